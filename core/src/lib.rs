@@ -1,0 +1,36 @@
+//! The allot engine: rule files and a job in, a decision out.
+//!
+//! It does no I/O and has no clock or entropy of its own; front ends supply those.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+pub mod data;
+pub mod job;
+pub mod limits;
+pub mod script;
+pub mod source;
+pub mod value;
+
+/// The `alloc` names that `std` would have put in scope, and the engine's string and map types.
+mod prelude {
+    pub use alloc::borrow::ToOwned;
+    pub use alloc::boxed::Box;
+    pub use alloc::rc::Rc;
+    pub use alloc::string::{String, ToString};
+    pub use alloc::vec::Vec;
+    pub use alloc::{format, vec};
+
+    pub use crate::{OrderedMap, Str};
+}
+
+/// Text that is cheap to clone: short strings are inline, long ones shared.
+pub type Str = smol_str::SmolStr;
+
+/// A map that keeps insertion order, as YAML mappings and Python dicts do.
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::FixedState>;

@@ -1,0 +1,18 @@
+//! Every limit on input and on rule code. `docs/limits.md` states them for users.
+
+/// Bytes of rule text in one rule set.
+pub const RULE_BYTES: usize = 16 << 20;
+/// Bytes of one job document.
+pub const JOB_BYTES: usize = 4 << 20;
+/// Levels of nesting in YAML, JSON, code, values and `inherits`.
+pub const NESTING: usize = 100;
+/// Nodes and text bytes that YAML aliases may add to one file.
+pub const ALIAS_EXPANSION: usize = 4_000_000;
+/// Steps of rule code in one decision.
+pub const STEPS: u64 = 5_000_000;
+/// Calls in progress at one time.
+pub const CALL_DEPTH: u32 = 100;
+/// Bytes that rule code may allocate in one decision.
+pub const ALLOCATED_BYTES: u64 = 128 << 20;
+/// Backtracking steps in one pattern match.
+pub const BACKTRACKING: usize = 200_000;

@@ -1,0 +1,9 @@
+//! Text and places in it: files, spans, diagnostics, and YAML that remembers where it was written.
+
+mod diagnostic;
+mod file;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Edit, Fix, Problem, Severity};
+pub use file::{Place, SourceFile, Sources, Span, decode};
+pub use suggest::{did_you_mean, nearest};

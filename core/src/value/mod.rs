@@ -1,0 +1,111 @@
+//! The values that rule code works with, shared by both languages.
+//!
+//! Whatever can hold another value is made through [`Runtime`], which charges it to the decision's budget and frees
+//! it when the decision ends, cycles and long chains included.
+
+mod args;
+mod class;
+mod dict;
+pub mod exceptions;
+mod name;
+mod object;
+mod raised;
+mod runtime;
+
+use core::any::Any;
+use core::cell::RefCell;
+
+pub use args::Args;
+pub use class::{Class, Function, Module, NativeFn};
+pub use dict::{Dict, DictKind, Entries, Key, Set};
+pub use name::Name;
+pub use object::{Object, Operator};
+pub use raised::{Exception, Outcome, Raised};
+pub use runtime::{Observation, Runtime, Warning};
+
+use crate::prelude::*;
+
+pub type List = RefCell<Vec<Value>>;
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(Str),
+    List(Rc<List>),
+    Tuple(Rc<[Value]>),
+    Dict(Rc<Dict>),
+    Set(Rc<Set>),
+    Function(&'static Function),
+    Class(&'static Class),
+    Module(&'static Module),
+    Exception(Rc<Exception>),
+    Object(Rc<dyn Object>),
+}
+
+impl Value {
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::None)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Str(text) = self { Some(text) } else { None }
+    }
+
+    /// The number that a bool, int or float stands for.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(flag) => Some(f64::from(u8::from(flag))),
+            Self::Int(number) => Some(number as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn downcast<T: Object>(&self) -> Option<&T> {
+        if let Self::Object(object) = self { (&**object as &dyn Any).downcast_ref() } else { None }
+    }
+
+    pub fn downcast_rc<T: Object>(&self) -> Option<Rc<T>> {
+        if let Self::Object(object) = self { (object.clone() as Rc<dyn Any>).downcast().ok() } else { None }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Float(number)
+    }
+}
+
+impl From<Str> for Value {
+    fn from(text: Str) -> Self {
+        Self::Str(text)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Str(text.into())
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::None, Into::into)
+    }
+}

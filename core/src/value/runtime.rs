@@ -1,0 +1,266 @@
+//! Everything that lasts for one decision: its budget, its heap, its variables and its view of the outside.
+
+use core::cell::RefCell;
+use core::mem::size_of;
+use core::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Value};
+use crate::data::Data;
+use crate::job::Job;
+use crate::limits;
+use crate::prelude::*;
+
+/// Something the reader of a decision should know, though it did not stop the decision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub code: Str,
+    pub message: String,
+}
+
+/// The value that one expression had, recorded for `explain`.
+#[derive(Clone)]
+pub struct Observation {
+    /// Bytes of the code's own text.
+    pub range: Range<u32>,
+    pub value: Value,
+}
+
+#[derive(Default)]
+pub struct Runtime {
+    pub job: Rc<Job>,
+    /// The front end's clock, or the job's `now`: microseconds since the Unix epoch.
+    pub now: Option<i64>,
+    /// The state of the random generator; `None` when each draw gives its likeliest outcome.
+    pub random: Option<u64>,
+    pub warnings: Vec<Warning>,
+    /// When present, each evaluated expression is appended, inner ones first.
+    pub observations: Option<Vec<Observation>>,
+    variables: OrderedMap<Name, Variable>,
+    steps: u64,
+    bytes: u64,
+    depth: u32,
+    heap: Vec<Value>,
+}
+
+enum Variable {
+    Own(Value),
+    /// Belongs to the loaded rules, so code gets a copy of it.
+    Shared(Value),
+}
+
+const OVERHEAD: usize = 64;
+
+/// The budget.
+impl Runtime {
+    #[inline]
+    pub fn step(&mut self, count: usize) -> Outcome<()> {
+        self.steps = self.steps.saturating_add(count as u64);
+        if self.steps > limits::STEPS { Err(over_limit("took more than", limits::STEPS, "steps")) } else { Ok(()) }
+    }
+
+    /// Call it before allocating, with a size worked out by saturating arithmetic.
+    #[inline]
+    pub fn allocate(&mut self, bytes: usize) -> Outcome<()> {
+        self.bytes = self.bytes.saturating_add(bytes as u64);
+        if self.bytes > limits::ALLOCATED_BYTES {
+            return Err(over_limit("allocated more than", limits::ALLOCATED_BYTES >> 20, "MiB"));
+        }
+        Ok(())
+    }
+
+    /// Charges for `count` more items in a container.
+    #[inline]
+    pub fn allocate_items(&mut self, count: usize) -> Outcome<()> {
+        self.allocate(count.saturating_mul(size_of::<Value>()))
+    }
+
+    /// Runs `work` one level deeper. Everything that can recurse goes through here: calls, iterators that pull from
+    /// iterators, and walks over values.
+    #[inline]
+    pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.depth >= limits::CALL_DEPTH {
+            return Err(over_limit("nested calls or values more than", limits::CALL_DEPTH.into(), "deep"));
+        }
+        self.step(1)?;
+        self.depth += 1;
+        let outcome = work(self);
+        self.depth -= 1;
+        outcome
+    }
+
+    pub fn warn(&mut self, code: &'static str, message: String) {
+        const MOST: usize = 100;
+        let warning = Warning { code: Str::new_static(code), message };
+        if self.warnings.len() < MOST && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+#[cold]
+fn over_limit(verb: &str, limit: u64, unit: &str) -> Raised {
+    Raised::limit(format!("rule code {verb} {limit} {unit}"))
+}
+
+/// The heap.
+impl Runtime {
+    pub fn string(&mut self, text: &str) -> Outcome {
+        self.allocate(text.len())?;
+        Ok(text.into())
+    }
+
+    pub fn list(&mut self, items: Vec<Value>) -> Outcome {
+        self.keep(items.len(), Value::List(Rc::new(RefCell::new(items))))
+    }
+
+    pub fn tuple(&mut self, items: impl Into<Rc<[Value]>>) -> Outcome {
+        let items = items.into();
+        self.keep(items.len(), Value::Tuple(items))
+    }
+
+    pub fn dict(&mut self, entries: Entries) -> Outcome {
+        self.dict_of_kind(entries, DictKind::Plain)
+    }
+
+    pub fn dict_of_kind(&mut self, entries: Entries, kind: DictKind) -> Outcome {
+        self.keep(entries.len() * 3, Value::Dict(Rc::new(Dict { entries: RefCell::new(entries), kind })))
+    }
+
+    pub fn set(&mut self, members: OrderedMap<Key, ()>, frozen: bool) -> Outcome {
+        self.keep(members.len() * 2, Value::Set(Rc::new(Set { members: RefCell::new(members), frozen })))
+    }
+
+    pub fn exception(&mut self, exception: Rc<Exception>) -> Outcome {
+        self.keep(exception.args.len(), Value::Exception(exception))
+    }
+
+    pub fn object<T: Object>(&mut self, object: T) -> Outcome {
+        self.shared_object(Rc::new(object))
+    }
+
+    pub fn shared_object(&mut self, object: Rc<dyn Object>) -> Outcome {
+        self.keep(size_of_val(&*object) / size_of::<Value>(), Value::Object(object))
+    }
+
+    fn keep(&mut self, items: usize, value: Value) -> Outcome {
+        self.heap.push(value.clone());
+        self.allocate(items.saturating_mul(size_of::<Value>()).saturating_add(OVERHEAD))?;
+        Ok(value)
+    }
+
+    /// A fresh value for plain data.
+    pub fn value_of(&mut self, data: &Data) -> Outcome {
+        Ok(match data {
+            Data::Null => Value::None,
+            Data::Bool(flag) => Value::Bool(*flag),
+            Data::Int(number) => Value::Int(*number),
+            Data::Float(number) => Value::Float(*number),
+            Data::Str(text) => Value::Str(text.clone()),
+            Data::List(items) => {
+                let items = items.iter().map(|item| self.value_of(item)).collect::<Outcome<_>>()?;
+                self.list(items)?
+            }
+            Data::Map(entries) => {
+                let entries = entries.iter().map(|(key, value)| Ok((Key::text(key.clone()), self.value_of(value)?)));
+                let entries = entries.collect::<Outcome<_>>()?;
+                self.dict(entries)?
+            }
+        })
+    }
+
+    /// Copies lists, dicts and sets at every level. Other values are shared.
+    #[inline]
+    pub fn deep_copy(&mut self, value: &Value) -> Outcome {
+        match value {
+            Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Set(_) => self.copy_container(value),
+            _ => Ok(value.clone()),
+        }
+    }
+
+    fn copy_container(&mut self, value: &Value) -> Outcome {
+        let copy_all = |runtime: &mut Self, items: &[Value]| -> Outcome<Vec<Value>> {
+            items.iter().map(|item| runtime.deep_copy(item)).collect()
+        };
+        self.nested(|runtime| match value {
+            Value::List(items) => copy_all(runtime, &items.borrow()).and_then(|items| runtime.list(items)),
+            Value::Tuple(items) => copy_all(runtime, items).and_then(|items| runtime.tuple(items)),
+            Value::Dict(dict) => {
+                let mut entries = dict.entries.borrow().clone();
+                for item in entries.values_mut() {
+                    *item = runtime.deep_copy(item)?;
+                }
+                runtime.dict_of_kind(entries, dict.kind.clone())
+            }
+            Value::Set(set) => runtime.set(set.members.borrow().clone(), set.frozen),
+            _ => Ok(value.clone()),
+        })
+    }
+}
+
+/// Variables: TPV's evaluation context.
+impl Runtime {
+    pub fn variable(&mut self, name: &Name) -> Outcome<Option<Value>> {
+        match self.variables.get(name) {
+            None => Ok(None),
+            Some(Variable::Own(value)) => Ok(Some(value.clone())),
+            Some(Variable::Shared(value)) => {
+                let copy = self.deep_copy(&value.clone())?;
+                self.set_variable(name, copy.clone());
+                Ok(Some(copy))
+            }
+        }
+    }
+
+    pub fn set_variable(&mut self, name: &Name, value: Value) {
+        self.variables.insert(name.clone(), Variable::Own(value));
+    }
+
+    /// Sets a variable to a value that code must not change in place.
+    pub fn share_variable(&mut self, name: &Name, value: &Value) {
+        let variable = match value {
+            Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Set(_) => Variable::Shared(value.clone()),
+            _ => Variable::Own(value.clone()),
+        };
+        self.variables.insert(name.clone(), variable);
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &Name> {
+        self.variables.keys()
+    }
+
+    /// The job's answer for a call, host attribute or assignment written with this dotted name.
+    pub fn answer(&mut self, name: &str) -> Outcome<Option<Value>> {
+        let Some((_, answer)) = self.job.answers.iter().find(|(key, _)| key == name) else { return Ok(None) };
+        let answer = answer.clone();
+        let Some(members) = answer.get("$set").and_then(Data::as_list) else {
+            return self.value_of(&answer).map(Some);
+        };
+        let members = members.iter().map(|member| match member {
+            Data::Str(text) => Ok((Key::text(text.clone()), ())),
+            Data::Int(number) => Ok((Key::int(*number), ())),
+            _ => Err(Raised::type_error(format!("the `$set` that answers `{name}` may hold only text and integers"))),
+        });
+        self.set(members.collect::<Outcome<_>>()?, false).map(Some)
+    }
+}
+
+impl Drop for Runtime {
+    /// Emptying what can change breaks every cycle. What is left can only refer to older values, so freeing the
+    /// newest first never recurses.
+    fn drop(&mut self) {
+        self.variables.clear();
+        self.observations = None;
+        for value in &self.heap {
+            match value {
+                Value::List(items) => drop(items.take()),
+                Value::Dict(dict) => drop(dict.entries.take()),
+                Value::Set(set) => drop(set.members.take()),
+                Value::Object(object) => object.release(),
+                _ => {}
+            }
+        }
+        while self.heap.pop().is_some() {}
+    }
+}

@@ -1,0 +1,3 @@
+//! Builds, tests and packages allot.
+
+fn main() {}

@@ -13,6 +13,7 @@ extern crate std;
 pub mod data;
 pub mod job;
 pub mod limits;
+pub mod pattern;
 pub mod script;
 pub mod source;
 pub mod value;

@@ -16,3 +16,7 @@ pub const CALL_DEPTH: u32 = 100;
 pub const ALLOCATED_BYTES: u64 = 128 << 20;
 /// Backtracking steps in one pattern match.
 pub const BACKTRACKING: usize = 200_000;
+/// Bytes of one pattern.
+pub const PATTERN_BYTES: usize = 20_000;
+/// Levels of groups in one pattern.
+pub const PATTERN_NESTING: usize = 30;

@@ -1,5 +1,8 @@
 //! Rule code: the one interface that both languages sit behind.
 
+pub mod chance;
+pub mod modules;
+
 use core::ops::Range;
 
 use serde::{Deserialize, Serialize};

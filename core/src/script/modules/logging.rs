@@ -1,0 +1,101 @@
+//! `logging`. Messages go nowhere, so they are never formatted.
+
+use crate::prelude::*;
+use crate::value::{Args, Class, Function, Module, Object, Outcome, Runtime, Value};
+
+pub static MODULE: Module = Module {
+    name: "logging",
+    functions: &[
+        Function { name: "getLogger", call: get_logger },
+        Function { name: "basicConfig", call: discard },
+        Function { name: "debug", call: discard },
+        Function { name: "info", call: discard },
+        Function { name: "warn", call: discard },
+        Function { name: "warning", call: discard },
+        Function { name: "error", call: discard },
+        Function { name: "exception", call: discard },
+        Function { name: "critical", call: discard },
+        Function { name: "fatal", call: discard },
+        Function { name: "log", call: discard },
+    ],
+    classes: &[&LOGGER],
+    other: |_, name| {
+        Some(Value::Int(match name {
+            "NOTSET" => 0,
+            "DEBUG" => 10,
+            "INFO" => 20,
+            "WARN" | "WARNING" => WARNING,
+            "ERROR" => 40,
+            "CRITICAL" | "FATAL" => 50,
+            _ => return None,
+        }))
+    },
+};
+
+static LOGGER: Class = Class::new("logging", "Logger");
+const WARNING: i64 = 30;
+
+/// The `log` that all rule code can use without importing it.
+pub fn logger(rt: &mut Runtime) -> Outcome {
+    rt.object(Logger(Str::new_static("tpv.core.loader")))
+}
+
+fn get_logger(rt: &mut Runtime, args: Args) -> Outcome {
+    let ([], [name]) = args.bind("getLogger", [], ["name"])?;
+    rt.object(Logger(name.and_then(Value::as_str).unwrap_or("root").into()))
+}
+
+fn discard(_: &mut Runtime, _: Args) -> Outcome {
+    Ok(Value::None)
+}
+
+struct Logger(Str);
+
+impl Object for Logger {
+    fn class(&self) -> &'static Class {
+        &LOGGER
+    }
+
+    fn attribute(&self, _: &mut Runtime, name: &str) -> Option<Outcome> {
+        match name {
+            "name" => Some(Ok(self.0.clone().into())),
+            "level" => Some(Ok(Value::Int(0))),
+            _ => None,
+        }
+    }
+
+    fn attributes(&self) -> &'static [&'static str] {
+        &["name", "level"]
+    }
+
+    fn methods(&self) -> &'static [&'static str] {
+        &[
+            "debug",
+            "info",
+            "warning",
+            "warn",
+            "error",
+            "exception",
+            "critical",
+            "fatal",
+            "log",
+            "setLevel",
+            "isEnabledFor",
+            "getEffectiveLevel",
+            "getChild",
+        ]
+    }
+
+    fn call_method(&self, rt: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
+        match name {
+            "isEnabledFor" => Some(Ok(false.into())),
+            "getEffectiveLevel" => Some(Ok(WARNING.into())),
+            "getChild" => Some(get_logger(rt, args)),
+            _ => self.methods().contains(&name).then_some(Ok(Value::None)),
+        }
+    }
+
+    fn repr(&self, _: &mut Runtime) -> Outcome<String> {
+        Ok(format!("<Logger {} (WARNING)>", self.0))
+    }
+}

@@ -1,7 +1,10 @@
 //! Rule code: the one interface that both languages sit behind.
 
+pub mod builtins;
 pub mod chance;
+pub mod methods;
 pub mod modules;
+pub mod ops;
 
 use core::ops::Range;
 

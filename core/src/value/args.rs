@@ -34,6 +34,15 @@ impl<'a> Args<'a> {
         }
     }
 
+    /// From `least` to `N` arguments, by position only.
+    #[inline]
+    pub fn between<const N: usize>(self, function: &str, least: usize) -> Outcome<[Option<&'a Value>; N]> {
+        if !self.keywords.is_empty() || !(least..=N).contains(&self.positional.len()) {
+            return Err(self.out_of_bounds(function, least, N));
+        }
+        Ok(core::array::from_fn(|index| self.positional.get(index)))
+    }
+
     pub fn keyword(self, name: &str) -> Option<&'a Value> {
         self.keywords.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
@@ -69,6 +78,17 @@ impl<'a> Args<'a> {
             *slot = given(required.len() + index, name);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn out_of_bounds(self, function: &str, least: usize, most: usize) -> Raised {
+        if !self.keywords.is_empty() {
+            return self.wrong_count(function, most);
+        }
+        let given = self.positional.len();
+        let (side, bound) = if given < least { ("least", least) } else { ("most", most) };
+        let plural = if bound == 1 { "" } else { "s" };
+        Raised::type_error(format!("{function} expected at {side} {bound} argument{plural}, got {given}"))
     }
 
     #[cold]

@@ -147,6 +147,11 @@ pub trait Object: Any {
         None
     }
 
+    /// The bytes that [`Object::equals`] and [`Object::hash_code`] read, where rule code can make that many.
+    fn size(&self) -> usize {
+        0
+    }
+
     /// The built-in value that this is a subclass instance of: an enum's int, a named tuple's tuple.
     fn as_builtin(&self) -> Option<Value> {
         None

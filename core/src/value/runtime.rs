@@ -76,6 +76,16 @@ impl Runtime {
         self.allocate(count.saturating_mul(size_of::<Value>()))
     }
 
+    /// Refuses, before they are made, `count` items that [`Runtime::list`] or its like would then charge too much for.
+    pub fn can_allocate_items(&mut self, count: usize) -> Outcome<()> {
+        let before = self.bytes;
+        self.allocate_items(count).map(|()| self.bytes = before)
+    }
+
+    pub fn steps_taken(&self) -> u64 {
+        self.steps
+    }
+
     /// Runs `work` one level deeper. Everything that can recurse goes through here: calls, iterators that pull from
     /// iterators, and walks over values.
     #[inline]

@@ -1,0 +1,106 @@
+//! Hashing values into keys, and the order in which a set gives its members.
+
+use super::{scan, type_name};
+use crate::prelude::*;
+use crate::value::{Key, Name, Outcome, Raised, Runtime, Set, Value};
+
+#[inline]
+pub fn key(rt: &mut Runtime, value: &Value) -> Outcome<Key> {
+    match value {
+        Value::Str(text) => scan(rt, text.len()).map(|()| Key::text(text.clone())),
+        Value::Int(number) => Ok(Key::int(*number)),
+        _ => weighed(rt, value, hash),
+    }
+}
+
+/// As [`key`], but a set stands for the equal frozenset, as it does when one is looked for in a set.
+pub(super) fn member_key(rt: &mut Runtime, value: &Value) -> Outcome<Key> {
+    let Value::Set(set) = value else { return key(rt, value) };
+    weighed(rt, value, |rt, _| hash_set(rt, set))
+}
+
+fn weighed(rt: &mut Runtime, value: &Value, hash: impl FnOnce(&mut Runtime, &Value) -> Outcome<u64>) -> Outcome<Key> {
+    let before = rt.steps_taken();
+    let code = hash(rt, value)?;
+    Ok(Key::with_hash(value.clone(), code).weighing(rt.steps_taken() - before))
+}
+
+fn mix(state: u64, word: u64) -> u64 {
+    (state.rotate_left(29) ^ word)
+        .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        .rotate_left(31)
+        .wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
+fn hash(rt: &mut Runtime, value: &Value) -> Outcome<u64> {
+    rt.step(1)?;
+    Ok(match value {
+        Value::None => 0xfca8_6420,
+        Value::Bool(flag) => u64::from(*flag),
+        Value::Int(number) => *number as u64,
+        Value::Float(number) if *number as i64 as f64 == *number && *number < i64::MAX as f64 => *number as i64 as u64,
+        Value::Float(number) => number.to_bits(),
+        Value::Str(_) => key(rt, value)?.hash_code(),
+        Value::Tuple(items) => {
+            rt.nested(|rt| items.iter().try_fold(7, |state, item| Ok(mix(state, hash(rt, item)?))))?
+        }
+        Value::Set(set) if set.frozen => hash_set(rt, set)?,
+        Value::Function(function) => Name::fixed(function.name).hash_code(),
+        Value::Class(class) => Name::fixed(class.name).hash_code(),
+        Value::Module(module) => Name::fixed(module.name).hash_code(),
+        Value::Exception(exception) => Rc::as_ptr(exception).addr() as u64,
+        Value::Object(object) => match (object.hash_code(), object.as_builtin()) {
+            (Some(code), _) => scan(rt, object.size()).map(|()| code)?,
+            (None, Some(builtin)) => hash(rt, &builtin)?,
+            (None, None) => Rc::as_ptr(object).addr() as u64,
+        },
+        _ => return Err(Raised::type_error(format!("unhashable type: '{}'", type_name(value)))),
+    })
+}
+
+/// Walks the members again, though their hashes are known, to bound the depth that comparing two keys can reach.
+fn hash_set(rt: &mut Runtime, set: &Set) -> Outcome<u64> {
+    let members = set.members.borrow();
+    rt.nested(|rt| members.keys().try_fold(3u64, |sum, key| Ok(sum.wrapping_add(mix(1, hash(rt, key.value())?)))))
+}
+
+/// A set's members: integers in the order that CPython's hash table gives, anything else in the order added.
+pub fn set_members(rt: &mut Runtime, set: &Set) -> Outcome<Vec<Value>> {
+    let members = set.members.borrow();
+    rt.step(members.len())?;
+    rt.allocate_items(members.len())?;
+    let values = members.keys().map(Key::value);
+    if members.len() < 2 || !values.clone().all(|value| matches!(value, Value::Int(_) | Value::Bool(_))) {
+        return Ok(values.cloned().collect());
+    }
+    let mut table = vec![None; 8];
+    for (index, key) in members.keys().enumerate() {
+        place(rt, &mut table, key)?;
+        let used = index + 1;
+        if used * 5 >= (table.len() - 1) * 3 {
+            let size = (used * if used > 50_000 { 2 } else { 4 } + 1).next_power_of_two();
+            for key in core::mem::replace(&mut table, vec![None; size]).into_iter().flatten() {
+                place(rt, &mut table, key)?;
+            }
+        }
+    }
+    Ok(table.into_iter().flatten().map(|key| key.value().clone()).collect())
+}
+
+fn place<'a>(rt: &mut Runtime, table: &mut [Option<&'a Key>], key: &'a Key) -> Outcome<()> {
+    const NEIGHBOURS: usize = 9;
+    let code = key.hash_code() as i64 % ((1 << 61) - 1);
+    let mut perturb = if code == -1 { -2 } else { code } as u64;
+    let mask = table.len() - 1;
+    let mut start = perturb as usize & mask;
+    loop {
+        let end = if start + NEIGHBOURS <= mask { start + NEIGHBOURS } else { start };
+        if let Some(slot) = table[start..=end].iter_mut().find(|slot| slot.is_none()) {
+            *slot = Some(key);
+            return Ok(());
+        }
+        rt.step(1)?;
+        perturb >>= 5;
+        start = (start as u64 * 5 + 1).wrapping_add(perturb) as usize & mask;
+    }
+}

@@ -11,6 +11,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod data;
+pub mod decide;
 pub mod job;
 pub mod limits;
 pub mod pattern;

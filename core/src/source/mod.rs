@@ -3,6 +3,7 @@
 mod diagnostic;
 mod file;
 mod suggest;
+pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Problem, Severity};
 pub use file::{Place, SourceFile, Sources, Span, decode};

@@ -1,0 +1,111 @@
+//! Parsing a whole file: explaining syntax errors, and going on past them.
+//!
+//! The parser stops at its first error. To go on, the offending bytes are overwritten in a copy of the text, which
+//! keeps every offset, and the copy is parsed again.
+
+use alloc::borrow::Cow;
+use core::ops::Range;
+
+use granit_parser::ScanError;
+
+use super::Node;
+use super::build::{Builder, Failure};
+use crate::prelude::*;
+use crate::source::{Problem, Severity, SourceFile, Span};
+
+/// Bytes that one file may have parsed again, so that a large broken file is still refused quickly.
+const REPARSE_BUDGET: usize = 16 << 20;
+const MOST_SYNTAX_ERRORS: usize = 20;
+
+/// The file's one document (`None` if it is empty), or its first error. `file` is the number that spans carry.
+pub fn parse(source: &SourceFile, file: u32) -> Result<Option<Node>, Problem> {
+    let (document, problems) = read(source, file, 0);
+    problems.into_iter().find(|problem| problem.severity == Severity::Error).map_or(Ok(document), Err)
+}
+
+/// As much of the document as can be read, with every problem.
+pub fn parse_leniently(source: &SourceFile, file: u32) -> (Option<Node>, Vec<Problem>) {
+    read(source, file, MOST_SYNTAX_ERRORS)
+}
+
+fn read(source: &SourceFile, file: u32, mut retries: usize) -> (Option<Node>, Vec<Problem>) {
+    let mut text = Cow::Borrowed(source.text());
+    let mut problems = Vec::new();
+    let mut last_blanked: Option<Range<usize>> = None;
+    let mut reparsed = 0;
+    loop {
+        let mut builder = Builder::new(source, file);
+        let outcome = builder.build(&text);
+        let found = builder.problems;
+        let error = match outcome {
+            Ok(document) => return (document, [problems, found].concat()),
+            Err(Failure::Refused(problem)) => return (None, [problems, found, vec![problem]].concat()),
+            Err(Failure::Syntax(error)) => error,
+        };
+        let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(text.len()));
+        reparsed += at;
+        let block = block_at(&text, at);
+        let follows_last = last_blanked.as_ref().is_some_and(|last| {
+            let between = last.end.min(block.end)..last.start.max(block.start);
+            text.get(between).is_none_or(|between| between.trim().is_empty())
+        });
+        if !follows_last {
+            problems.push(explain(&text, file, at, &error));
+        }
+        if retries == 0 || reparsed >= REPARSE_BUDGET || block.is_empty() {
+            return (None, problems);
+        }
+        retries -= 1;
+        let blank: String = text[block.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        text.to_mut().replace_range(block.clone(), &blank);
+        last_blanked = Some(block);
+    }
+}
+
+/// The line at `at`, or the last one before it that holds anything.
+fn line_at(text: &str, at: usize) -> Range<usize> {
+    let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+    let end = text[..end].trim_end().len();
+    text[..end].rfind('\n').map_or(0, |newline| newline + 1)..end
+}
+
+/// That line, and those indented under it.
+fn block_at(text: &str, at: usize) -> Range<usize> {
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    let line = line_at(text, at);
+    let own = indentation(&text[line.clone()]);
+    let mut following = text[line.end..].split_inclusive('\n');
+    let rest_of_line = following.next().map_or(0, str::len);
+    let under = following.take_while(|next| next.trim().is_empty() || indentation(next) > own);
+    line.start..line.end + rest_of_line + under.map(str::len).sum::<usize>()
+}
+
+fn explain(text: &str, file: u32, at: usize, error: &ScanError) -> Problem {
+    let bytes = line_at(text, at);
+    let line = &text[bytes.clone()];
+    let start = if bytes.contains(&at) { at } else { bytes.end - line.trim_start().len() };
+    let span = Span::new(file, start..bytes.end);
+    let problem = |message: &str, help: &str| Problem::error("yaml-syntax", span, message).help(help);
+    let info = error.info();
+    let value = line.split_once(": ").map(|(_, value)| value.trim_start());
+    if line[..line.len() - line.trim_start().len()].contains('\t') {
+        problem("a tab is used for indentation", "indent with spaces")
+    } else if line.contains("{{") && !line.contains("\"{{") || line.trim_start().starts_with("{%") {
+        problem("this looks like Jinja, which is not YAML", "end the file's name in `.j2` to have it rendered first")
+    } else if line.trim_start().starts_with("- ") && info.contains("expected key") {
+        problem("a list item cannot follow these keys", "is `rules:` missing above it, or is it indented wrongly?")
+    } else if let Some(value) = value.filter(|value| value.contains(": ") && info.contains("mapping values")) {
+        let whole = Span::new(file, bytes.end - value.len()..bytes.end);
+        let problem = problem("a value that contains `: ` must be quoted", "put the value in quotes, or after `|`");
+        let problem = Problem { span: whole, ..problem };
+        if value.contains(" #") { problem } else { problem.fix("quote the value", whole, single_quoted(value)) }
+    } else if value.is_some_and(|value| value.starts_with(['"', '\'', '{', '[', '*', '&', '%', '@', '`', '!'])) {
+        problem(&format!("invalid YAML: {info}"), "if this is code or text, put all of it in quotes, or after `|`")
+    } else {
+        problem(&format!("invalid YAML: {info}"), "check the indentation, colons and quotes here and just above")
+    }
+}
+
+fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}

@@ -12,6 +12,8 @@ extern crate std;
 
 pub mod data;
 pub mod decide;
+pub mod galaxy;
+pub mod host;
 pub mod job;
 pub mod limits;
 pub mod pattern;

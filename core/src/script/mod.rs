@@ -4,6 +4,7 @@ pub mod builtins;
 pub mod chance;
 pub mod methods;
 pub mod modules;
+pub mod names;
 pub mod ops;
 
 use core::ops::Range;

@@ -37,6 +37,7 @@ pub struct Runtime {
     pub warnings: Vec<Warning>,
     /// When present, each evaluated expression is appended, inner ones first.
     pub observations: Option<Vec<Observation>>,
+    pub host: crate::host::Link,
     variables: OrderedMap<Name, Variable>,
     steps: u64,
     bytes: u64,
@@ -262,6 +263,7 @@ impl Drop for Runtime {
     fn drop(&mut self) {
         self.variables.clear();
         self.observations = None;
+        self.host = crate::host::Link::default();
         for value in &self.heap {
             match value {
                 Value::List(items) => drop(items.take()),

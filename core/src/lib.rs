@@ -17,6 +17,7 @@ pub mod host;
 pub mod job;
 pub mod limits;
 pub mod pattern;
+pub mod quantity;
 pub mod script;
 pub mod source;
 pub mod value;

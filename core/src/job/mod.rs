@@ -1,5 +1,16 @@
 //! The job document: everything a decision may know about one job.
 
+mod error;
+mod flags;
+mod json;
+mod read;
+mod write;
+#[cfg(feature = "std")]
+mod yaml;
+
+pub use error::{JobError, Step};
+pub use flags::JobFlags;
+
 use crate::data::Data;
 use crate::prelude::*;
 

@@ -1,0 +1,297 @@
+//! A pull reader for JSON. It builds nothing that its caller does not ask for, and its errors have byte ranges.
+//!
+//! Like Python's `json`, it takes `NaN` and `Infinity`.
+
+use alloc::borrow::Cow;
+use core::ops::Range;
+
+use super::error::{JobError, Read, Step};
+use crate::data::Data;
+use crate::limits;
+use crate::prelude::*;
+
+pub(super) struct Json<'a> {
+    text: &'a str,
+    at: usize,
+    depth: usize,
+}
+
+impl<'a> Json<'a> {
+    /// Reads all of `text` as one value.
+    pub fn whole<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        let mut json = Self { text, at: if text.starts_with('\u{feff}') { 3 } else { 0 }, depth: 0 };
+        let value = read(&mut json)?;
+        if json.peek().is_some() { Err(json.syntax("the end of the document")) } else { Ok(value) }
+    }
+
+    /// The first byte of the next token.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            match self.text.as_bytes().get(self.at) {
+                Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
+                next => return next.copied(),
+            }
+        }
+    }
+
+    /// Where the next token starts.
+    pub fn start(&mut self) -> usize {
+        self.peek();
+        self.at
+    }
+
+    pub fn since(&self, start: usize) -> Range<usize> {
+        start..self.at
+    }
+
+    pub fn text_since(&self, start: usize) -> &'a str {
+        &self.text[start..self.at]
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    pub fn eat_null(&mut self) -> bool {
+        self.peek() == Some(b'n') && self.eat_word("null")
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.text.as_bytes()[self.at..].starts_with(word.as_bytes());
+        self.at += if found { word.len() } else { 0 };
+        found
+    }
+
+    #[cold]
+    fn syntax(&self, expected: &str) -> Box<JobError> {
+        let at = self.text.floor_char_boundary(self.at);
+        let next = self.text[at..].chars().next();
+        let found = match next {
+            Some(next) if next.is_control() => format!("`{}`", next.escape_default()),
+            Some(next) => format!("`{next}`"),
+            None => "the end of the text".to_owned(),
+        };
+        let bytes = at..at + next.map_or(0, char::len_utf8);
+        let mut error = JobError::new(format!("invalid JSON: expected {expected}, found {found}"), Some(bytes));
+        error.is_syntax = true;
+        error
+    }
+
+    /// Reads the next value, only to say that it is not what was `expected`.
+    #[cold]
+    pub fn mismatch(&mut self, expected: &str) -> Box<JobError> {
+        let start = self.start();
+        match self.data() {
+            Ok(found) => self.unwanted(&found, start, expected),
+            Err(error) => error,
+        }
+    }
+
+    /// Says that the value just read from `start` is not what was `expected`.
+    #[cold]
+    pub fn unwanted(&self, found: &Data, start: usize, expected: &str) -> Box<JobError> {
+        let found = match found {
+            Data::List(_) => "a list".to_owned(),
+            Data::Map(_) => "a mapping".to_owned(),
+            Data::Str(text) => format!("the text `{}`", &text[..text.floor_char_boundary(60)]),
+            _ => format!("`{}`", self.text_since(start)),
+        };
+        JobError::new(format!("expected {expected}, found {found}"), Some(self.since(start)))
+    }
+
+    /// Opens a list or mapping, and tells whether it holds anything.
+    fn open(&mut self, [opener, closer]: [u8; 2], expected: &str) -> Read<bool> {
+        if !self.eat(opener) {
+            return Err(self.mismatch(expected));
+        }
+        if self.depth >= limits::NESTING {
+            let message = format!("nested more than {} levels deep", limits::NESTING);
+            return Err(JobError::new(message, Some(self.at - 1..self.at)));
+        }
+        let has_items = !self.eat(closer);
+        self.depth += usize::from(has_items);
+        Ok(has_items)
+    }
+
+    /// Passes a comma, or closes the list or mapping.
+    fn has_more(&mut self, closer: u8) -> Read<bool> {
+        if self.eat(b',') {
+            return Ok(true);
+        }
+        if !self.eat(closer) {
+            return Err(self.syntax(if closer == b']' { "`,` or `]`" } else { "`,` or `}`" }));
+        }
+        self.depth -= 1;
+        Ok(false)
+    }
+
+    pub fn list<T>(&mut self, item: fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+        let mut items = Vec::new();
+        let mut has_more = self.open(*b"[]", "a list")?;
+        while has_more {
+            items.push(item(self).map_err(|error| error.under(Step::Index(items.len())))?);
+            has_more = self.has_more(b']')?;
+        }
+        Ok(items)
+    }
+
+    /// Calls `entry` with each key and its bytes; it must read the value.
+    pub fn mapping(&mut self, entry: &mut dyn FnMut(&mut Self, &str, Range<usize>) -> Read<()>) -> Read<()> {
+        let mut has_more = self.open(*b"{}", "a mapping")?;
+        while has_more {
+            let start = self.start();
+            let key = self.string()?;
+            let bytes = self.since(start);
+            if !self.eat(b':') {
+                return Err(self.syntax("`:`"));
+            }
+            entry(self, &key, bytes).map_err(|error| error.under(Step::Key(key.into())))?;
+            has_more = self.has_more(b'}')?;
+        }
+        Ok(())
+    }
+
+    pub fn entries(&mut self) -> Read<Rc<[(Str, Data)]>> {
+        let mut entries = Vec::new();
+        self.mapping(&mut |json, key, _| json.data().map(|value| entries.push((key.into(), value))))?;
+        Ok(entries.into())
+    }
+
+    pub fn data(&mut self) -> Read<Data> {
+        Ok(match self.peek() {
+            Some(b'"') => Data::Str(self.string()?.into()),
+            Some(b'{') => Data::Map(self.entries()?),
+            Some(b'[') => Data::List(self.list(Self::data)?.into()),
+            Some(b'-') if self.eat_word("-Infinity") => Data::Float(f64::NEG_INFINITY),
+            Some(b'-' | b'0'..=b'9') => self.number()?,
+            _ if self.eat_word("true") => Data::Bool(true),
+            _ if self.eat_word("false") => Data::Bool(false),
+            _ if self.eat_word("null") => Data::Null,
+            _ if self.eat_word("NaN") => Data::Float(f64::NAN),
+            _ if self.eat_word("Infinity") => Data::Float(f64::INFINITY),
+            _ => return Err(self.syntax("a value")),
+        })
+    }
+
+    fn number(&mut self) -> Read<Data> {
+        let (start, mut is_whole) = (self.at, true);
+        while let Some(byte) = self.text.as_bytes().get(self.at) {
+            match byte {
+                b'0'..=b'9' | b'-' => {}
+                b'.' | b'e' | b'E' | b'+' => is_whole = false,
+                _ => break,
+            }
+            self.at += 1;
+        }
+        let text = self.text_since(start);
+        let number = if is_whole { text.parse().map(Data::Int).ok() } else { text.parse().map(Data::Float).ok() };
+        number.ok_or_else(|| {
+            let is_syntax = text.parse::<f64>().is_err();
+            let message =
+                if is_syntax { "invalid JSON: malformed number" } else { "integers beyond 64 bits are not supported" };
+            Box::new(JobError { is_syntax, ..*JobError::new(message, Some(self.since(start))) })
+        })
+    }
+
+    pub fn string(&mut self) -> Read<Cow<'a, str>> {
+        if !self.eat(b'"') {
+            return Err(self.syntax("text in double quotes"));
+        }
+        let mut text = Cow::Borrowed(self.plain_run());
+        loop {
+            match self.text.as_bytes().get(self.at) {
+                Some(b'"') => break,
+                Some(b'\\') => text.to_mut().push(self.escape()?),
+                _ => return Err(self.syntax("a closing `\"`")),
+            }
+            text.to_mut().push_str(self.plain_run());
+        }
+        self.at += 1;
+        Ok(text)
+    }
+
+    /// Passes over text up to a quote, a backslash or a control character, eight bytes at a time.
+    fn plain_run(&mut self) -> &'a str {
+        const ONES: u64 = u64::MAX / 255;
+        let (start, bytes) = (self.at, self.text.as_bytes());
+        let below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES << 7);
+        while let Some(word) = bytes[self.at..].first_chunk().copied().map(u64::from_le_bytes) {
+            let stops = below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1) | below(word, 0x20);
+            self.at += stops.trailing_zeros() as usize / 8;
+            if stops != 0 {
+                return self.text_since(start);
+            }
+        }
+        self.at += bytes[self.at..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count();
+        self.text_since(start)
+    }
+
+    fn escape(&mut self) -> Read<char> {
+        if self.eat_word("\\u") {
+            let first = self.code_unit()?;
+            let is_pair = (0xd800..0xdc00).contains(&first) && self.eat_word("\\u");
+            let units = [Some(first), if is_pair { Some(self.code_unit()?) } else { None }];
+            let character = char::decode_utf16(units.into_iter().flatten()).next().and_then(Result::ok);
+            return character.ok_or_else(|| self.syntax("both halves of a surrogate pair"));
+        }
+        self.at += 1;
+        let character = match self.text.as_bytes().get(self.at) {
+            Some(byte @ (b'"' | b'\\' | b'/')) => char::from(*byte),
+            Some(b'b') => '\u{8}',
+            Some(b'f') => '\u{c}',
+            Some(b'n') => '\n',
+            Some(b'r') => '\r',
+            Some(b't') => '\t',
+            _ => return Err(self.syntax("an escape such as `\\n` or `\\\\`")),
+        };
+        self.at += 1;
+        Ok(character)
+    }
+
+    fn code_unit(&mut self) -> Read<u16> {
+        let digits = self.text.get(self.at..self.at + 4).filter(|digits| !digits.starts_with('+'));
+        let unit = digits.and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        let unit = unit.ok_or_else(|| self.syntax("four hexadecimal digits"))?;
+        self.at += 4;
+        Ok(unit)
+    }
+}
+
+/// Appends `data` as text that [`Json`] reads back unchanged, which plain JSON cannot do for every float.
+pub(super) fn write(out: &mut String, data: &Data) {
+    match data {
+        Data::Float(number) if number.is_nan() => out.push_str("NaN"),
+        Data::Float(number) if number.is_infinite() => {
+            out.push_str(if *number < 0.0 { "-Infinity" } else { "Infinity" })
+        }
+        Data::List(items) => write_all(out, ['[', ']'], items.iter(), write),
+        Data::Map(entries) => write_all(out, ['{', '}'], entries.iter(), |out, (key, value)| {
+            write_key(out, key);
+            write(out, value);
+        }),
+        scalar => out.push_str(&scalar.to_string()),
+    }
+}
+
+pub(super) fn write_key(out: &mut String, key: &str) {
+    write(out, &key.into());
+    out.push(':');
+}
+
+pub(super) fn write_all<T>(
+    out: &mut String,
+    ends: [char; 2],
+    items: impl Iterator<Item = T>,
+    each: impl Fn(&mut String, T),
+) {
+    out.push(ends[0]);
+    for (index, item) in items.enumerate() {
+        out.extend((index > 0).then_some(','));
+        each(out, item);
+    }
+    out.push(ends[1]);
+}

@@ -84,6 +84,11 @@ impl Pattern {
         &self.parsed
     }
 
+    /// Parts with every counted repeat written out: a measure of what building a matcher costs.
+    pub fn size(&self) -> usize {
+        syntax::size(&self.parsed.nodes).min(crate::limits::PATTERN_BYTES as u64) as usize
+    }
+
     /// Python's `re.match`. It fails only on a limit.
     pub fn matches_start(&self, text: &str) -> Outcome<bool> {
         const LONGEST_FOR_GLOB: usize = 1000;

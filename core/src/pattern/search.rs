@@ -80,12 +80,14 @@ impl Pattern {
         // Charged whether or not the matcher is at hand, so that no decision depends on an earlier one.
         charge(self.text.len().saturating_mul(subject.alphabet.extra.len()))?;
         for backtracking in ALLOWANCES {
-            charge((backtracking / 16).saturating_mul(1 + left / 256))?;
+            charge((backtracking / 16).saturating_mul(1 + left / 4096))?;
             let shape =
                 Shape { whole: anchor == Anchor::Whole, not_empty: anchor == Anchor::StartNotEmpty, backtracking };
             let Some(regex) = self.matcher(&subject.alphabet, shape)? else { return Ok(None) };
             let input = RegexInput::new(subject.text).from_pos(from).anchored(anchor != Anchor::Anywhere);
             if let Ok(found) = regex.captures_input(input) {
+                let end = found.as_ref().and_then(|found| found.get(0)).map_or(subject.text.len(), |whole| whole.end());
+                charge((end.saturating_sub(from) / 16).saturating_mul(1 + self.parsed.nodes.len() / 16))?;
                 let span = |found: &fancy_regex::Captures<str>, group| found.get(group).map(|part| part.range());
                 return Ok(found.map(|found| (0..=self.parsed.groups).map(|group| span(&found, group)).collect()));
             }

@@ -183,3 +183,17 @@ pub(super) fn width(nodes: &[Node], groups: &[Option<(u64, u64)>]) -> (u64, u64)
     });
     widths.fold((0, 0), |sum, next| (sum.0.saturating_add(next.0), sum.1.saturating_add(next.1)))
 }
+
+pub(super) fn size(nodes: &[Node]) -> u64 {
+    let sizes = nodes.iter().map(|node| match &node.kind {
+        Kind::Group(_, body) => size(body),
+        Kind::Either(branches) => branches.iter().map(|branch| size(branch)).sum(),
+        Kind::Repeat { least, most, body, .. } => {
+            size(core::slice::from_ref(body)) * u64::from(most.unwrap_or(*least).max(1))
+        }
+        Kind::Conditional { yes, no, .. } => size(yes) + size(no),
+        Kind::Boundary(_) => 16,
+        _ => 1,
+    });
+    sizes.map(|size| size.clamp(1, 1 << 24)).sum::<u64>().min(1 << 24)
+}

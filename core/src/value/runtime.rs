@@ -38,6 +38,8 @@ pub struct Runtime {
     /// When present, each evaluated expression is appended, inner ones first.
     pub observations: Option<Vec<Observation>>,
     pub host: crate::host::Link,
+    /// The patterns that `re` has compiled, with their flags.
+    pub(crate) patterns: OrderedMap<(Name, u32), Rc<crate::pattern::Pattern>>,
     variables: OrderedMap<Name, Variable>,
     steps: u64,
     bytes: u64,

@@ -6,6 +6,7 @@ pub mod methods;
 pub mod modules;
 pub mod names;
 pub mod ops;
+pub mod python;
 
 use core::ops::Range;
 

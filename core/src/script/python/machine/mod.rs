@@ -1,0 +1,216 @@
+//! Runs compiled code. This file has the frame and the most common instructions.
+
+mod data;
+mod flow;
+mod function;
+mod generator;
+mod import;
+mod variable;
+
+use self::variable::Held;
+use super::code::{Arguments, Code, Label, Op, Operand, Temp};
+use crate::prelude::*;
+use crate::script::ops::{self, Cursor};
+use crate::value::{Args, Outcome, Raised, Runtime, Value};
+
+pub(super) fn run(rt: &mut Runtime, code: &Code) -> Outcome {
+    run_with(rt, code, |_, _| Ok(()))
+}
+
+/// Runs code to its end, after `prepare` has set its variables. A small frame needs no allocation.
+#[inline]
+fn run_with(rt: &mut Runtime, code: &Code, prepare: impl FnOnce(&mut Runtime, &mut [Held]) -> Outcome<()>) -> Outcome {
+    let (mut tiny, mut small, mut large);
+    let (held, temps): (&mut [Held], &mut [Value]) = match code.variables.len().max(code.temps as usize) {
+        0..=3 => {
+            tiny = ([const { Held::Nothing }; 3], [const { Value::None }; 3]);
+            (&mut tiny.0, &mut tiny.1)
+        }
+        4..=8 => {
+            small = ([const { Held::Nothing }; 8], [const { Value::None }; 8]);
+            (&mut small.0, &mut small.1)
+        }
+        _ => {
+            large = storage(code);
+            (&mut large.0, &mut large.1)
+        }
+    };
+    rt.step(code.cost as usize)?;
+    prepare(rt, held)?;
+    Frame { code, held, temps, cursors: &mut Vec::new(), next: 0, awaits: None }.run(rt)
+}
+
+fn storage(code: &Code) -> (Vec<Held>, Vec<Value>) {
+    (vec![Held::Nothing; code.variables.len()], vec![Value::None; code.temps as usize])
+}
+
+struct Frame<'a> {
+    code: &'a Code,
+    held: &'a mut [Held],
+    temps: &'a mut [Value],
+    /// One for each loop that is open, the outermost first.
+    cursors: &'a mut Vec<Cursor>,
+    next: usize,
+    /// After a `yield`: the register for what is sent back.
+    awaits: Option<Temp>,
+}
+
+impl Frame<'_> {
+    #[inline]
+    fn get(&self, operand: Operand) -> &Value {
+        match operand {
+            Operand::Temp(temp) => &self.temps[temp as usize],
+            Operand::Constant(index) => &self.code.constants[index as usize],
+        }
+    }
+
+    #[inline]
+    fn temp(&self, temp: Temp) -> &Value {
+        &self.temps[temp as usize]
+    }
+
+    #[inline]
+    fn set(&mut self, temp: Temp, value: Value) {
+        self.temps[temp as usize] = value;
+    }
+
+    #[inline]
+    fn go_to(&mut self, label: Label) {
+        self.next = self.code.labels[label as usize] as usize;
+    }
+
+    /// Runs until the code returns or yields.
+    fn run(&mut self, rt: &mut Runtime) -> Outcome {
+        loop {
+            match self.run_until_raised(rt) {
+                Ok(value) => return Ok(value),
+                Err(raised) => self.handle(raised)?,
+            }
+        }
+    }
+
+    /// Goes to the handler of the instruction that last ran.
+    #[cold]
+    fn handle(&mut self, raised: Raised) -> Outcome<()> {
+        let Some(failed) = self.code.instructions.get(self.next.wrapping_sub(1)) else { return Err(raised) };
+        let raised = raised.at(failed.range.clone());
+        let Some((label, temp)) = failed.handler.filter(|_| raised.is_catchable()) else { return Err(raised) };
+        self.set(temp, flow::hold(raised));
+        self.go_to(label);
+        Ok(())
+    }
+
+    fn run_until_raised(&mut self, rt: &mut Runtime) -> Outcome {
+        let code = self.code;
+        loop {
+            let op = &code.instructions[self.next].op;
+            self.next += 1;
+            let (to, outcome) = match op {
+                Op::Copy { to, from } => (to, Ok(self.get(*from).clone())),
+                Op::Load { to, slot } => (to, self.load(rt, *slot)),
+                Op::Attribute { to, of, name } => (to, ops::attribute(rt, self.get(*of), name)),
+                Op::Item { to, of, index } => (to, ops::item(rt, self.get(*of), self.get(*index))),
+                Op::Binary { to, operator, left, right } => {
+                    (to, ops::binary(rt, *operator, self.get(*left), self.get(*right)))
+                }
+                Op::Is { to, negated, left, right } => {
+                    (to, Ok(Value::Bool(ops::identical(self.get(*left), self.get(*right)) != *negated)))
+                }
+                Op::In { to, negated, left, right } => (
+                    to,
+                    ops::contains(rt, self.get(*right), self.get(*left)).map(|found| Value::Bool(found != *negated)),
+                ),
+                Op::Not { to, of } => (to, ops::truth(rt, self.get(*of)).map(|truth| Value::Bool(!truth))),
+                Op::Call { to, callee, method, arguments } => {
+                    (to, self.call(rt, *callee, method.as_deref(), arguments))
+                }
+                Op::Join { to, parts } => (to, self.join(rt, parts)),
+                Op::Return(Operand::Temp(from)) => return Ok(core::mem::take(&mut self.temps[*from as usize])),
+                Op::Return(from) => return Ok(self.get(*from).clone()),
+                Op::Yield { to, from } => {
+                    self.awaits = Some(*to);
+                    return Ok(self.get(*from).clone());
+                }
+                _ => {
+                    self.perform(rt, op)?;
+                    continue;
+                }
+            };
+            self.set(*to, outcome?);
+        }
+    }
+
+    /// The instructions that have no result.
+    #[inline]
+    fn perform(&mut self, rt: &mut Runtime, op: &Op) -> Outcome<()> {
+        match op {
+            Op::Store { slot, from } => self.store(*slot, Held::Value(self.get(*from).clone())),
+            Op::Jump(target) => self.go_to(*target),
+            Op::Branch { test, when, target } if ops::truth(rt, self.get(*test))? == *when => self.go_to(*target),
+            Op::Repeat { target, cost } => rt.step(*cost as usize).map(|()| self.go_to(*target))?,
+            Op::Next { to, cursor, done } => match self.cursors[*cursor as usize].next(rt)? {
+                Some(item) => self.set(*to, item),
+                None => self.go_to(*done),
+            },
+            Op::Data(op) => return self.data(rt, op),
+            Op::Flow(op) => return self.flow(rt, op),
+            Op::Match { subject, test, otherwise } if !self.matches(rt, *subject, test)? => self.go_to(*otherwise),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn call(&self, rt: &mut Runtime, callee: Operand, method: Option<&str>, arguments: &Arguments) -> Outcome {
+        let (gathered, named): (_, Vec<(Str, Value)>);
+        let args = match arguments {
+            Arguments::Listed { first, count, keywords } => {
+                let (positional, values) = self.temps[*first as usize..].split_at(*count as usize);
+                if keywords.is_empty() {
+                    Args::of(positional)
+                } else {
+                    named = keywords.iter().cloned().zip(values.iter().cloned()).collect();
+                    Args { positional, keywords: &named }
+                }
+            }
+            Arguments::Gathered(list) => {
+                gathered = data::take_arguments(self.temp(*list), self.temp(list + 1))?;
+                Args { positional: &gathered.0, keywords: &gathered.1 }
+            }
+        };
+        match method {
+            Some(name) => ops::call_method(rt, self.get(callee), name, args),
+            None => ops::call(rt, self.get(callee), args),
+        }
+    }
+
+    fn join(&mut self, rt: &mut Runtime, parts: &[Operand]) -> Outcome {
+        let mut length = 0usize;
+        for part in parts {
+            if let Operand::Temp(temp) = *part {
+                self.make_text(rt, temp)?;
+            }
+            length = length.saturating_add(self.get(*part).as_str().map_or(0, str::len));
+        }
+        if let [only] = parts {
+            return Ok(self.get(*only).clone());
+        }
+        rt.allocate(length)?;
+        let texts = parts.iter().filter_map(|part| self.get(*part).as_str());
+        // Most results are short, and need no buffer on the heap.
+        let mut buffer = [0; 192];
+        let Some(short) = buffer.get_mut(..length) else { return Ok(Value::Str(texts.collect::<String>().into())) };
+        texts.fold(0, |at, text| {
+            short[at..at + text.len()].copy_from_slice(text.as_bytes());
+            at + text.len()
+        });
+        Ok(core::str::from_utf8(short).unwrap_or_default().into())
+    }
+
+    #[inline]
+    fn make_text(&mut self, rt: &mut Runtime, temp: Temp) -> Outcome<()> {
+        match self.temp(temp) {
+            Value::Str(_) => Ok(()),
+            other => ops::text(rt, other).map(|text| self.set(temp, Value::Str(text))),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Variables, and sharing them with closures.
+
+use core::cell::RefCell;
+use core::mem::take;
+
+use super::super::code::{Scope, Slot, Variable};
+use super::Frame;
+use crate::prelude::*;
+use crate::script::names;
+use crate::source::did_you_mean;
+use crate::value::exceptions::{NAME_ERROR, UNBOUND_LOCAL_ERROR};
+use crate::value::{Entries, Key, Name, Outcome, Raised, Runtime, Value};
+
+pub(super) type Cell = Rc<RefCell<Held>>;
+
+/// What a variable holds.
+#[derive(Clone, Default)]
+pub(super) enum Held {
+    #[default]
+    Nothing,
+    /// Unlike `Nothing`, this hides the decision's variable of the same name.
+    Deleted,
+    Value(Value),
+    /// A closure has the variable too. A cell never holds another.
+    Shared(Cell),
+}
+
+impl Frame<'_> {
+    #[inline]
+    pub(super) fn load(&mut self, rt: &mut Runtime, slot: Slot) -> Outcome {
+        let variable = &self.code.variables[slot as usize];
+        match &mut self.held[slot as usize] {
+            Held::Value(value) => Ok(value.clone()),
+            held @ Held::Nothing if variable.scope == Scope::Global => match names::resolve(rt, &variable.name) {
+                Ok(value) => {
+                    *held = Held::Value(value.clone());
+                    Ok(value)
+                }
+                Err(raised) => Err(self.suggest(raised, &variable.name)),
+            },
+            _ => self.load_shared(rt, slot, variable),
+        }
+    }
+
+    fn load_shared(&mut self, rt: &mut Runtime, slot: Slot, variable: &Variable) -> Outcome {
+        let name = &variable.name;
+        Err(match (self.contents(slot), variable.scope) {
+            (Held::Value(value), _) => return Ok(value),
+            (Held::Nothing, Scope::Global) => {
+                let value = names::resolve(rt, name).map_err(|raised| self.suggest(raised, name))?;
+                self.store(slot, Held::Value(value.clone()));
+                return Ok(value);
+            }
+            (_, Scope::Global) if let Some(builtin) = crate::script::builtins::lookup(name) => return Ok(builtin),
+            (_, Scope::Global) => Raised::new(&NAME_ERROR, format!("name '{name}' is not defined")),
+            (_, Scope::Free) => Raised::new(
+                &NAME_ERROR,
+                format!(
+                    "cannot access free variable '{name}' where it is not associated with a value in enclosing scope"
+                ),
+            ),
+            (_, Scope::Local | Scope::Loop) => Raised::new(
+                &UNBOUND_LOCAL_ERROR,
+                format!("cannot access local variable '{name}' where it is not associated with a value"),
+            ),
+        })
+    }
+
+    /// The block's own variables are likely candidates for a misspelt name too.
+    #[cold]
+    fn suggest(&self, raised: Raised, name: &Name) -> Raised {
+        const MOST: usize = 200;
+        if raised.help().is_some() || !raised.is(&NAME_ERROR) {
+            return raised;
+        }
+        let own = (0..)
+            .zip(&self.code.variables)
+            .take(MOST)
+            .filter(|(slot, _)| matches!(self.contents(*slot), Held::Value(_)));
+        raised.with_help(did_you_mean(name, own.map(|(_, variable)| &*variable.name)))
+    }
+
+    fn contents(&self, slot: Slot) -> Held {
+        match &self.held[slot as usize] {
+            Held::Shared(cell) => cell.borrow().clone(),
+            own => own.clone(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, slot: Slot, contents: Held) {
+        match &mut self.held[slot as usize] {
+            Held::Shared(cell) => drop(cell.replace(contents)),
+            own => *own = contents,
+        }
+    }
+
+    /// Moves a variable into a cell, unless it is in one already.
+    pub(super) fn share(&mut self, slot: Slot) -> Cell {
+        let held = &mut self.held[slot as usize];
+        let cell = match take(held) {
+            Held::Shared(cell) => cell,
+            own => Rc::new(RefCell::new(own)),
+        };
+        *held = Held::Shared(cell.clone());
+        cell
+    }
+
+    /// `locals()`: a copy, in which a block also sees the decision's variables.
+    pub(super) fn namespace(&self, rt: &mut Runtime, of_block: bool) -> Outcome {
+        let mut entries = Entries::default();
+        if of_block {
+            let fixed = names::RESERVED.iter().chain(&["log"]).map(|name| Name::new(*name));
+            for name in rt.variable_names().cloned().chain(fixed).collect::<Vec<_>>() {
+                entries.insert(Key::from(&name), names::resolve(rt, &name)?);
+            }
+        }
+        for (slot, Variable { name, scope }) in (0..).zip(&self.code.variables) {
+            let is_listed = match scope {
+                Scope::Global => of_block && (entries.contains_key(&Key::from(name)) || self.code.sets(slot)),
+                _ => !of_block,
+            };
+            match self.contents(slot) {
+                Held::Value(value) if is_listed => entries.insert(name.into(), value),
+                Held::Deleted => entries.shift_remove(&Key::from(name)),
+                _ => None,
+            };
+            rt.step(self.code.cost as usize / 8 + 1)?;
+        }
+        rt.dict(entries)
+    }
+}

@@ -1,0 +1,112 @@
+//! The Python that rules are written in: text, to tokens, to a tree, to instructions for a small register machine.
+//!
+//! The machine does not recurse within a block, so only calls use the native stack, and a generator is a saved frame.
+
+pub mod ast;
+mod code;
+mod compiler;
+mod lexer;
+mod machine;
+mod parser;
+mod visit;
+
+use core::cell::OnceCell;
+use core::ops::Range;
+
+use self::ast::{Identifier, Stmt};
+use self::code::Code;
+use self::compiler::Variant;
+use self::parser::Window;
+use super::{CompileError, Mode, Program};
+use crate::limits;
+use crate::prelude::*;
+use crate::value::{Outcome, Raised, Runtime};
+
+/// The statements of a block. A template is one statement, an f-string, unless `'''` stands in it.
+///
+/// Only [`compile`] finds the faults that depend on context, such as `return` outside a function.
+pub fn parse(text: &str, mode: Mode) -> Result<Vec<Stmt>, CompileError> {
+    let length = text.len() as u32;
+    if mode != Mode::Template {
+        return parser::parse(text, Window { offset: 0, length }).map_err(|error| *error);
+    }
+    // TPV pastes the text between quotes without escaping it.
+    parser::parse(&["f'''", text, "'''"].concat(), Window { offset: 4, length }).map_err(|error| {
+        let (range, message) = match text.find("'''") {
+            Some(at) => (at as u32..at as u32 + 3, "a template cannot contain `'''`"),
+            None if error.range.start < length && !error.range.is_empty() => return *error,
+            None if text.ends_with('\'') => (length - 1..length, "a template cannot end in `'`"),
+            None if text.ends_with('\\') => (length - 1..length, "a template cannot end in `\\`"),
+            None => return *error,
+        };
+        let help = Some("templates are Python strings between `'''`; put a `\\` before it".into());
+        CompileError { message: message.into(), help, range, ..*error }
+    })
+}
+
+pub fn compile(text: &str, mode: Mode) -> Result<Rc<dyn Program>, CompileError> {
+    let plain = compile_as(text, mode, Variant::Plain)?;
+    Ok(Rc::new(Block { plain, text: text.into(), mode, answering: OnceCell::new(), observing: OnceCell::new() }))
+}
+
+/// Whether a template's result is its own text, so that it need not be compiled.
+pub fn is_plain_template(text: &str) -> bool {
+    let special = text.bytes().any(|byte| matches!(byte, b'{' | b'}' | b'\\' | b'\r' | 0));
+    !special && !text.ends_with('\'') && !text.contains("'''")
+}
+
+fn compile_as(text: &str, mode: Mode, variant: Variant) -> Result<Code, CompileError> {
+    compiler::compile(&parse(text, mode)?, mode, variant).map_err(|error| *error)
+}
+
+/// A block is compiled again when it first meets `answers` or a trace, so that other jobs pay for neither.
+struct Block {
+    plain: Code,
+    text: Str,
+    mode: Mode,
+    answering: OnceCell<Option<Box<Code>>>,
+    observing: OnceCell<Option<Box<Code>>>,
+}
+
+impl Program for Block {
+    fn run(&self, runtime: &mut Runtime) -> Outcome {
+        let (cell, variant) = if runtime.observations.is_some() {
+            (&self.observing, Variant::Observing)
+        } else if self.plain.answerable && !runtime.job.answers.is_empty() {
+            (&self.answering, Variant::Answering)
+        } else {
+            return machine::run(runtime, &self.plain);
+        };
+        let code = cell.get_or_init(|| compile_as(&self.text, self.mode, variant).ok().map(Box::new));
+        machine::run(runtime, code.as_deref().ok_or_else(|| Raised::unsupported("tracing this code"))?)
+    }
+}
+
+/// The error is boxed to keep the parser's stack frames small.
+type Parsed<T> = Result<T, Box<CompileError>>;
+
+#[cold]
+fn fault(class: &'static str, message: impl Into<String>, range: Range<u32>) -> Box<CompileError> {
+    Box::new(CompileError { class, message: message.into(), help: None, range })
+}
+
+fn syntax_error(message: impl Into<String>, range: Range<u32>) -> Box<CompileError> {
+    fault("SyntaxError", message, range)
+}
+
+fn unsupported(construct: &str, range: Range<u32>) -> Box<CompileError> {
+    fault("Unsupported", format!("allot does not support {construct}"), range)
+}
+
+fn too_deep(range: Range<u32>) -> Box<CompileError> {
+    let mut error =
+        fault("LimitExceeded", format!("code is nested or chained more than {} deep", limits::NESTING), range);
+    error.help = Some("give parts of it names of their own".into());
+    error
+}
+
+/// The later of two equal names.
+fn repeated<'a>(mut names: impl Iterator<Item = &'a Identifier>) -> Option<&'a Identifier> {
+    let mut seen = OrderedMap::default();
+    names.find(|name| seen.insert(name.text.clone(), ()).is_some())
+}

@@ -1,0 +1,268 @@
+//! Visiting a syntax tree, in the order in which its parts run.
+
+use core::ops::Range;
+
+use super::ast::{Expr, ExprKind, Identifier, Parameter, Pattern, PatternKind, Piece, Stmt, StmtKind};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Node<'a> {
+    Statement(&'a Stmt),
+    /// An expression whose value is read.
+    Expression(&'a Expr),
+    /// A variable that is set or deleted here, by any construct. Parameters and loop variables count.
+    Binding(&'a str, &'a Range<u32>),
+    /// An attribute or item that is set or deleted.
+    Target(&'a Expr),
+}
+
+type Visit<'v, 'a> = &'v mut dyn FnMut(Node<'a>);
+
+impl<'a> Node<'a> {
+    /// Visits this node and, wherever `enter` answers true, the nodes inside it.
+    pub fn walk(self, enter: &mut dyn FnMut(Node<'a>) -> bool) {
+        if enter(self) {
+            self.for_each_child(&mut |child| child.walk(enter));
+        }
+    }
+
+    /// [`Node::walk`] for each statement of a block.
+    pub fn walk_all(block: &'a [Stmt], enter: &mut dyn FnMut(Node<'a>) -> bool) {
+        block.iter().for_each(|statement| Node::Statement(statement).walk(enter));
+    }
+
+    pub fn for_each_child(self, visit: Visit<'_, 'a>) {
+        match self {
+            Self::Statement(statement) => statement_parts(statement, visit),
+            Self::Expression(expression) | Self::Target(expression) => expression_parts(expression, visit),
+            Self::Binding(..) => {}
+        }
+    }
+
+    /// The bindings and targets of one assignment target, which may be a tuple of them.
+    pub fn for_each_target(target: &'a Expr, visit: Visit<'_, 'a>) {
+        match &target.kind {
+            ExprKind::Name(name) => visit(Node::Binding(name, &target.range)),
+            ExprKind::Tuple(items) | ExprKind::List(items) => {
+                items.iter().for_each(|item| Self::for_each_target(item, visit));
+            }
+            ExprKind::Starred(inner) => Self::for_each_target(inner, visit),
+            _ => visit(Node::Target(target)),
+        }
+    }
+
+    /// The expressions and bindings of a `case` pattern.
+    pub fn for_each_in_pattern(pattern: &'a Pattern, visit: Visit<'_, 'a>) {
+        match &pattern.kind {
+            PatternKind::Value(value) => read(value, visit),
+            PatternKind::Capture { pattern, name } => {
+                pattern.iter().for_each(|inner| Self::for_each_in_pattern(inner, visit));
+                name.iter().for_each(|name| bind(name, visit));
+            }
+            PatternKind::Or(items) | PatternKind::Sequence(items) => {
+                items.iter().for_each(|item| Self::for_each_in_pattern(item, visit));
+            }
+            PatternKind::Star(name) => name.iter().for_each(|name| bind(name, visit)),
+            PatternKind::Mapping { entries, rest } => {
+                for (key, inner) in entries {
+                    read(key, visit);
+                    Self::for_each_in_pattern(inner, visit);
+                }
+                rest.iter().for_each(|name| bind(name, visit));
+            }
+            PatternKind::Class { class, positional, keywords } => {
+                read(class, visit);
+                let inner = positional.iter().chain(keywords.iter().map(|(_, inner)| inner));
+                inner.for_each(|inner| Self::for_each_in_pattern(inner, visit));
+            }
+        }
+    }
+
+    pub fn range(self) -> Range<u32> {
+        match self {
+            Self::Statement(Stmt { range, .. })
+            | Self::Expression(Expr { range, .. })
+            | Self::Target(Expr { range, .. })
+            | Self::Binding(_, range) => range.clone(),
+        }
+    }
+}
+
+fn read<'a>(expression: &'a Expr, visit: Visit<'_, 'a>) {
+    visit(Node::Expression(expression));
+}
+
+fn read_if<'a>(expression: Option<&'a Expr>, visit: Visit<'_, 'a>) {
+    if let Some(expression) = expression {
+        read(expression, visit);
+    }
+}
+
+fn read_all<'a>(expressions: &'a [Expr], visit: Visit<'_, 'a>) {
+    expressions.iter().for_each(|expression| read(expression, visit));
+}
+
+fn bind<'a>(name: &'a Identifier, visit: Visit<'_, 'a>) {
+    visit(Node::Binding(&name.text, &name.range));
+}
+
+fn block<'a>(statements: &'a [Stmt], visit: Visit<'_, 'a>) {
+    statements.iter().for_each(|statement| visit(Node::Statement(statement)));
+}
+
+fn signature<'a>(parameters: &'a [Parameter], visit: Visit<'_, 'a>) {
+    parameters.iter().for_each(|parameter| read_if(parameter.default.as_ref(), visit));
+    parameters.iter().for_each(|parameter| bind(&parameter.name, visit));
+}
+
+fn fields<'a>(pieces: &'a [Piece], visit: Visit<'_, 'a>) {
+    for piece in pieces {
+        if let Piece::Field { value, spec, .. } = piece {
+            read(value, visit);
+            fields(spec, visit);
+        }
+    }
+}
+
+fn statement_parts<'a>(statement: &'a Stmt, visit: Visit<'_, 'a>) {
+    match &statement.kind {
+        StmtKind::Expression(value) => read(value, visit),
+        StmtKind::Assign { targets, value } => {
+            read(value, visit);
+            targets.iter().for_each(|target| Node::for_each_target(target, visit));
+        }
+        StmtKind::Update { target, value, .. } => {
+            read_if(target.as_name().map(|_| &**target), visit);
+            read(value, visit);
+            Node::for_each_target(target, visit);
+        }
+        StmtKind::Annotated { target, value } => {
+            read_if(value.as_ref(), visit);
+            Node::for_each_target(target, visit);
+        }
+        StmtKind::Delete(targets) => targets.iter().for_each(|target| Node::for_each_target(target, visit)),
+        StmtKind::If { branches, otherwise } => {
+            for (test, body) in branches {
+                read(test, visit);
+                block(body, visit);
+            }
+            block(otherwise, visit);
+        }
+        StmtKind::While { test, body, otherwise } => {
+            read(test, visit);
+            block(body, visit);
+            block(otherwise, visit);
+        }
+        StmtKind::For { target, iterable, body, otherwise } => {
+            read(iterable, visit);
+            Node::for_each_target(target, visit);
+            block(body, visit);
+            block(otherwise, visit);
+        }
+        StmtKind::Try(attempt) => {
+            block(&attempt.body, visit);
+            for handler in &attempt.handlers {
+                read_if(handler.class.as_ref(), visit);
+                handler.name.iter().for_each(|name| bind(name, visit));
+                block(&handler.body, visit);
+            }
+            block(&attempt.otherwise, visit);
+            block(&attempt.finally, visit);
+        }
+        StmtKind::With { items, body } => {
+            for (manager, target) in items {
+                read(manager, visit);
+                target.iter().for_each(|target| Node::for_each_target(target, visit));
+            }
+            block(body, visit);
+        }
+        StmtKind::Match { subject, cases } => {
+            read(subject, visit);
+            for case in cases {
+                Node::for_each_in_pattern(&case.pattern, visit);
+                read_if(case.guard.as_ref(), visit);
+                block(&case.body, visit);
+            }
+        }
+        StmtKind::Function(function) => {
+            read_all(&function.decorators, visit);
+            bind(&function.name, visit);
+            signature(&function.parameters, visit);
+            block(&function.body, visit);
+        }
+        StmtKind::Return(value) => read_if(value.as_ref(), visit),
+        StmtKind::Raise { exception, cause } => {
+            read_if(exception.as_ref(), visit);
+            read_if(cause.as_deref(), visit);
+        }
+        StmtKind::Assert { test, message } => {
+            read(test, visit);
+            read_if(message.as_deref(), visit);
+        }
+        StmtKind::Import(names) | StmtKind::ImportFrom { names, .. } => {
+            for alias in names {
+                visit(Node::Binding(alias.variable(), &alias.rename.as_ref().unwrap_or(&alias.name).range));
+            }
+        }
+        StmtKind::Global(_) | StmtKind::Nonlocal(_) | StmtKind::Pass | StmtKind::Break | StmtKind::Continue => {}
+    }
+}
+
+fn expression_parts<'a>(expression: &'a Expr, visit: Visit<'_, 'a>) {
+    match &expression.kind {
+        ExprKind::Constant(_) | ExprKind::Name(_) => {}
+        ExprKind::FString(pieces) => fields(pieces, visit),
+        ExprKind::List(items)
+        | ExprKind::Tuple(items)
+        | ExprKind::Set(items)
+        | ExprKind::And(items)
+        | ExprKind::Or(items) => read_all(items, visit),
+        ExprKind::Dict(entries) => {
+            for (key, value) in entries {
+                read_if(key.as_ref(), visit);
+                read(value, visit);
+            }
+        }
+        ExprKind::Comprehension(comprehension) => {
+            for clause in &comprehension.clauses {
+                read(&clause.iterable, visit);
+                Node::for_each_target(&clause.target, visit);
+                read_all(&clause.conditions, visit);
+            }
+            read(&comprehension.element, visit);
+            read_if(comprehension.value.as_ref(), visit);
+        }
+        ExprKind::Attribute { value, .. }
+        | ExprKind::Not(value)
+        | ExprKind::Unary { operand: value, .. }
+        | ExprKind::Starred(value)
+        | ExprKind::YieldFrom(value) => read(value, visit),
+        ExprKind::Subscript { value: left, index: right } | ExprKind::Binary { left, right, .. } => {
+            read(left, visit);
+            read(right, visit);
+        }
+        ExprKind::Slice { lower, upper, step } => {
+            [lower, upper, step].into_iter().for_each(|bound| read_if(bound.as_deref(), visit));
+        }
+        ExprKind::Call { function, arguments, keywords } => {
+            read(function, visit);
+            read_all(arguments, visit);
+            keywords.iter().for_each(|keyword| read(&keyword.value, visit));
+        }
+        ExprKind::Compare { left, rest } => {
+            read(left, visit);
+            rest.iter().for_each(|(_, right)| read(right, visit));
+        }
+        ExprKind::Conditional { test, then, otherwise } => {
+            [test, then, otherwise].into_iter().for_each(|part| read(part, visit));
+        }
+        ExprKind::Lambda { parameters, body } => {
+            signature(parameters, visit);
+            read(body, visit);
+        }
+        ExprKind::Named { target, value } => {
+            read(value, visit);
+            bind(target, visit);
+        }
+        ExprKind::Yield(value) => read_if(value.as_deref(), visit),
+    }
+}

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::Data;
+use crate::gpu::Allotment;
 use crate::prelude::*;
 use crate::source::Place;
 use crate::value::Warning;
@@ -51,6 +52,9 @@ pub struct Placement {
     /// The pools that the job was admitted to. Only when there are pools and a user.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pools: Option<Vec<Str>>,
+    /// `walltime`, `accelerator`, `fit` and their kin, for rules that use allot's own keys.
+    #[serde(flatten)]
+    pub allotment: Allotment,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,61 @@
+//! GPUs and the machines that hold them: what a job needs, what a destination has, and how well the two fit.
+
+mod accelerator;
+mod allotment;
+mod card;
+mod catalogue;
+mod fit;
+mod name;
+mod node;
+mod read;
+mod warnings;
+
+pub use accelerator::{Accelerator, Api, Capability, Vendor};
+pub use allotment::Allotment;
+pub use card::Card;
+pub use catalogue::{Catalogue, Model};
+pub use fit::{Demand, Fit, Holding, Limit, NodeVerdict, judge, shortfall};
+pub use name::ModelName;
+pub use node::Node;
+pub(crate) use read::{Fields, Read};
+pub use read::{Invalid, Step};
+pub use warnings::{Container, Launch, warnings};
+
+use crate::data::Data;
+use crate::prelude::*;
+pub(crate) use crate::quantity::format_amount as amount;
+use crate::value::Warning;
+
+/// "1 GPU", "2 GPUs".
+pub(crate) fn counted(number: f64, noun: &str) -> String {
+    format!("{} {noun}{}", amount(number), if number == 1.0 { "" } else { "s" })
+}
+
+pub(crate) fn duration(seconds: u64) -> String {
+    crate::quantity::format_seconds(seconds as f64)
+}
+
+/// Rounds up, but not for the last bit of a float: 0.1 * 30 is 3.
+pub(crate) fn round_up(number: f64) -> u64 {
+    libm::ceil(number - 1e-9) as u64
+}
+
+/// The items without repeats, in the order they first came.
+pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
+/// An integer where the number is whole, so that JSON shows `16`.
+pub(crate) fn number(number: f64) -> Data {
+    if libm::trunc(number) == number && number.abs() < 1e15 { Data::Int(number as i64) } else { Data::Float(number) }
+}
+
+pub(crate) fn warning(code: &'static str, message: String) -> Warning {
+    Warning { code: Str::new_static(code), message }
+}

@@ -1,0 +1,127 @@
+//! What is likely to go wrong with a job that was placed: idle GPUs, a card that is shared by accident, and a
+//! container that cannot see its GPU.
+
+use serde::Serialize;
+
+use super::{Demand, Limit, NodeVerdict, Vendor, amount, counted, warning};
+use crate::data::Data;
+use crate::prelude::*;
+use crate::value::Warning;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Container {
+    Docker,
+    Apptainer,
+}
+
+impl Container {
+    pub const NAMES: [(&str, Self); 3] =
+        [("docker", Self::Docker), ("apptainer", Self::Apptainer), ("singularity", Self::Apptainer)];
+
+    /// Whether those arguments let a GPU into the container.
+    fn passes_gpu(self, arguments: &str) -> bool {
+        let words = arguments.split([' ', '\n', '\t', '=']).map(|word| word.trim_matches(['"', '\'']));
+        words.into_iter().any(|word| match self {
+            Self::Docker => {
+                matches!(word, "--gpus" | "nvidia")
+                    || ["/dev/kfd", "/dev/dri", "/dev/nvidia"].iter().any(|device| word.starts_with(device))
+                    || word.ends_with(".com/gpu")
+            }
+            Self::Apptainer => matches!(word, "--nv" | "--nvccli" | "--rocm"),
+        })
+    }
+}
+
+/// How Galaxy will start the job, as its destination parameters say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Launch {
+    /// The container engine, the parameter that holds its arguments, and those arguments.
+    pub container: Option<(Container, &'static str, Str)>,
+    /// The environment turns on Apptainer's GPU support.
+    pub gpu_by_environment: bool,
+}
+
+impl Launch {
+    pub fn read(params: &Data, env: &Data) -> Self {
+        let is_on = |key: &str| match params.get(key) {
+            Some(Data::Bool(flag)) => *flag,
+            Some(Data::Str(text)) => ["true", "yes", "on", "1"].iter().any(|yes| text.eq_ignore_ascii_case(yes)),
+            _ => false,
+        };
+        let engines = [
+            (Container::Docker, "docker_enabled", "docker_run_extra_arguments"),
+            (Container::Apptainer, "singularity_enabled", "singularity_run_extra_arguments"),
+        ];
+        let container = engines.into_iter().find(|(_, switch, _)| is_on(switch));
+        let arguments = |key: &str| params.get(key).and_then(Data::as_str).unwrap_or_default().into();
+        let mut names = env.as_list().unwrap_or_default().iter().filter_map(|item| item.get("name")?.as_str());
+        Self {
+            container: container.map(|(engine, _, key)| (engine, key, arguments(key))),
+            gpu_by_environment: names
+                .any(|name| matches!(name, "APPTAINER_NV" | "SINGULARITY_NV" | "APPTAINER_ROCM" | "SINGULARITY_ROCM")),
+        }
+    }
+}
+
+/// `is_gpu_job` is whether the tool or its submitter described a GPU, whatever the count.
+pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_gpu_job: bool) -> Vec<Warning> {
+    let mut found: Vec<Warning> = verdicts.iter().filter_map(|verdict| stranded(demand, verdict)).collect();
+    let holders = || verdicts.iter().filter(|verdict| verdict.holding.is_some());
+    let cards = || holders().filter_map(|verdict| verdict.node.card.as_ref());
+    let passes_gpu = launch.container.as_ref().is_some_and(|(engine, _, arguments)| engine.passes_gpu(arguments));
+    // A whole machine brings its cards with it.
+    if !demand.wants_gpus() && !demand.exclusive && (is_gpu_job || passes_gpu) {
+        let sign = if is_gpu_job { "describes a GPU" } else { "lets GPUs into its container" };
+        let message = format!(
+            "the job {sign} but asks for none, so the scheduler keeps no card for it: it may share a card with other \
+             jobs, or find none; set `gpus: 1`"
+        );
+        found.push(warning("gpu-not-requested", message));
+    }
+    if !demand.wants_gpus() {
+        return found;
+    }
+    if let Some((engine, key, _)) = launch.container.as_ref().filter(|_| !passes_gpu && !launch.gpu_by_environment) {
+        let is_amd =
+            cards().next().map_or(demand.accelerator.implied_vendor(), |card| card.vendor) == Some(Vendor::Amd);
+        let (flag, template) = match engine {
+            Container::Docker => (if is_amd { "--device /dev/kfd" } else { "--gpus" }, "docker"),
+            Container::Apptainer => (if is_amd { "--rocm" } else { "--nv" }, "apptainer"),
+        };
+        let message = format!(
+            "the job is given a GPU but its container is not: `{key}` has no `{flag}`; set it to `{{render.{template}}}`"
+        );
+        found.push(warning("container-without-gpu", message));
+    }
+    let is_fraction = libm::trunc(demand.gpus) != demand.gpus;
+    if is_fraction && cards().next().is_some() && cards().all(|card| card.shares == 1) {
+        let message = format!(
+            "`gpus: {}` takes {}, as no node that holds the job has `gpu_shares`",
+            amount(demand.gpus),
+            counted(demand.whole_gpus() as f64, "whole card")
+        );
+        found.push(warning("gpus-rounded-up", message));
+    }
+    found
+}
+
+fn stranded(demand: &Demand, verdict: &NodeVerdict) -> Option<Warning> {
+    let (node, holding) = (&verdict.node, verdict.holding.as_ref().filter(|holding| holding.stranded_gpus > 0)?);
+    let most_jobs = libm::floor(f64::from(node.gpus) / holding.gpus_per_job + 1e-9);
+    let (what, unit, has, takes) = match holding.limited_by? {
+        Limit::Cores => ("cores", "cores", node.cores?, demand.cores.unwrap_or(1.0)),
+        _ => ("memory", "GiB", node.mem?, demand.mem?),
+    };
+    let message = format!(
+        "on `{}`, such jobs run out of {what} with {} of {} left idle: each takes {} of {} {unit}, and {} {unit} or \
+         less would leave room for all",
+        node.name,
+        holding.stranded_gpus,
+        counted(node.gpus.into(), "GPU"),
+        amount(takes),
+        amount(has),
+        amount(libm::floor(has / most_jobs * 10.0) / 10.0),
+    );
+    Some(warning("stranded-gpus", message))
+}

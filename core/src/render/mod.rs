@@ -1,0 +1,311 @@
+//! Says a placed job in a scheduler's own language.
+//!
+//! What a target cannot express is turned into allowed node types where the destination lists its `nodes`. Otherwise
+//! the job is refused, unless [`Settings::lossy`] is on.
+
+mod container;
+mod google;
+mod htcondor;
+mod kubernetes;
+mod nextflow;
+mod quote;
+mod settings;
+mod slurm;
+mod toil;
+
+use serde::Serialize;
+
+pub use settings::{Executor, Settings, SlurmGpus, Target};
+
+use crate::data::Data;
+use crate::decide::Placement;
+use crate::gpu::{Card, Catalogue, Demand, Node, NodeVerdict, amount, counted, distinct, round_up, warning};
+use crate::job::Job;
+use crate::prelude::*;
+use crate::value::Warning;
+
+/// A placed job, with what is known of the machines that it may land on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Submission {
+    /// The tool's id.
+    pub name: Option<Str>,
+    pub id: Option<i64>,
+    pub runner: Option<Str>,
+    pub demand: Demand,
+    /// Empty when the destination has no `nodes`.
+    pub nodes: Vec<NodeVerdict>,
+    /// As in the decision.
+    pub env: Data,
+    /// The destination's `render` key.
+    pub settings: Settings,
+    pub catalogue: Rc<Catalogue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Rendered {
+    pub target: Target,
+    /// Ready to paste. It ends with a newline, unless it is empty.
+    pub text: String,
+    /// The same for programs. Slurm: long options to unquoted values (`true` for a bare flag). HTCondor: commands to
+    /// values. Kubernetes: the manifest. Nextflow: directives to Groovy source. Toil: keyword arguments. Docker and
+    /// Apptainer: a list of arguments.
+    pub data: Data,
+    pub warnings: Vec<Warning>,
+}
+
+/// What a target cannot express, one reason each.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Inexpressible {
+    pub target: Target,
+    pub reasons: Vec<String>,
+}
+
+impl core::fmt::Display for Inexpressible {
+    fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
+        write!(out, "cannot be written for {}: {}", self.target.name(), self.reasons.join("; "))
+    }
+}
+
+impl Placement {
+    /// The job as `target` takes it. `settings` sit over the destination's own.
+    pub fn render(&self, job: &Job, target: Target, settings: &Settings) -> Result<Rendered, Inexpressible> {
+        self.submission(job).render(target, settings)
+    }
+
+    pub fn submission(&self, job: &Job) -> Submission {
+        let known = self.allotment.submission.as_deref().cloned().unwrap_or_default();
+        let (cores, mem, gpus) = (self.cores.as_f64(), self.mem.as_f64(), self.gpus.as_f64().unwrap_or(0.0));
+        Submission {
+            name: Some(job.tool.id.clone()),
+            id: job.id,
+            runner: self.runner.clone(),
+            demand: Demand { cores, mem, gpus, ..known.demand },
+            env: self.env.clone(),
+            ..known
+        }
+    }
+}
+
+impl Submission {
+    /// The names that [`Submission::fragment`] answers: what a template writes after `render.`.
+    pub const FRAGMENTS: [&str; 6] = ["slurm", "slurm_gpus", "htcondor", "require_gpus", "docker", "apptainer"];
+
+    /// `settings` sit over the destination's own.
+    pub fn render(&self, target: Target, settings: &Settings) -> Result<Rendered, Inexpressible> {
+        let mut draft = Draft::new(self, settings);
+        let (text, data) = match target {
+            Target::Slurm => slurm::script(&mut draft),
+            Target::Htcondor => htcondor::description(&mut draft),
+            Target::Kubernetes => kubernetes::pod(&mut draft),
+            Target::Nextflow => nextflow::config(&mut draft),
+            Target::Toil => toil::arguments(&mut draft),
+            Target::Docker => container::docker(&mut draft),
+            Target::Apptainer => container::apptainer(&mut draft),
+        };
+        Ok(Rendered { target, text, data, warnings: draft.finish(target)? })
+    }
+
+    /// Text for a destination's `params`, where the host adds the job's name and environment itself.
+    pub fn fragment(&self, name: &str) -> Option<Result<(String, Vec<Warning>), Inexpressible>> {
+        let mut draft = Draft::new(self, &Settings::default());
+        let (target, text) = match name {
+            "slurm" => (Target::Slurm, slurm::line(&slurm::options(&mut draft))),
+            "slurm_gpus" => (Target::Slurm, slurm::line(&slurm::gpu_options(&mut draft))),
+            "htcondor" => (Target::Htcondor, htcondor::lines(&htcondor::commands(&mut draft))),
+            "require_gpus" => (Target::Htcondor, htcondor::require_gpus(&mut draft).unwrap_or_else(|| "true".into())),
+            "docker" => (Target::Docker, container::docker_inside_job(&mut draft)),
+            "apptainer" => (Target::Apptainer, container::apptainer_flag(&mut draft).unwrap_or_default().into()),
+            _ => return None,
+        };
+        Some(draft.finish(target).map(|warnings| (text, warnings)))
+    }
+}
+
+/// One rendering in progress.
+struct Draft<'a> {
+    job: &'a Submission,
+    demand: &'a Demand,
+    settings: Settings,
+    warnings: Vec<Warning>,
+    losses: Vec<String>,
+}
+
+/// A node type together with its card.
+#[derive(Clone, Copy, PartialEq)]
+struct Seat<'a> {
+    node: &'a Node,
+    card: &'a Card,
+}
+
+impl<'a> Draft<'a> {
+    fn new(job: &'a Submission, settings: &Settings) -> Self {
+        let settings = settings.over(&job.settings);
+        Self { job, demand: &job.demand, settings, warnings: Vec::new(), losses: Vec::new() }
+    }
+
+    fn finish(self, target: Target) -> Result<Vec<Warning>, Inexpressible> {
+        let losses = distinct(self.losses);
+        if !losses.is_empty() && self.settings.lossy != Some(true) {
+            return Err(Inexpressible { target, reasons: losses });
+        }
+        let dropped = losses.into_iter().map(|loss| warning("requirement-dropped", format!("left out: {loss}")));
+        Ok(distinct(dropped.chain(self.warnings)))
+    }
+
+    fn warn(&mut self, code: &'static str, message: impl Into<String>) {
+        self.warnings.push(warning(code, message.into()));
+    }
+
+    fn cannot(&mut self, reason: impl Into<String>) {
+        self.losses.push(reason.into());
+    }
+
+    /// Notes that the job's choice of card is lost, and what would save it.
+    fn cannot_choose(&mut self, why: &str, remedy: &str) {
+        let remedy = if self.job.nodes.is_empty() { "list the destination's `nodes`" } else { remedy };
+        self.cannot(format!("the job needs {}, but {why} ({remedy})", self.demand.describe_gpus()));
+    }
+
+    /// For a target that cannot choose a card at all. That does no harm where every card will do.
+    fn require_any_card(&mut self, why: &str) {
+        if self.demand.wants_gpus() && self.demand.accelerator.is_choosy() && !self.any_card_will_do() {
+            self.cannot_choose(why, "give the cards that qualify a destination or `queue` of their own");
+        }
+    }
+
+    fn any_card_will_do(&self) -> bool {
+        !self.job.nodes.is_empty() && self.unwanted().is_empty()
+    }
+
+    fn holders(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
+        self.job.nodes.iter().filter(|verdict| verdict.holding.is_some()).map(|verdict| &*verdict.node)
+    }
+
+    /// The GPU nodes that hold the job, smallest card first.
+    fn wanted(&self) -> Vec<Seat<'a>> {
+        let mut seats: Vec<Seat> = Vec::new();
+        for seat in self.holders().filter_map(|node| Some(Seat { node, card: node.card.as_ref()? })) {
+            seats.insert(seats.partition_point(|earlier| earlier.card.mem <= seat.card.mem), seat);
+        }
+        seats
+    }
+
+    /// The GPU nodes that the scheduler might pick, though their card will not do.
+    fn unwanted(&self) -> Vec<Seat<'a>> {
+        let queues = self.queues().join(",");
+        let open = self.job.nodes.iter().filter(|verdict| {
+            !verdict.card_objections.is_empty()
+                && verdict.node.count > 0
+                && (queues.is_empty() || verdict.node.is_in(&queues))
+        });
+        open.filter_map(|verdict| Some(Seat { node: &verdict.node, card: verdict.node.card.as_ref()? })).collect()
+    }
+
+    /// The destination's queue, or else those of the nodes that hold the job.
+    fn queues(&self) -> Vec<&'a str> {
+        match &self.demand.queue {
+            Some(queue) => vec![queue],
+            None => distinct(self.holders().flat_map(|node| &node.queues).map(Str::as_str)),
+        }
+    }
+
+    /// The vendor to ask for, where a target has to name one.
+    fn vendor(&self) -> Option<crate::gpu::Vendor> {
+        let catalogue = &self.job.catalogue;
+        let of_model = |text: &Str| catalogue.family(&catalogue.name(text))?.vendor;
+        (self.wanted().iter().find_map(|seat| seat.card.vendor))
+            .or(self.demand.accelerator.implied_vendor())
+            .or_else(|| self.demand.accelerator.models().iter().find_map(of_model))
+    }
+
+    fn whole_cores(&self) -> Option<u64> {
+        self.demand.cores.map(|cores| round_up(cores).max(1))
+    }
+
+    /// Rounded up. Absent for 0, which Slurm would take for all of a node's memory.
+    fn mebibytes(&self) -> Option<u64> {
+        self.demand.mem.filter(|mem| *mem > 0.0).map(|mem| round_up(mem * 1024.0).max(1))
+    }
+
+    /// Absent for 0, which means no limit.
+    fn walltime(&self) -> Option<u64> {
+        self.demand.walltime.filter(|seconds| *seconds > 0)
+    }
+
+    /// The count for a target that knows no fractions.
+    fn whole_gpus(&mut self) -> Option<u64> {
+        let count = self.demand.whole_gpus();
+        if count as f64 != self.demand.gpus {
+            let (asked, given) = (amount(self.demand.gpus), counted(count as f64, "whole card"));
+            self.warn("gpus-rounded-up", format!("`gpus: {asked}` is written as {given}"));
+        }
+        (count > 0).then_some(count)
+    }
+
+    /// For a target with no word for `exclusive`: the cores to ask for so that no second job fits beside this one.
+    fn cores_for_exclusive(&mut self, why: &str) -> Option<u64> {
+        if !self.demand.exclusive {
+            return None;
+        }
+        let sizes: Option<Vec<u64>> = self.holders().map(|node| node.cores.map(|cores| cores as u64)).collect();
+        if let Some([cores]) = sizes.map(distinct).as_deref() {
+            self.warn("exclusive-by-cores", format!("{why}, so the job asks for all {cores} cores of its node"));
+            return Some(*cores);
+        }
+        self.cannot(format!("the job is `exclusive`, but {why} (list `nodes` that all have the same `cores`)"));
+        None
+    }
+
+    /// The environment's plain variables. The rest of it means something only to Galaxy.
+    fn variables(&mut self) -> Vec<(&'a str, String)> {
+        let mut variables = Vec::new();
+        for item in self.job.env.as_list().unwrap_or_default() {
+            match (item.get("name").and_then(Data::as_str), item.get("value")) {
+                (Some(name), Some(value)) if quote::is_variable_name(name) => {
+                    variables.push((name, value.as_str().map_or_else(|| value.to_string(), String::from)));
+                }
+                _ => self.warn("env-not-written", format!("the `env` item {item} is not a variable, and is left out")),
+            }
+        }
+        variables
+    }
+
+    /// For a target that leaves the environment to the job's own script.
+    fn leave_out_env(&mut self) {
+        let names: Vec<&str> = self.variables().into_iter().map(|(name, _)| name).collect();
+        if !names.is_empty() {
+            let message = format!("`env` is not part of this output: set {} in the job itself", names.join(", "));
+            self.warn("env-not-written", message);
+        }
+    }
+
+    /// The job's name, if it can stand on one line.
+    fn name(&mut self) -> Option<&'a str> {
+        self.one_line("the tool's id", self.job.name.as_deref()?)
+    }
+
+    fn one_line<'t>(&mut self, what: &str, text: &'t str) -> Option<&'t str> {
+        if text.contains(char::is_control) {
+            self.cannot(format!("{what} `{}` holds a line break or control character", text.escape_debug()));
+            return None;
+        }
+        Some(text).filter(|text| !text.is_empty())
+    }
+}
+
+fn text(text: impl Into<Str>) -> Data {
+    Data::Str(text.into())
+}
+
+fn integer(number: u64) -> Data {
+    Data::Int(number.try_into().unwrap_or(i64::MAX))
+}
+
+/// A mapping of the entries that are present.
+fn mapping<const N: usize>(entries: [(&str, Option<Data>); N]) -> Data {
+    Data::Map(entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect())
+}
+
+fn as_json(data: Data) -> (String, Data) {
+    (serde_json::to_string_pretty(&data).unwrap_or_default() + "\n", data)
+}

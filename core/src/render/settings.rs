@@ -1,0 +1,146 @@
+//! The targets, and the choices that a site or a command makes about their output.
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::data::Data;
+use crate::gpu::{Container, Fields, Invalid};
+use crate::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Slurm,
+    Htcondor,
+    Kubernetes,
+    Nextflow,
+    Toil,
+    Docker,
+    Apptainer,
+}
+
+impl Target {
+    pub const ALL: [Self; 7] =
+        [Self::Slurm, Self::Htcondor, Self::Kubernetes, Self::Nextflow, Self::Toil, Self::Docker, Self::Apptainer];
+
+    pub fn name(self) -> &'static str {
+        ["slurm", "htcondor", "kubernetes", "nextflow", "toil", "docker", "apptainer"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Slurm", "HTCondor", "Kubernetes", "Nextflow", "Toil", "Docker", "Apptainer"][self as usize]
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|target| target.name() == name)
+    }
+}
+
+/// The option that asks Slurm for GPUs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlurmGpus {
+    Gres,
+    Gpus,
+}
+
+impl SlurmGpus {
+    pub const NAMES: [(&str, Self); 2] = [("gres", Self::Gres), ("gpus", Self::Gpus)];
+}
+
+/// Nextflow's executors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Executor {
+    Slurm,
+    Condor,
+    Pbs,
+    Pbspro,
+    Lsf,
+    Sge,
+    K8s,
+    GoogleBatch,
+    Awsbatch,
+    Azurebatch,
+    Hq,
+    Local,
+}
+
+impl Executor {
+    pub const NAMES: [(&str, Self); 12] = [
+        ("slurm", Self::Slurm),
+        ("condor", Self::Condor),
+        ("pbs", Self::Pbs),
+        ("pbspro", Self::Pbspro),
+        ("lsf", Self::Lsf),
+        ("sge", Self::Sge),
+        ("k8s", Self::K8s),
+        ("google-batch", Self::GoogleBatch),
+        ("awsbatch", Self::Awsbatch),
+        ("azurebatch", Self::Azurebatch),
+        ("hq", Self::Hq),
+        ("local", Self::Local),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// The executor that a destination's `runner` names, in Nextflow's spelling or Galaxy's.
+    pub fn of_runner(runner: &str) -> Option<Self> {
+        let runner = runner.to_ascii_lowercase().replace('_', "-");
+        let name = match runner.as_str() {
+            "htcondor" => "condor",
+            "kubernetes" => "k8s",
+            "gcp-batch" | "googlebatch" | "google" => "google-batch",
+            "aws-batch" | "aws" => "awsbatch",
+            "azure-batch" => "azurebatch",
+            "torque" => "pbs",
+            other => other,
+        };
+        Self::NAMES.iter().find(|(known, _)| *known == name).map(|(_, executor)| *executor)
+    }
+}
+
+/// A destination's `render` key, or the flags that sit over it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    /// Leave out what cannot be expressed, with a warning.
+    pub lossy: Option<bool>,
+    pub slurm_gpus: Option<SlurmGpus>,
+    /// By default, the one that the destination's `runner` names.
+    pub executor: Option<Executor>,
+    /// The engine that Nextflow starts containers with.
+    pub container: Option<Container>,
+    /// The Pod's image.
+    pub image: Option<Str>,
+}
+
+impl Settings {
+    pub const KEYS: [&str; 5] = ["lossy", "slurm_gpus", "executor", "container", "image"];
+
+    pub fn read(data: &Data) -> Result<Self, Invalid> {
+        let fields = Fields::new(data, "render", &Self::KEYS)?;
+        Ok(Self {
+            lossy: fields.flag("lossy")?,
+            slurm_gpus: fields.choice("slurm_gpus", &SlurmGpus::NAMES)?,
+            executor: fields.choice("executor", &Executor::NAMES)?,
+            container: fields.choice("container", &Container::NAMES)?,
+            image: fields.text("image")?,
+        })
+    }
+
+    /// Key by key, with this one's keys winning.
+    pub fn over(&self, under: &Self) -> Self {
+        Self {
+            lossy: self.lossy.or(under.lossy),
+            slurm_gpus: self.slurm_gpus.or(under.slurm_gpus),
+            executor: self.executor.or(under.executor),
+            container: self.container.or(under.container),
+            image: self.image.clone().or_else(|| under.image.clone()),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Settings {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Self::read(&Data::deserialize(input)?).map_err(de::Error::custom)
+    }
+}

@@ -6,7 +6,7 @@ use super::{Accelerator, Card, Catalogue, Node, amount, counted, distinct, durat
 use crate::prelude::*;
 
 /// All that one job asks of a machine.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Demand {
     pub cores: Option<f64>,
     /// GiB.
@@ -62,7 +62,7 @@ impl Demand {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Limit {
     Exclusive,

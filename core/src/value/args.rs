@@ -93,8 +93,11 @@ impl<'a> Args<'a> {
 
     #[cold]
     fn wrong_count(self, function: &str, count: usize) -> Raised {
+        let given = self.positional.len();
         Raised::type_error(match self.keywords {
-            [] => format!("{function}() takes exactly {count} arguments ({} given)", self.positional.len()),
+            [] if count == 0 => format!("{function}() takes no arguments ({given} given)"),
+            [] if count == 1 => format!("{function}() takes exactly one argument ({given} given)"),
+            [] => format!("{function} expected {count} arguments, got {given}"),
             _ => format!("{function}() takes no keyword arguments"),
         })
     }

@@ -1,6 +1,6 @@
 //! Dicts and sets, and the hashed keys that they hold.
 
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 use core::hash::{Hash, Hasher};
 
 use super::name::hash_text;
@@ -54,6 +54,8 @@ impl Dict {
 pub struct Set {
     pub members: RefCell<OrderedMap<Key, ()>>,
     pub frozen: bool,
+    /// The least size that CPython's hash table would have, on which the order of integers depends.
+    pub slots: Cell<usize>,
 }
 
 /// A hashable value with its hash. `ops::key` makes one from any value.

@@ -142,7 +142,10 @@ impl Runtime {
     }
 
     pub fn set(&mut self, members: OrderedMap<Key, ()>, frozen: bool) -> Outcome {
-        self.keep(members.len() * 2, Value::Set(Rc::new(Set { members: RefCell::new(members), frozen })))
+        self.keep(
+            members.len() * 2,
+            Value::Set(Rc::new(Set { members: RefCell::new(members), frozen, slots: 0.into() })),
+        )
     }
 
     pub fn exception(&mut self, exception: Rc<Exception>) -> Outcome {

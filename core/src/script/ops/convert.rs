@@ -27,6 +27,20 @@ pub fn to_int(_: &mut Runtime, value: &Value) -> Outcome<i64> {
     }
 }
 
+/// A count or width. A negative one is zero, and one too large to hold is the largest, which no budget allows.
+pub fn to_size(number: i64) -> usize {
+    usize::try_from(number.max(0)).unwrap_or(usize::MAX)
+}
+
+/// `chr(code)`.
+pub fn to_char(code: i64) -> Outcome<char> {
+    match u32::try_from(code).ok().and_then(char::from_u32) {
+        Some(character) => Ok(character),
+        None if (0xd800..0xe000).contains(&code) => Err(Raised::unsupported("lone surrogates in text")),
+        None => Err(Raised::value_error("chr() arg not in range(0x110000)")),
+    }
+}
+
 /// An argument that must be text. `what` names it, as in "replace() argument 1".
 #[inline]
 pub fn to_str<'a>(value: &'a Value, what: &str) -> Outcome<&'a str> {

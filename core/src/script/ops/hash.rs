@@ -1,4 +1,4 @@
-//! Hashing values into keys, and the order in which a set gives its members.
+//! Hashing values into keys.
 
 use super::{scan, type_name};
 use crate::prelude::*;
@@ -14,7 +14,7 @@ pub fn key(rt: &mut Runtime, value: &Value) -> Outcome<Key> {
 }
 
 /// As [`key`], but a set stands for the equal frozenset, as it does when one is looked for in a set.
-pub(super) fn member_key(rt: &mut Runtime, value: &Value) -> Outcome<Key> {
+pub fn member_key(rt: &mut Runtime, value: &Value) -> Outcome<Key> {
     let Value::Set(set) = value else { return key(rt, value) };
     weighed(rt, value, |rt, _| hash_set(rt, set))
 }
@@ -62,45 +62,4 @@ fn hash(rt: &mut Runtime, value: &Value) -> Outcome<u64> {
 fn hash_set(rt: &mut Runtime, set: &Set) -> Outcome<u64> {
     let members = set.members.borrow();
     rt.nested(|rt| members.keys().try_fold(3u64, |sum, key| Ok(sum.wrapping_add(mix(1, hash(rt, key.value())?)))))
-}
-
-/// A set's members: integers in the order that CPython's hash table gives, anything else in the order added.
-pub fn set_members(rt: &mut Runtime, set: &Set) -> Outcome<Vec<Value>> {
-    let members = set.members.borrow();
-    rt.step(members.len())?;
-    rt.allocate_items(members.len())?;
-    let values = members.keys().map(Key::value);
-    if members.len() < 2 || !values.clone().all(|value| matches!(value, Value::Int(_) | Value::Bool(_))) {
-        return Ok(values.cloned().collect());
-    }
-    let mut table = vec![None; 8];
-    for (index, key) in members.keys().enumerate() {
-        place(rt, &mut table, key)?;
-        let used = index + 1;
-        if used * 5 >= (table.len() - 1) * 3 {
-            let size = (used * if used > 50_000 { 2 } else { 4 } + 1).next_power_of_two();
-            for key in core::mem::replace(&mut table, vec![None; size]).into_iter().flatten() {
-                place(rt, &mut table, key)?;
-            }
-        }
-    }
-    Ok(table.into_iter().flatten().map(|key| key.value().clone()).collect())
-}
-
-fn place<'a>(rt: &mut Runtime, table: &mut [Option<&'a Key>], key: &'a Key) -> Outcome<()> {
-    const NEIGHBOURS: usize = 9;
-    let code = key.hash_code() as i64 % ((1 << 61) - 1);
-    let mut perturb = if code == -1 { -2 } else { code } as u64;
-    let mask = table.len() - 1;
-    let mut start = perturb as usize & mask;
-    loop {
-        let end = if start + NEIGHBOURS <= mask { start + NEIGHBOURS } else { start };
-        if let Some(slot) = table[start..=end].iter_mut().find(|slot| slot.is_none()) {
-            *slot = Some(key);
-            return Ok(());
-        }
-        rt.step(1)?;
-        perturb >>= 5;
-        start = (start as u64 * 5 + 1).wrapping_add(perturb) as usize & mask;
-    }
 }

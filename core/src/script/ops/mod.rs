@@ -10,18 +10,25 @@ mod hash;
 mod iterate;
 mod numbers;
 mod operators;
+mod percent;
+mod set_order;
+mod sort;
 mod subscript;
+mod template;
 mod text;
 
 pub use access::{attribute, attribute_names, call, call_method, find_attribute, is_callable, set_attribute};
 pub use compare::{compare, contains, equal, identical, same_item};
-pub use convert::{float_to_int, to_data, to_float, to_int, to_str};
+pub use convert::{float_to_int, to_char, to_data, to_float, to_int, to_size, to_str};
 pub use format_spec::format_into;
-pub use hash::{key, set_members};
+pub use hash::{key, member_key};
 pub use iterate::{Cursor, Part, advance, collect, iter, iterate, iterator};
 pub use numbers::too_big;
 pub use operators::{binary, in_place, unary};
-pub use subscript::{Slice, item, set_item, slice};
+pub use set_order::{int_hash, keep_slots, reserve_slots, set_keys, set_members};
+pub use sort::sort;
+pub use subscript::{Slice, item, set_item, slice, slice_index};
+pub use template::format_template;
 pub use text::{ascii, float_repr, is_printable, push, quoted, repr, text};
 
 use super::builtins::classes;
@@ -49,6 +56,11 @@ fn truth_of_other(rt: &mut Runtime, value: &Value) -> Outcome<bool> {
         },
         _ => true,
     })
+}
+
+/// The truth of an optional argument, which is false when it is absent.
+pub fn is_set(rt: &mut Runtime, flag: Option<&Value>) -> Outcome<bool> {
+    flag.map_or(Ok(false), |flag| truth(rt, flag))
 }
 
 pub fn length(rt: &mut Runtime, value: &Value) -> Outcome<usize> {
@@ -95,24 +107,30 @@ pub fn type_name(value: &Value) -> &str {
 }
 
 pub fn is_instance(rt: &mut Runtime, value: &Value, classes: &Value) -> Outcome<bool> {
-    is_subclass(rt, class_of(value), classes)
+    match classes {
+        Value::Tuple(options) => any_of(rt, options, &mut |rt, option| is_instance(rt, value, option)),
+        _ => crate::host::is_instance(rt, value, classes).unwrap_or_else(|| is_subclass(rt, class_of(value), classes)),
+    }
 }
 
 /// `wanted` is a class, a union of them, or a tuple of those.
 pub fn is_subclass(rt: &mut Runtime, class: &'static Class, wanted: &Value) -> Outcome<bool> {
     match wanted {
         Value::Class(wanted) => Ok(class.is_subclass_of(wanted) || core::ptr::eq(*wanted, &classes::OBJECT)),
-        Value::Tuple(options) => rt.nested(|rt| {
-            rt.step(options.len())?;
-            for option in options.iter() {
-                if is_subclass(rt, class, option)? {
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        }),
+        Value::Tuple(options) => any_of(rt, options, &mut |rt, option| is_subclass(rt, class, option)),
         _ => Err(Raised::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union")),
     }
+}
+
+type Test<'a> = &'a mut dyn FnMut(&mut Runtime, &Value) -> Outcome<bool>;
+
+fn any_of(rt: &mut Runtime, options: &[Value], test: Test) -> Outcome<bool> {
+    for option in options {
+        if rt.nested(|rt| test(rt, option))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Charges for reading or moving `size` bytes or items in one sweep, which is far cheaper than a step for each.

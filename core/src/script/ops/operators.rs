@@ -21,6 +21,9 @@ pub fn binary(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value)
 fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, suffix: &str) -> Outcome {
     let is_comparison = operator as u8 >= Operator::Equal as u8;
     let result = match (left, right) {
+        (Value::Str(template), _) if operator == Operator::Modulo => {
+            return super::percent::format(rt, template, right);
+        }
         (Value::Object(_), _) | (_, Value::Object(_)) => with_object(rt, operator, left, right),
         _ if is_comparison => return compare(rt, operator, left, right).map(Value::Bool),
         (Value::Bool(a), Value::Bool(b))
@@ -90,7 +93,7 @@ fn join(rt: &mut Runtime, left: &[Value], right: &[Value]) -> Outcome<Vec<Value>
 }
 
 fn repeat(rt: &mut Runtime, sequence: &Value, count: &Value) -> Outcome {
-    let count = usize::try_from(to_int(rt, count)?.max(0)).unwrap_or(usize::MAX);
+    let count = super::to_size(to_int(rt, count)?);
     let repeated = |rt: &mut Runtime, items: &[Value]| {
         let size = items.len().saturating_mul(count);
         rt.can_allocate_items(size).map(|()| items.iter().cycle().take(size).cloned().collect::<Vec<_>>())

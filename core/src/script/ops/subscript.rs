@@ -17,14 +17,17 @@ pub fn slice(rt: &mut Runtime, start: Value, stop: Value, step: Value) -> Outcom
     rt.object(Slice { start, stop, step })
 }
 
+pub fn slice_index(rt: &mut Runtime, index: &Value) -> Outcome<i64> {
+    to_int(rt, index)
+        .map_err(|_| Raised::type_error("slice indices must be integers or None or have an __index__ method"))
+}
+
 impl Slice {
     /// The positions that this picks from a sequence of that length.
     pub fn positions(&self, rt: &mut Runtime, length: i64) -> Outcome<Range> {
         let mut bound = |value: &Value| match value {
             Value::None => Ok(None),
-            _ => to_int(rt, value)
-                .map(Some)
-                .map_err(|_| Raised::type_error("slice indices must be integers or None or have an __index__ method")),
+            _ => slice_index(rt, value).map(Some),
         };
         let step = bound(&self.step)?.unwrap_or(1);
         if step == 0 {

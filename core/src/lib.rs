@@ -21,9 +21,15 @@ pub mod limits;
 pub mod pattern;
 pub mod quantity;
 pub mod render;
+pub mod rules;
 pub mod script;
 pub mod source;
 pub mod value;
+
+pub use decide::{Decision, Options};
+pub use job::Job;
+pub use rules::RuleSet;
+pub use source::{Diagnostic, SourceFile};
 
 /// The `alloc` names that `std` would have put in scope, and the engine's string and map types.
 mod prelude {

@@ -8,6 +8,8 @@ pub const JOB_BYTES: usize = 4 << 20;
 pub const NESTING: usize = 100;
 /// Nodes and text bytes that YAML aliases may add to one file.
 pub const ALIAS_EXPANSION: usize = 4_000_000;
+/// Settings that layering and `inherits` may copy while loading.
+pub const INHERITED: usize = 8_000_000;
 /// Steps of rule code in one decision.
 pub const STEPS: u64 = 5_000_000;
 /// Calls in progress at one time.

@@ -1,14 +1,205 @@
-//! From a job to a decision.
+//! From a job to a decision: select entries, combine them, apply rules, size, match, rank, finish and admit.
 
+mod apply;
 mod decision;
+mod finish;
+mod matching;
+pub mod objects;
+mod pools;
+mod select;
+mod size;
+mod stop;
+mod trace;
 
 pub use decision::{Decision, Placement, Reason, Verdict};
+pub use matching::Objection;
+pub use trace::{Attempt, DestinationRun, Matched, RuleOutcome, RuleRun, Seen, Sized, Trace};
 
-/// What a decision takes from outside the job. The default has no chance and no clock.
+use self::objects::{Author, EntityObject, Mapper};
+use self::stop::{Flow, Stop};
+use crate::data::Data;
+use crate::galaxy;
+use crate::host::{Host, Link};
+use crate::job::Job;
+use crate::prelude::*;
+use crate::rules::{Entity, Form, Kind, RuleSet, Table};
+use crate::script::{Code, ops};
+use crate::source::Span;
+use crate::value::{Name, Runtime, Value};
+
+/// What a decision takes from outside the job. The default has no chance, no clock and no host.
 #[derive(Clone, Default)]
 pub struct Options {
     /// Seeds this decision's draws. Without it, each draw gives its likeliest outcome.
     pub seed: Option<u64>,
     /// Microseconds since the Unix epoch. The job's own `now` comes first.
     pub now: Option<i64>,
+    pub host: Option<Rc<dyn Host>>,
+}
+
+impl RuleSet {
+    pub fn decide(&self, job: &Rc<Job>, options: &Options) -> Decision {
+        Decider::new(self, job, options, None).decide()
+    }
+
+    /// The same decision, with a record of how it came about.
+    pub fn trace(&self, job: &Rc<Job>, options: &Options) -> (Decision, Trace) {
+        self.trace_watching(job, options, &[])
+    }
+
+    /// As [`RuleSet::trace`], and records every value in the conditions of the rules with these spans.
+    pub fn trace_watching(&self, job: &Rc<Job>, options: &Options, rules: &[Span]) -> (Decision, Trace) {
+        let mut trace = Trace { watched: rules.to_vec(), ..Trace::default() };
+        (Decider::new(self, job, options, Some(&mut trace)).decide(), trace)
+    }
+}
+
+/// One decision in progress. Each of its steps is in a file of its own.
+struct Decider<'a> {
+    rules: &'a RuleSet,
+    runtime: Runtime,
+    trace: Option<&'a mut Trace>,
+    /// The latest code to run, which is taken for the author of any change to an entity.
+    author: Author,
+}
+
+static ENTITY: Name = Name::fixed("entity");
+
+impl<'a> Decider<'a> {
+    fn new(rules: &'a RuleSet, job: &Rc<Job>, options: &Options, trace: Option<&'a mut Trace>) -> Self {
+        let mut runtime = Runtime::for_job(job.clone());
+        (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
+        runtime.host = Link::to(options.host.clone());
+        Self { rules, runtime, trace, author: Author::default() }
+    }
+
+    fn decide(mut self) -> Decision {
+        let verdict = match self.place() {
+            Ok(placement) => Verdict::Ok(placement),
+            Err(stop) => stop.into_verdict(self.rules, &self.runtime.job),
+        };
+        Decision { verdict, warnings: core::mem::take(&mut self.runtime.warnings) }
+    }
+
+    fn place(&mut self) -> Flow<Box<Placement>> {
+        self.share_context(&self.rules.globals().context)?;
+        galaxy::bind(&mut self.runtime)?;
+        let mapper = self.runtime.object(Mapper::new(self.rules))?;
+        self.runtime.set_variable(&const { Name::fixed("mapper") }, mapper);
+
+        let combined = self.select()?;
+        let mut current = self.expose_as_self(combined.clone())?;
+        let job = if self.apply_rules(&combined, &mut current, None)? { self.snapshot(&current)? } else { combined };
+        let mut job = Rc::unwrap_or_clone(job);
+        // These have run, and must not run again with the destination's.
+        job.set_rules(Vec::new());
+        let job = Rc::new(job);
+        self.record(|trace| trace.job = Some(job.clone()));
+        let job_object = self.expose_as_self(job.clone())?;
+
+        let asked = self.size(&job)?;
+        let accepting = self.accepting_destinations(&job, &asked)?;
+        let ranked = self.rank(&job_object, &accepting)?;
+        if ranked.is_empty() {
+            return Err(self.no_destination(&job, &asked, !accepting.is_empty()));
+        }
+        self.try_in_turn(&job_object, &asked, &ranked)
+    }
+
+    #[inline]
+    fn record(&mut self, note: impl FnOnce(&mut Trace)) {
+        if let Some(trace) = &mut self.trace {
+            note(trace);
+        }
+    }
+
+    fn share_context(&mut self, context: &Table) -> Flow<()> {
+        self.runtime.step(context.entries().len())?;
+        for (name, setting) in context.entries() {
+            self.runtime.share_variable(name, &setting.value);
+        }
+        Ok(())
+    }
+
+    /// Makes this the `entity` that rule code sees.
+    fn expose(&mut self, entity: Rc<Entity>) -> Flow<Rc<EntityObject>> {
+        let object = Rc::new(EntityObject::new(entity));
+        let value = self.runtime.shared_object(object.clone())?;
+        self.runtime.set_variable(&ENTITY, value);
+        Ok(object)
+    }
+
+    fn expose_as_self(&mut self, entity: Rc<Entity>) -> Flow<Rc<EntityObject>> {
+        let object = self.expose(entity)?;
+        self.runtime.set_variable(&const { Name::fixed("self") }, Value::Object(object.clone()));
+        Ok(object)
+    }
+
+    /// The entity as rule code has left it.
+    fn snapshot(&mut self, object: &EntityObject) -> Flow<Rc<Entity>> {
+        object.snapshot(&mut self.runtime, self.author).map_err(|raised| Stop::at(raised, self.author.span))
+    }
+
+    fn run(&mut self, code: &Rc<Code>) -> Flow<Value> {
+        self.author = Author { span: code.span, language: code.language };
+        let program = code.program(self.rules.compiler()).map_err(|error| Stop::uncompilable(code, error))?;
+        let outcome = program.run(&mut self.runtime);
+        match (outcome, self.runtime.host.missed.take()) {
+            (Ok(value), None) => Ok(value),
+            (Ok(value), Some(missed)) => {
+                self.runtime.warn("host-unavailable", stop::caught_message(self.rules, code, &missed));
+                Ok(value)
+            }
+            (Err(raised), missed) => Err(Stop::in_code(raised, code, missed)),
+        }
+    }
+
+    /// A number or an expression.
+    fn value_of(&mut self, form: &Form) -> Flow<Value> {
+        match form {
+            Form::Code(code) => self.run(code),
+            _ => {
+                let data = self.data_of(form)?;
+                Ok(self.runtime.value_of(&data)?)
+            }
+        }
+    }
+
+    /// A template, or a structure of them.
+    fn data_of(&mut self, form: &Form) -> Flow<Data> {
+        Ok(match form {
+            Form::Fixed(data) => data.clone(),
+            Form::Code(code) => {
+                let value = self.run(code)?;
+                ops::to_data(&mut self.runtime, &value).map_err(|raised| Stop::in_code(raised, code, None))?
+            }
+            Form::List(items) => Data::List(self.each(items, |decider, item| decider.data_of(item))?),
+            Form::Map(entries) => {
+                Data::Map(self.each(entries, |decider, (key, item)| Ok((key.clone(), decider.data_of(item)?)))?)
+            }
+        })
+    }
+
+    /// Maps a slice straight into its shared form, which collecting results cannot do in one allocation.
+    fn each<T, U: Default>(&mut self, items: &[T], map: impl Fn(&mut Self, &T) -> Flow<U>) -> Flow<Rc<[U]>> {
+        let mut stopped = None;
+        let mapped = items.iter().map(|item| match stopped {
+            None => map(self, item).map_err(|stop| stopped = Some(stop)).unwrap_or_default(),
+            Some(_) => U::default(),
+        });
+        let mapped = mapped.collect();
+        stopped.map_or(Ok(mapped), Err)
+    }
+
+    /// Charges for a merger, so that very many rules over very many settings meet the limit.
+    fn merged(&mut self, entity: Entity) -> Flow<Rc<Entity>> {
+        self.runtime.step(entity.weight())?;
+        self.runtime.allocate_items(entity.weight())?;
+        Ok(Rc::new(entity))
+    }
+}
+
+/// `tool` for tools, and so on, with the entry's key.
+fn describe_entry(kind: Kind, key: &str) -> String {
+    format!("{} `{key}`", kind.noun())
 }

@@ -2,6 +2,7 @@
 
 pub mod builtins;
 pub mod chance;
+mod code;
 pub mod methods;
 pub mod modules;
 pub mod names;
@@ -12,6 +13,7 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::code::{Code, Compiler};
 use crate::prelude::*;
 use crate::value::{Outcome, Runtime};
 

@@ -142,6 +142,11 @@ pub trait Object: Any {
         false
     }
 
+    /// Whether equal objects of this class are one and the same to `is`, as the members of an enum are.
+    fn is_singleton(&self) -> bool {
+        false
+    }
+
     /// Must be given with [`Object::equals`]. Without it, an object is hashed by identity.
     fn hash_code(&self) -> Option<u64> {
         None

@@ -51,9 +51,21 @@ enum Variable {
     Own(Value),
     /// Belongs to the loaded rules, so code gets a copy of it.
     Shared(Value),
+    /// Made into a value only if code reads it.
+    Data(Data),
 }
 
 const OVERHEAD: usize = 64;
+
+impl Runtime {
+    pub fn for_job(job: Rc<Job>) -> Self {
+        let mut runtime = Self::default();
+        runtime.job = job;
+        runtime.variables.reserve(48);
+        runtime.heap.reserve(128);
+        runtime
+    }
+}
 
 /// The budget.
 impl Runtime {
@@ -218,15 +230,18 @@ impl Runtime {
 /// Variables: TPV's evaluation context.
 impl Runtime {
     pub fn variable(&mut self, name: &Name) -> Outcome<Option<Value>> {
-        match self.variables.get(name) {
-            None => Ok(None),
-            Some(Variable::Own(value)) => Ok(Some(value.clone())),
-            Some(Variable::Shared(value)) => {
-                let copy = self.deep_copy(&value.clone())?;
-                self.set_variable(name, copy.clone());
-                Ok(Some(copy))
-            }
-        }
+        let copy = match self.variables.get(name) {
+            None => return Ok(None),
+            Some(Variable::Own(value)) => return Ok(Some(value.clone())),
+            Some(Variable::Shared(value)) => self.deep_copy(&value.clone())?,
+            Some(Variable::Data(data)) => self.value_of(&data.clone())?,
+        };
+        self.set_variable(name, copy.clone());
+        Ok(Some(copy))
+    }
+
+    pub fn share_data(&mut self, name: &Name, data: Data) {
+        self.variables.insert(name.clone(), Variable::Data(data));
     }
 
     pub fn set_variable(&mut self, name: &Name, value: Value) {

@@ -36,6 +36,7 @@ pub static ALL: &[&Module] = &[
     &typing::TYPING,
     &version::MODULE,
     &GALAXY_MAPPER,
+    &crate::decide::objects::ENTITIES,
 ];
 
 static GALAXY_MAPPER: Module = Module {

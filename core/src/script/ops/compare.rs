@@ -23,7 +23,7 @@ pub fn identical(left: &Value, right: &Value) -> bool {
         (Value::Class(a), Value::Class(b)) => core::ptr::eq(*a, *b),
         (Value::Module(a), Value::Module(b)) => core::ptr::eq(*a, *b),
         (Value::Exception(a), Value::Exception(b)) => Rc::ptr_eq(a, b),
-        (Value::Object(a), Value::Object(b)) => Rc::ptr_eq(a, b),
+        (Value::Object(a), Value::Object(b)) => Rc::ptr_eq(a, b) || (a.is_singleton() && a.equals(right)),
         _ => false,
     }
 }

@@ -86,7 +86,7 @@ pub fn to_data(rt: &mut Runtime, value: &Value) -> Outcome<Data> {
     })
 }
 
-fn json_key(rt: &mut Runtime, key: &Value) -> Outcome<Str> {
+pub fn json_key(rt: &mut Runtime, key: &Value) -> Outcome<Str> {
     match key {
         Value::Str(text) => rt.allocate(text.len()).map(|()| text.clone()),
         Value::None => Ok("null".into()),

@@ -19,7 +19,7 @@ mod text;
 
 pub use access::{attribute, attribute_names, call, call_method, find_attribute, is_callable, set_attribute};
 pub use compare::{compare, contains, equal, identical, same_item};
-pub use convert::{float_to_int, to_char, to_data, to_float, to_int, to_size, to_str};
+pub use convert::{float_to_int, json_key, to_char, to_data, to_float, to_int, to_size, to_str};
 pub use format_spec::format_into;
 pub use hash::{key, member_key};
 pub use iterate::{Cursor, Part, advance, collect, iter, iterate, iterator};

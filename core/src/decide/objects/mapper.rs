@@ -1,0 +1,129 @@
+//! `mapper`: the loaded rules as rule code can look them up. It hands out copies, which end with the decision.
+
+use core::cell::RefCell;
+
+use super::EntityObject;
+use super::entity::dict_of;
+use crate::prelude::*;
+use crate::rules::{Entries, Kind, RuleSet, Setting, Table};
+use crate::script::ops;
+use crate::value::{self, Args, Class, Key, Object, Outcome, Raised, Runtime, Value};
+
+static MAPPER: Class = Class::new("tpv.core.mapper", "EntityToDestinationMapper");
+static CONFIG: Class = Class::new("tpv.core.entities", "TPVConfig");
+static GLOBAL_CONFIG: Class = Class::new("tpv.core.entities", "GlobalConfig");
+
+#[derive(Clone, Copy)]
+enum View {
+    Mapper,
+    Config,
+    GlobalConfig,
+}
+
+pub struct Mapper {
+    view: View,
+    sections: [Rc<Entries>; 5],
+    default_inherits: Option<Rc<Setting>>,
+    context: Table,
+    /// What has been handed out, so that a change is still there when it is read again.
+    handed_out: RefCell<Vec<(&'static str, Value)>>,
+}
+
+impl Mapper {
+    pub fn new(rules: &RuleSet) -> Self {
+        Self {
+            view: View::Mapper,
+            sections: Kind::SECTIONS.map(|kind| rules.entries(kind).clone()),
+            default_inherits: rules.globals().default_inherits.clone(),
+            context: rules.globals().context.clone(),
+            handed_out: RefCell::default(),
+        }
+    }
+
+    fn read(&self, runtime: &mut Runtime, name: &str) -> Outcome {
+        if let Some(index) = Kind::SECTIONS.iter().position(|kind| kind.section() == name) {
+            let section = &self.sections[index];
+            let mut entries = value::Entries::with_capacity_and_hasher(section.len(), Default::default());
+            for (key, entry) in section.iter() {
+                entries.insert(Key::text(key.clone()), runtime.object(EntityObject::new(entry.entity.clone()))?);
+            }
+            return runtime.dict(entries);
+        }
+        let view = match name {
+            "config" => View::Config,
+            "global_config" => View::GlobalConfig,
+            "default_inherits" => return Ok(self.default_inherits.as_ref().map(|name| name.value.clone()).into()),
+            _ => return dict_of(runtime, &self.context),
+        };
+        let (sections, context) = (self.sections.clone(), self.context.clone());
+        let default_inherits = self.default_inherits.clone();
+        runtime.object(Self { view, sections, default_inherits, context, handed_out: RefCell::default() })
+    }
+
+    fn merge_all(runtime: &mut Runtime, method: &str, args: Args) -> Outcome {
+        let ([entities], []) = args.bind(method, ["entities"], [])?;
+        let mut merged = None;
+        for entity in ops::collect(runtime, entities)? {
+            let upper = EntityObject::of(runtime, &entity)?;
+            merged = Some(match merged {
+                Some(lower) => EntityObject::merge(runtime, &upper, Rc::as_ref(&lower), method == "combine_entities")?,
+                None => upper,
+            });
+        }
+        runtime.object(EntityObject::new(merged.ok_or_else(|| Raised::type_error("there are no entities to merge"))?))
+    }
+}
+
+impl Object for Mapper {
+    fn class(&self) -> &'static Class {
+        [&MAPPER, &CONFIG, &GLOBAL_CONFIG][self.view as usize]
+    }
+
+    fn attribute(&self, runtime: &mut Runtime, name: &str) -> Option<Outcome> {
+        let Some(&name) = self.attributes().iter().find(|known| **known == name) else {
+            let is_tpvs = [
+                "loader",
+                "resource_pools",
+                "rank",
+                "inherit_matching_entities",
+                "match_and_rank_destinations",
+                "match_combine_evaluate_entities",
+                "to_galaxy_destination",
+                "map_to_destination",
+                "admit_to_pools",
+            ];
+            return is_tpvs.contains(&name).then(|| Err(Raised::unsupported(&format!("`mapper.{name}`"))));
+        };
+        if let Some((_, value)) = self.handed_out.borrow().iter().find(|(known, _)| *known == name) {
+            return Some(Ok(value.clone()));
+        }
+        Some(self.read(runtime, name).inspect(|value| self.handed_out.borrow_mut().push((name, value.clone()))))
+    }
+
+    fn attributes(&self) -> &'static [&'static str] {
+        match self.view {
+            View::Mapper => &["destinations", "pools", "default_inherits", "global_context", "config"],
+            View::Config => &["tools", "users", "roles", "destinations", "pools", "global_config"],
+            View::GlobalConfig => &["default_inherits", "context"],
+        }
+    }
+
+    fn methods(&self) -> &'static [&'static str] {
+        if matches!(self.view, View::Mapper) {
+            &["inherit_entities", "combine_entities", "lookup_tool_regex"]
+        } else {
+            &[]
+        }
+    }
+
+    fn call_method(&self, runtime: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
+        self.methods().contains(&name).then(|| match crate::script::modules::find("re") {
+            Some(re) if name == "lookup_tool_regex" => ops::call_method(runtime, &Value::Module(re), "compile", args),
+            _ => Self::merge_all(runtime, name, args),
+        })
+    }
+
+    fn release(&self) {
+        self.handed_out.take();
+    }
+}

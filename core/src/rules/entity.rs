@@ -1,0 +1,184 @@
+//! An entity: a tool, role, user, destination, pool or rule, or the merger of several.
+
+use core::ops::{Index, IndexMut};
+
+use super::setting::overlay;
+use super::{Env, Field, Id, Kind, Origin, Setting, Table, Tag, Tags};
+use crate::data::Data;
+use crate::prelude::*;
+use crate::script::Code;
+use crate::source::Span;
+use crate::value::Name;
+
+type Rules = Option<Rc<[(Name, Rc<Entity>)]>>;
+
+#[derive(Clone)]
+pub struct Entity {
+    pub kind: Kind,
+    pub id: Id,
+    /// The entry's key, or all of a rule.
+    pub span: Span,
+    pub is_abstract: bool,
+    fields: [Option<Rc<Setting>>; Field::COUNT],
+    pub env: Env,
+    pub params: Table,
+    pub resubmit: Table,
+    pub context: Table,
+    /// Keys that the format does not know. As in TPV, rule code can read them and nothing inherits them.
+    pub extras: Table,
+    /// What the job asks for.
+    pub tags: Tags,
+    /// What a destination offers, or which jobs a pool governs.
+    pub offered: Tags,
+    rules: Rules,
+    /// For a rule: the kind and key of the entry that it was written in.
+    pub owner: Option<Rc<(Kind, Str)>>,
+    /// For a rule: whether its id was written, rather than made up.
+    pub has_written_id: bool,
+    /// Whether this is a merger, whose `env` and `params` are never `None` to rule code.
+    pub is_merged: bool,
+}
+
+impl Index<Field> for Entity {
+    type Output = Option<Rc<Setting>>;
+
+    fn index(&self, field: Field) -> &Self::Output {
+        &self.fields[field as usize]
+    }
+}
+
+impl IndexMut<Field> for Entity {
+    fn index_mut(&mut self, field: Field) -> &mut Self::Output {
+        &mut self.fields[field as usize]
+    }
+}
+
+impl Entity {
+    pub fn new(kind: Kind, id: Str, span: Span) -> Self {
+        let (env, params, resubmit, context, extras, tags, offered, rules, owner) = Default::default();
+        let (id, fields) = (Id::Text(id), [const { None }; Field::COUNT]);
+        let (is_abstract, has_written_id, is_merged) = Default::default();
+        Self {
+            kind,
+            id,
+            span,
+            is_abstract,
+            fields,
+            env,
+            params,
+            resubmit,
+            context,
+            extras,
+            tags,
+            offered,
+            rules,
+            owner,
+            has_written_id,
+            is_merged,
+        }
+    }
+
+    pub fn number(&self, field: Field) -> Option<f64> {
+        self[field].as_ref()?.value.as_f64()
+    }
+
+    pub fn text(&self, field: Field) -> Option<&str> {
+        self[field].as_ref()?.value.as_str()
+    }
+
+    pub fn flag(&self, field: Field) -> bool {
+        self.number(field).is_some_and(|number| number != 0.0)
+    }
+
+    /// The setting, unless it is empty text, which TPV takes for absent.
+    pub fn filled(&self, field: Field) -> Option<&Rc<Setting>> {
+        self[field].as_ref().filter(|setting| setting.value.as_str() != Some(""))
+    }
+
+    /// In the order that they run, each with the key that inheritance matches it by.
+    pub fn rules(&self) -> &[(Name, Rc<Entity>)] {
+        self.rules.as_deref().unwrap_or_default()
+    }
+
+    pub fn set_rules(&mut self, rules: Vec<(Name, Rc<Entity>)>) {
+        self.rules = (!rules.is_empty()).then(|| rules.into());
+    }
+
+    /// Every setting of its own keys; not those of its rules.
+    pub fn settings(&self) -> impl Iterator<Item = &Rc<Setting>> {
+        let tables = [&self.params, &self.resubmit, &self.context].into_iter().flat_map(Table::entries);
+        let env = self.env.items().iter().map(|item| &item.setting);
+        self.fields.iter().flatten().chain(env).chain(tables.map(|(_, setting)| setting))
+    }
+
+    /// Every expression, block and template of its own keys; not those of its rules.
+    pub fn code(&self) -> Vec<&Rc<Code>> {
+        let mut found = Vec::new();
+        self.settings().for_each(|setting| setting.form.visit_code(&mut |code| found.push(code)));
+        found
+    }
+
+    /// Roughly the work and the items that making a merger like this one takes.
+    pub fn weight(&self) -> usize {
+        let tables = [&self.params, &self.resubmit, &self.context].map(|table| table.entries().len());
+        let tags = self.tags.all().len() + self.offered.all().len();
+        tables.iter().sum::<usize>() + self.env.items().len() + self.rules().len() + tags + tags * tags / 16 + 16
+    }
+
+    /// This entity, with whatever it leaves unset taken from `parent`.
+    pub fn inherit(&self, parent: &Self) -> Self {
+        let mut merged = self.overlay(parent, self.id.clone(), self.tags.over(&parent.tags));
+        if self.kind == parent.kind {
+            merged.offered = self.offered.over(&parent.offered);
+        }
+        merged
+    }
+
+    /// As [`Entity::inherit`], but the tags of both must hold. The error is a tag that cannot.
+    pub fn combine<'a>(&'a self, lower: &'a Self) -> Result<Self, &'a Tag> {
+        let id = Id::combined((self.kind, &self.id), (lower.kind, &lower.id));
+        Ok(self.overlay(lower, id, lower.tags.combine(&self.tags)?))
+    }
+
+    fn overlay(&self, parent: &Self, id: Id, tags: Tags) -> Self {
+        let base = if parent.kind <= self.kind { self } else { parent };
+        let mut merged = Self {
+            kind: base.kind,
+            id,
+            span: base.span,
+            is_abstract: self.is_abstract,
+            fields: core::array::from_fn(|index| {
+                self.fields[index].as_ref().or(parent.fields[index].as_ref()).cloned()
+            }),
+            env: self.env.over(&parent.env),
+            params: self.params.over(&parent.params),
+            resubmit: self.resubmit.over(&parent.resubmit),
+            context: self.context.over(&parent.context),
+            extras: base.extras.clone(),
+            tags,
+            offered: base.offered.clone(),
+            rules: self.rules_over(parent),
+            owner: base.owner.clone(),
+            has_written_id: base.has_written_id,
+            is_merged: true,
+        };
+        if merged.kind == Kind::Pool {
+            // Once merged, TPV counts it as written, so a parent that a later file changes no longer shows through.
+            merged[Field::FailOpen].get_or_insert_with(|| Setting::fixed(Data::Bool(false), Origin::Implied));
+        }
+        merged
+    }
+
+    fn rules_over(&self, parent: &Self) -> Rules {
+        match (self.rules(), parent.rules()) {
+            ([], _) => parent.rules.clone(),
+            (own, inherited) if inherited.is_empty() || core::ptr::eq(own, inherited) => self.rules.clone(),
+            (own, inherited) => Some(overlay(own, inherited, merge_rule).into()),
+        }
+    }
+}
+
+/// Rules are merged by id, and only replaced when they merely share a key.
+fn merge_rule(own: &Rc<Entity>, inherited: &Rc<Entity>) -> Rc<Entity> {
+    if Rc::ptr_eq(own, inherited) || !own.has_written_id { own.clone() } else { Rc::new(own.inherit(inherited)) }
+}

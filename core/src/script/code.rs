@@ -1,0 +1,99 @@
+//! A piece of rule code with its place, compiled when first needed.
+
+use core::cell::{OnceCell, RefCell};
+use core::ops::Range;
+
+use super::{CompileError, Language, Mode, Program, python};
+use crate::prelude::*;
+use crate::source::yaml::locate_in_scalar;
+use crate::source::{Sources, Span};
+
+type Compiled = Result<Rc<dyn Program>, Rc<CompileError>>;
+
+pub struct Code {
+    pub text: Str,
+    pub mode: Mode,
+    pub language: Language,
+    /// The YAML scalar that holds it; for text that rule code made, the scalar that holds that code.
+    pub span: Span,
+    is_generated: bool,
+    compiled: OnceCell<Compiled>,
+}
+
+impl Code {
+    pub fn new(text: Str, mode: Mode, language: Language, span: Span) -> Self {
+        Self { text, mode, language, span, is_generated: false, compiled: OnceCell::new() }
+    }
+
+    /// Text that the code at `span` made.
+    pub fn generated(text: Str, mode: Mode, language: Language, span: Span) -> Self {
+        Self { is_generated: true, ..Self::new(text, mode, language, span) }
+    }
+
+    #[inline]
+    pub fn program(&self, compiler: &Compiler) -> Result<&dyn Program, &CompileError> {
+        match self.compiled.get_or_init(|| compiler.compile(self)) {
+            Ok(program) => Ok(&**program),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Where some bytes of the code's text stand in its file.
+    pub fn locate(&self, sources: &Sources, bytes: Range<u32>) -> Span {
+        if self.is_generated {
+            return self.span;
+        }
+        locate_in_scalar(sources.text(self.span), self.span, &self.text, bytes)
+    }
+
+    /// What to tell an author whose code does not compile, when the compiler has nothing better.
+    pub fn syntax_help(&self) -> String {
+        let language = if self.language == Language::Rhai { "Rhai" } else { "Python" };
+        match self.mode {
+            Mode::Template => {
+                format!("text in braces is {language}; write `{{{{` and `}}}}` for the braces themselves")
+            }
+            Mode::Expression => format!("this is {language} that must end in an expression"),
+            Mode::Statements => format!("this is a block of {language}"),
+        }
+    }
+}
+
+impl Language {
+    /// Whether a template is its own result.
+    pub fn is_plain_template(self, text: &str) -> bool {
+        match self {
+            Self::Python => python::is_plain_template(text),
+            Self::Rhai => !text.contains(['{', '}']),
+        }
+    }
+}
+
+/// Compiles each distinct text once.
+#[derive(Default)]
+pub struct Compiler {
+    programs: RefCell<OrderedMap<(Str, Mode, Language), Compiled>>,
+    bytes: core::cell::Cell<usize>,
+}
+
+impl Compiler {
+    /// Rule code can make new templates in every decision, so the cache is emptied when it holds this much text.
+    const CACHED_BYTES: usize = 256 << 10;
+
+    fn compile(&self, code: &Code) -> Compiled {
+        let key = (code.text.clone(), code.mode, code.language);
+        if let Some(compiled) = self.programs.borrow().get(&key) {
+            return compiled.clone();
+        }
+        let compiled = match code.language {
+            Language::Python | Language::Rhai => python::compile(&code.text, code.mode),
+        };
+        let compiled = compiled.map_err(Rc::new);
+        if self.bytes.replace(self.bytes.get() + code.text.len() + 32) > Self::CACHED_BYTES {
+            self.programs.take();
+            self.bytes.set(0);
+        }
+        self.programs.borrow_mut().insert(key, compiled.clone());
+        compiled
+    }
+}

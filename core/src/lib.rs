@@ -14,6 +14,7 @@ pub mod data;
 pub mod decide;
 pub mod galaxy;
 pub mod gpu;
+pub mod history;
 pub mod host;
 pub mod inventory;
 pub mod job;

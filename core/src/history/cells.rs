@@ -1,0 +1,134 @@
+//! Reads amounts and times from a row's cells, as programs and spreadsheets write them.
+
+use alloc::borrow::Cow;
+
+use super::intake::{Time, Unusable};
+use super::table::{Cells, Column};
+use crate::prelude::*;
+use crate::quantity;
+
+pub(super) const KIB: f64 = 1024.0;
+pub(super) const MIB: f64 = KIB * KIB;
+
+const MISSING: [&str; 13] =
+    ["-", "\\N", "NA", "N/A", "#N/A", "NaN", "null", "None", "undefined", "Unknown", "INVALID", "UNLIMITED", "max"];
+
+pub(super) type Amount = Result<Option<f64>, Unusable>;
+
+pub(super) struct Row<'a> {
+    pub cells: &'a Cells,
+    pub line: u64,
+    /// Whether `1,500` is one and a half, as it is where semicolons separate cells.
+    pub has_decimal_comma: bool,
+}
+
+impl Row<'_> {
+    /// `None` if the column or the value is missing.
+    pub fn text(&self, column: Column) -> Option<&str> {
+        let text = self.cells.get(column.index?)?;
+        let is_missing =
+            !text.as_bytes().first()?.is_ascii_digit() && MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(text));
+        (!is_missing).then_some(text)
+    }
+
+    pub fn number(&self, column: Column) -> Amount {
+        self.amount(column, 1.0, |text| text.strip_suffix('%')?.trim().parse().ok())
+    }
+
+    /// Bytes, where a bare number counts in `unit`.
+    pub fn size(&self, column: Column, unit: f64) -> Amount {
+        self.amount(column, unit, |text| quantity::size(text, unit).ok())
+    }
+
+    /// Seconds, where a bare number counts in `unit`.
+    pub fn seconds(&self, column: Column, unit: f64) -> Amount {
+        self.amount(column, unit, |text| quantity::seconds(text).ok())
+    }
+
+    fn amount(&self, column: Column, unit: f64, with_units: impl Fn(&str) -> Option<f64>) -> Amount {
+        let Some(written) = self.text(column) else { return Ok(None) };
+        let read = |text: &str| text.parse::<f64>().ok().map(|number| number * unit).or_else(|| with_units(text));
+        let is_grouped = self.has_decimal_comma && written.contains('.') && written.contains(',');
+        let amount = if is_grouped { None } else { read(written) };
+        match amount.or_else(|| read(&without_grouping(written, self.has_decimal_comma))) {
+            Some(amount) if amount < 0.0 => Err(Unusable::showing(format!("`{}` is negative", column.name), written)),
+            Some(amount) if amount.is_finite() => Ok(Some(amount)),
+            _ => Err(Unusable::showing(format!("`{}` cannot be read", column.name), written)),
+        }
+    }
+
+    pub fn time(&self, column: Column) -> Time {
+        let Some(text) = self.text(column) else { return Time::Missing };
+        let seconds = plain_iso_time(text.as_bytes())
+            .or_else(|| counted_time(&without_grouping(text, self.has_decimal_comma)))
+            .or_else(|| {
+                quantity::moment(text)
+                    .or_else(|_| quantity::moment(&as_iso(text).ok_or(())?).map_err(drop))
+                    .ok()
+                    .map(|micros| micros / 1_000_000)
+            });
+        seconds
+            .and_then(|seconds| u32::try_from(seconds).ok())
+            .map_or_else(|| Time::Unreadable(text.into()), Time::Known)
+    }
+}
+
+/// `1,234,567.5`, `1.234.567,5` and `1 234 567` as a program would write them.
+fn without_grouping(text: &str, has_decimal_comma: bool) -> Cow<'_, str> {
+    const SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
+    let end = text.find(|next: char| !next.is_ascii_digit() && !matches!(next, '.' | ',') && !SPACES.contains(&next));
+    let (number, unit) = text.split_at(end.unwrap_or(text.len()));
+    let number = number.trim_matches(SPACES);
+    let is_point = |at: usize| {
+        let mark = &number[at..=at];
+        let is_mixed = number[..at].contains(|other: char| !other.is_ascii_digit() && !mark.starts_with(other));
+        let could_group = number.len() - at == 4 && (1..=3).contains(&at) && !number.starts_with('0');
+        number.matches(mark).count() == 1 && (is_mixed || mark == "." || has_decimal_comma || !could_group)
+    };
+    let point = number.rfind(['.', ',']).filter(|at| is_point(*at));
+    let (whole, fraction) = point.map_or((number, "0"), |at| (&number[..at], &number[at + 1..]));
+    let mut groups = whole.split(|next: char| !next.is_ascii_digit());
+    if groups.next().is_none_or(str::is_empty) || groups.any(|group| group.len() != 3) {
+        return text.into();
+    }
+    let digits: String = whole.chars().filter(char::is_ascii_digit).collect();
+    format!("{digits}.{fraction}{unit}").into()
+}
+
+/// The commonest form, read without allocating: `2026-01-15T12:00:00` in UTC, perhaps with a fraction.
+fn plain_iso_time(text: &[u8]) -> Option<i64> {
+    let (fixed, rest) = text.split_at_checked(19)?;
+    let is_shaped = matches!([4, 7, 10, 13, 16].map(|at| fixed[at]), [b'-', b'-', b'T' | b' ', b':', b':']);
+    if !is_shaped || !rest.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'Z')) {
+        return None;
+    }
+    let digit = |number: i64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'));
+    let field = |at: usize, length: usize, most: i64| {
+        fixed[at..at + length].iter().try_fold(0, digit).filter(|number| *number <= most)
+    };
+    let days = quantity::days_from_date((field(0, 4, 9999)?, field(5, 2, 12)?, field(8, 2, 31)?));
+    Some(days * 86_400 + field(11, 2, 23)? * 3600 + field(14, 2, 59)? * 60 + field(17, 2, 60)?)
+}
+
+/// Seconds or smaller parts of one since the epoch, a spreadsheet's days since 1900, or a plain counter.
+fn counted_time(text: &str) -> Option<i64> {
+    let mut count: f64 = text.parse().ok().filter(|count: &f64| count.is_finite())?;
+    if (30_000.0..70_000.0).contains(&count) && count != libm::floor(count) {
+        return Some(libm::round((count - 25_569.0) * 86_400.0) as i64);
+    }
+    while count > 1e11 {
+        count /= 1000.0;
+    }
+    Some(count as i64)
+}
+
+/// `2026/01/15 9:30` and `15.01.2026 9:30` in ISO's order. A date such as `01/02/2026` could be either of two.
+fn as_iso(text: &str) -> Option<String> {
+    let (date, time) = text.split_once([' ', 'T']).unwrap_or((text, "00:00"));
+    let parts: Vec<&str> = date.split(['/', '.']).collect();
+    match parts[..] {
+        [year, month, day] if year.len() == 4 => Some(format!("{year}-{month}-{day} {time}")),
+        [day, month, year] if date.contains('.') => Some(format!("{year}-{month}-{day} {time}")),
+        _ => None,
+    }
+}

@@ -25,6 +25,7 @@ pub mod render;
 pub mod rules;
 pub mod script;
 pub mod source;
+mod summary;
 pub mod value;
 
 pub use decide::{Decision, Options};

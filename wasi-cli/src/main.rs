@@ -1,3 +1,9 @@
 //! The `allot` command.
 
-fn main() {}
+#[cfg(not(target_family = "wasm"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    allot_cli::run()
+}

@@ -5,7 +5,6 @@ mod flags;
 mod json;
 mod read;
 mod write;
-#[cfg(feature = "std")]
 mod yaml;
 
 pub use error::{JobError, Step};

@@ -2,9 +2,13 @@
 
 mod diagnostic;
 mod file;
+#[cfg(feature = "std")]
+mod jinja;
+mod prepare;
 mod suggest;
 pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Problem, Severity};
 pub use file::{Place, SourceFile, Sources, Span, decode};
+pub use prepare::{is_template, prepare};
 pub use suggest::{did_you_mean, nearest};

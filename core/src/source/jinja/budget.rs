@@ -1,0 +1,125 @@
+//! Makes a template pay for its bytes out of its fuel, before they are allocated.
+
+use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
+use minijinja::{Environment, Error, ErrorKind, Output, State, Value, filters};
+
+use crate::limits;
+use crate::prelude::*;
+
+const BYTES_PER_STEP: u64 = limits::ALLOCATED_BYTES / limits::STEPS;
+const BYTES_PER_ITEM: u64 = 24;
+
+pub(super) fn add_to(environment: &mut Environment) {
+    environment.add_filter("_paid", |state: &State, value: Value| pay_for(state, &value, 0).map(|()| value));
+    environment.add_filter("_times", times);
+    environment.add_function("_plain", pay);
+    environment.set_formatter(print);
+    let growing = [
+        ("replace", Value::from_function(filters::replace)),
+        ("join", Value::from_function(filters::join)),
+        ("indent", Value::from_function(filters::indent)),
+        ("format", Value::from_function(filters::format)),
+        ("batch", Value::from_function(filters::batch)),
+        ("slice", Value::from_function(filters::slice)),
+    ];
+    for (name, filter) in growing {
+        environment.add_filter(name, move |state: &mut State, args: Rest<ValueOrKwargs>| {
+            let args: Vec<Value> = args.0.into_iter().map(ValueOrKwargs::into_value).collect();
+            pay_for_call(state, name, &args)?;
+            filter.call(state, &args)
+        });
+    }
+}
+
+pub(super) fn is_spent(error: &Error) -> bool {
+    error.kind() == ErrorKind::OutOfFuel
+}
+
+pub(super) fn pay(state: &State, bytes: u64) -> Result<(), Error> {
+    state.consume_fuel((bytes / BYTES_PER_STEP).min(limits::STEPS + 1))
+}
+
+/// Pays for all that a value holds, however often its parts are shared.
+pub(super) fn pay_for(state: &State, value: &Value, depth: usize) -> Result<(), Error> {
+    if depth > limits::NESTING {
+        return Err(ErrorKind::OutOfFuel.into());
+    }
+    pay(state, BYTES_PER_STEP + value.as_str().map_or(0, str::len) as u64)?;
+    if matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable | ValueKind::Map) {
+        for item in value.try_iter().into_iter().flatten() {
+            pay_for(state, &item, depth + 1)?;
+            if value.kind() == ValueKind::Map {
+                pay_for(state, &value.get_item(&item)?, depth + 1)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Pays for the most that a filter or method can make of its subject, which comes first, and its arguments.
+pub(super) fn pay_for_call(state: &State, name: &str, args: &[Value]) -> Result<(), Error> {
+    args.iter().try_for_each(|value| pay_for(state, value, 0))?;
+    let Some((subject, args)) = args.split_first() else { return Ok(()) };
+    let text = subject.as_str().unwrap_or_default();
+    let named = args
+        .iter()
+        .filter(|value| value.is_kwargs())
+        .flat_map(|named| named.try_iter().into_iter().flatten().filter_map(|key| named.get_item(&key).ok()));
+    let magnitude = |value: Value| value.as_i64().map_or(value.len().unwrap_or(0) as u64, i64::unsigned_abs);
+    let largest = args.iter().cloned().chain(named).map(magnitude).max().unwrap_or(0);
+    let widths = text.split(|character: char| !character.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    let bytes = match name {
+        "replace" => {
+            largest.saturating_mul(text.matches(args.first().and_then(Value::as_str).unwrap_or("")).count() as u64)
+        }
+        "join" => largest.saturating_mul(subject.len().unwrap_or(0) as u64),
+        "indent" => largest.saturating_mul(text.lines().count() as u64 + 1),
+        "format" => widths.fold(0, u64::saturating_add),
+        "batch" | "slice" | "zfill" | "center" | "ljust" | "rjust" => largest.saturating_mul(BYTES_PER_ITEM),
+        _ => 0,
+    };
+    pay(state, bytes)
+}
+
+/// Jinja's `*`.
+fn times(state: &State, left: Value, right: Value) -> Result<Value, Error> {
+    let refuse = || {
+        let message = format!("cannot multiply {} by {}", left.kind(), right.kind());
+        Error::new(
+            if left.is_undefined() || right.is_undefined() {
+                ErrorKind::UndefinedError
+            } else {
+                ErrorKind::InvalidOperation
+            },
+            message,
+        )
+    };
+    let whole = |value: &Value| value.as_i64().filter(|_| value.is_integer() || value.kind() == ValueKind::Bool);
+    let float = |value: &Value| whole(value).map(|whole| whole as f64).or_else(|| value.clone().try_into().ok());
+    if let (Some(left), Some(right)) = (whole(&left), whole(&right)) {
+        return Ok((i128::from(left) * i128::from(right)).into());
+    }
+    if let (Some(left), Some(right)) = (float(&left), float(&right)) {
+        return Ok((left * right).into());
+    }
+    let (repeated, count) = if whole(&left).is_some() { (&right, &left) } else { (&left, &right) };
+    let count = whole(count).ok_or_else(refuse)?.max(0) as u64;
+    pay_for(state, repeated, 0)?;
+    if let Some(text) = repeated.as_str() {
+        pay(state, count.saturating_mul(text.len().max(1) as u64))?;
+        return Ok(text.repeat(count as usize).into());
+    }
+    let items: Vec<Value> =
+        if repeated.kind() == ValueKind::Seq { repeated.try_iter()?.collect() } else { return Err(refuse()) };
+    pay(state, count.saturating_mul(BYTES_PER_ITEM * items.len().max(1) as u64))?;
+    Ok((0..count).flat_map(|_| items.iter().cloned()).collect::<Vec<_>>().into())
+}
+
+/// As in Ansible, `None` prints nothing.
+fn print(out: &mut Output, state: &mut State, value: &Value) -> Result<(), Error> {
+    if value.is_undefined() && state.undefined_behavior() == minijinja::UndefinedBehavior::Chainable {
+        return Err(ErrorKind::UndefinedError.into());
+    }
+    pay_for(state, value, 0)?;
+    if value.is_none() { Ok(()) } else { minijinja::escape_formatter(out, state, value) }
+}

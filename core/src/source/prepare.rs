@@ -1,0 +1,41 @@
+//! The one way from a rule file's name and text to a [`SourceFile`], which renders templates on the way.
+
+use super::{Diagnostic, Problem, Severity, SourceFile, Sources};
+use crate::data::Data;
+use crate::prelude::*;
+
+/// The start of the first line with which Ansible lets a template change Jinja's settings.
+pub(super) const HEADER: &str = "#jinja2:";
+
+/// Whether a file is a Jinja template, by its name or its first line.
+pub fn is_template(name: &str, text: &str) -> bool {
+    let path = if name.contains("://") { name.split(['?', '#']).next().unwrap_or(name) } else { name };
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["j2", "jinja", "jinja2"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || text.trim_start_matches('\u{feff}').starts_with(HEADER)
+}
+
+/// The file, ready to be loaded, and what there is to say about it so far. `vars` is a mapping of template variables,
+/// or null.
+///
+/// If one of the diagnostics is an error, the file could not be rendered and holds no rules: do not decide with it.
+pub fn prepare(name: &str, text: &str, vars: &Data) -> (SourceFile, Vec<Diagnostic>) {
+    let written = SourceFile::new(name, text);
+    if !is_template(name, text) {
+        return (written, Vec::new());
+    }
+    let (rendered, problems) = render(&written, vars);
+    let has_failed = problems.iter().any(|problem| problem.severity == Severity::Error);
+    let file = rendered.filter(|_| !has_failed).unwrap_or_else(|| SourceFile::rendered(name, text, "{}", Vec::new()));
+    let sources = Sources(vec![written]);
+    (file, problems.into_iter().map(|problem: Problem| problem.locate(&sources)).collect())
+}
+
+#[cfg(feature = "std")]
+use super::jinja::render;
+
+#[cfg(not(feature = "std"))]
+fn render(_: &SourceFile, _: &Data) -> (Option<SourceFile>, Vec<Problem>) {
+    let problem = Problem::error("template", super::Span::default(), "this build cannot render Jinja templates");
+    (None, vec![problem.help("render the file first, or build with the `std` feature")])
+}

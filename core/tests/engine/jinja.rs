@@ -1,0 +1,100 @@
+//! Rule files that are Ansible templates.
+
+use allot_core::data::Data;
+use allot_core::source::{Diagnostic, SourceFile, prepare};
+
+const VARS: &str = r#"{
+    "root": "/data", "tmp": "{{ root }}/tmp", "count": 4, "twice": "{{ count * 2 }}", "nothing": null, "itself": "{{ itself }}x",
+    "disks": {"5": {"path": "/d5"}, "db": {"path": "/db"}}, "names": ["b", "a"]
+}"#;
+
+fn render(template: &str) -> (SourceFile, Vec<Diagnostic>) {
+    prepare("rules.yml.j2", template, &serde_json::from_str::<Data>(VARS).unwrap())
+}
+
+#[test]
+fn templates_render_as_in_ansible() {
+    let cases = [
+        ("{{ tmp }} {{ twice + 1 }} {{ nothing }}|{{ true }} {{ names }}\n", "/data/tmp 9 |True ['b', 'a']\n"),
+        ("{% for disk in disks.values() %}\n- {{ disk.path }}\n{% endfor %}\n", "- /d5\n- /db\n"),
+        ("{{ disks.5.path }} {{ disks.get('x', 'y') }} {{ root.upper().lstrip('/') }}", "/d5 y DATA"),
+        ("#jinja2: lstrip_blocks: True\n  {% if count %}\na\n  {% endif %}\n", "a\n"),
+        ("#jinja2:variable_start_string:'[%', variable_end_string:'%]'\n{{x}} [% count * 2 %]", "{{x}} 8"),
+        ("{% raw %}{{ a | b }}{% endraw %}{# it's {{ a }} #} {%- set a, b = 1, 2 -%} {{ a ~ b }}", "{{ a | b }}12"),
+        (
+            "{{ 12 / 2 * 3 }} {{ 2 * 3 ** 2 }} {{ 1 + 2 * -count }} {{ '-' * 2 * 2 }} {{ 1e+1 * 1.5 }}",
+            "18.0 18 -7 ---- 15.0",
+        ),
+        ("{{ absent | default(3) }} {{ absent.a is defined }} {{ disks.x.y | d('z') }}", "3 False z"),
+        ("{{ 'a' if nothing }}{{ 'yes' | bool | ternary(1, 2) }}", "1"),
+        (
+            r"{{ 'a.b' | regex_replace('(\\w)\\.', '\\1_') }} {{ 'ab' is match('b') }} {{ 'ab' is search('b') }}",
+            "a_b False True",
+        ),
+        ("{{ {'a': {'b': 1}} | combine({'a': {'c': 2}}, recursive=True) | to_json }}", r#"{"a": {"b": 1, "c": 2}}"#),
+        ("{{ disks | dict2items | map(attribute='key') | join(',') }} {{ names | difference(['a']) }}", "5,db ['b']"),
+        ("{{ {'b': [1], 'a': 2} | to_nice_yaml(indent=2) | indent(2) }}", "a: 2\n  b:\n  - 1"),
+        ("{{ tmp | dirname }} {{ 'a b' | quote }} {{ '%s-%02d' | format('x', 3) }}", "/data 'a b' x-03"),
+    ];
+    for (template, expected) in cases {
+        let (file, diagnostics) = render(template);
+        assert_eq!((file.text().trim_end(), diagnostics), (expected.trim_end(), vec![]), "{template}");
+    }
+}
+
+#[test]
+fn an_unknown_variable_gets_a_stand_in_and_one_warning() {
+    let (file, warnings) =
+        render("a: {{ site.path }}\nb: {{ site.cores * 2 }}\n{% for x in roots.values() %}x{% endfor %}");
+    assert_eq!(file.text(), "a: unset_site_path\nb: 2\n");
+    let found: Vec<_> = warnings.iter().map(ToString::to_string).collect();
+    assert_eq!(found.len(), 2);
+    assert!(found[0].starts_with("rules.yml.j2:1:7: the template variable `site` has no value"), "{found:?}");
+    assert!(found[1].ends_with("(did you mean `root`?)"), "{found:?}");
+}
+
+#[test]
+fn places_are_the_templates_own() {
+    let (file, _) =
+        render("#jinja2: trim_blocks: True\n{% for name in names %}\n{{ name }}:\n  gpu: 1\n{% endfor %}\nend: 1\n");
+    let place = |at: Option<usize>| file.place(at.unwrap()..at.unwrap() + 3);
+    let (inside, after) = (place(file.text().rfind("gpu")), place(file.text().find("end")));
+    assert_eq!((inside.line, inside.column, after.line), (4, 3, 6));
+}
+
+#[test]
+fn faults_name_their_line() {
+    for (template, message) in [
+        ("a: 1\nb: {{ count | nonsense }}", "nonsense"),
+        ("a: 1\nb: {{ disks.typo.path }}", "undefined"),
+        ("a: 1\nb: {{ count + }}", "unexpected"),
+        ("a: 1\nb: {{ itself }}", "defined by itself"),
+        ("a: 1\n{% include 'other.yml' %}", "other.yml"),
+    ] {
+        let (_, errors) = render(template);
+        assert!(errors[0].message.contains(message) && errors[0].place.line == 2, "{errors:?}");
+    }
+}
+
+#[test]
+fn runaway_templates_meet_a_limit() {
+    let repeat = |body: &str| {
+        format!("{{% set n = namespace(a='x') %}}{{% for i in range(99999) %}}{body}{{% endfor %}}{{{{ n.a }}}}")
+    };
+    for template in [
+        repeat("{% for j in range(99999) %}{% endfor %}"),
+        repeat("{% set n.a = n.a ~ n.a %}"),
+        repeat("{% set n.a = [n.a] %}"),
+        repeat("{% set n.a = [n.a, n.a] %}"),
+        repeat(&"x".repeat(100_000)),
+        "{{ ['a' * 99999999, 'a' * 99999999] }}".into(),
+        "{{ ([1] * 99999999) | list }}".into(),
+        "{{ ('a' * 99999) | replace('a', 'b' * 99999) }}".into(),
+        "{{ 'a\nb' | indent(9999999999) }}".into(),
+        "{{ '%9999999999s' | format(1) }}".into(),
+        format!("{{{{ 1{} }}}}", "+1".repeat(100_000)),
+    ] {
+        assert_eq!(render(&template).1[0].code, "limit", "{template:.200}");
+    }
+    assert!(render("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}").1[0].message.contains("recursion"));
+}

@@ -1,0 +1,20 @@
+//! `allot completions`.
+
+use clap::CommandFactory;
+
+use crate::failure::{Answer, Outcome};
+use crate::{Cli, output};
+
+/// Print a script that completes allot's commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(allot completions bash)")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "allot", &mut script);
+    output::print(String::from_utf8_lossy(&script))?;
+    Ok(Answer::Yes)
+}

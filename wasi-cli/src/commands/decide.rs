@@ -1,0 +1,104 @@
+//! `allot decide`, which TPV calls `dry-run`.
+
+use std::num::NonZero;
+use std::rc::Rc;
+
+use allot_core::decide::Decision;
+use allot_core::rules::RuleSet;
+
+use crate::chance::ChanceArgs;
+use crate::failure::{Answer, Failure, Outcome};
+use crate::job_args::JobArgs;
+use crate::job_lines::{Batch, JobLines};
+use crate::output;
+use crate::rule_args::RuleArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  allot decide tools.yml destinations.yml --tool bwa --input 12GiB --user ann@example.org
+  allot decide --job-conf job_conf.yml --job job.yml --format json
+  allot decide rules.yml --jobs jobs.jsonl > decisions.jsonl";
+
+/// Decide what a job gets and where it runs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The form of the decision [default: text, or json with --jobs]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Decide many jobs: JSON lines in (`-` is stdin), one JSON decision a line out, in order
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, conflicts_with = "one_job")]
+    jobs: Option<String>,
+    /// The most threads to use on a long file of jobs [default: one a core]
+    #[arg(long, value_name = "N", requires = "jobs")]
+    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    job: JobArgs,
+    #[command(flatten)]
+    chance: ChanceArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Yaml,
+}
+
+pub fn run(args: Args) -> Outcome {
+    match &args.jobs {
+        Some(path) => decide_many(&args, path),
+        None => decide_one(&args),
+    }
+}
+
+fn decide_one(args: &Args) -> Outcome {
+    let rules = args.rules.load()?;
+    let job = Rc::new(args.job.read(args.rules.job_conf.is_some())?);
+    let decision = rules.decide(&job, &args.chance.or_fresh().options());
+    match args.format.unwrap_or(Format::Text) {
+        Format::Text => {
+            decision.warnings.iter().for_each(|warning| output::warning(&warning.message));
+            output::print(decision.summary())?;
+        }
+        Format::Json => output::print_json(&decision)?,
+        Format::Yaml => output::print_yaml(&decision)?,
+    }
+    // The process is about to end, which frees a large rule set faster.
+    std::mem::forget(rules);
+    Ok(decision.placement().is_some().into())
+}
+
+fn decide_many(args: &Args, path: &str) -> Outcome {
+    if args.format.is_some_and(|format| format != Format::Json) {
+        return Err(Failure::with_help("`--jobs` prints only JSON lines", "drop `--format`, or give one `--job`"));
+    }
+    let (texts, chance) = (args.rules.read()?, args.chance.or_fresh());
+    let rules = texts.load()?;
+    let new_worker = || {
+        let (rules, _) = texts.load_with_warnings()?;
+        Ok(move |batch: &Batch| answer(&rules, chance, batch))
+    };
+    let write = |lines: serde_json::Result<Vec<u8>>, _| output::stream(&lines.map_err(Failure::new)?);
+    JobLines::open(path)?.run(args.threads, |batch| answer(&rules, chance, batch), new_worker, write)?;
+    std::mem::forget(rules);
+    Ok(Answer::Yes)
+}
+
+/// One line of JSON for each job of the batch.
+fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> serde_json::Result<Vec<u8>> {
+    const USUAL_BYTES: usize = 256 << 10;
+    let (mut lines, mut options) = (Vec::with_capacity(USUAL_BYTES), chance.options());
+    for (line, job) in batch.jobs() {
+        options.seed = chance.seed_for_line(line);
+        let decision = match job {
+            Ok(job) => rules.decide(&Rc::new(job), &options),
+            Err(error) => Decision::malformed_job(format!("line {line}: {error}")),
+        };
+        serde_json::to_writer(&mut lines, &decision)?;
+        lines.push(b'\n');
+    }
+    Ok(lines)
+}

@@ -1,0 +1,26 @@
+//! The subcommands. Each is a file with an `Args` type, whose doc comment is its help, and a `run` function.
+
+mod completions;
+mod decide;
+mod dump;
+
+use crate::failure::Outcome;
+
+#[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
+pub enum Command {
+    #[command(visible_alias = "dry-run")]
+    Decide(decide::Args),
+    Dump(dump::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Decide(args) => decide::run(args),
+            Self::Dump(args) => dump::run(args),
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}

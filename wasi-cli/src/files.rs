@@ -1,0 +1,138 @@
+//! Reading files, standard input and URLs within a limit, and replacing a file all at once.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use allot_core::source::{self, Sources};
+
+use crate::chance;
+use crate::failure::{Failure, Outcome, cause};
+
+/// The name that messages give to `path`.
+pub fn display_name(path: &str) -> &str {
+    if path == "-" { "<stdin>" } else { path }
+}
+
+pub fn is_url(path: &str) -> bool {
+    path.starts_with("http://") || path.starts_with("https://")
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &str) -> Outcome<Box<dyn Read>> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    if Path::new(path).is_dir() {
+        let help = format!("name the files in it, such as `{}`", Path::new(path).join("*.yml").display());
+        return Err(Failure::with_help(format_args!("cannot read `{path}`: it is a folder"), help));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| unreadable(path, &error))?))
+}
+
+pub fn unreadable(path: &str, error: &io::Error) -> Failure {
+    let message = format!("cannot read `{}`: {}", display_name(path), cause(error));
+    let under_wasi = || "under WASI, the runtime must be given the folder, as with `--dir .`".to_owned();
+    let similar = (error.kind() == io::ErrorKind::NotFound).then(|| similar_file(Path::new(path))).flatten();
+    Failure::Message { message, help: similar.or_else(|| cfg!(target_os = "wasi").then(under_wasi)) }
+}
+
+fn similar_file(path: &Path) -> Option<String> {
+    let entries = fs::read_dir(Path::new(".").join(path.parent()?)).ok()?;
+    let names: Vec<String> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let name = source::nearest(path.file_name()?.to_str()?, names.iter().map(String::as_str))?;
+    Some(format!("did you mean `{}`?", path.with_file_name(name).display()))
+}
+
+/// The text of a file, or of standard input for `-`, in UTF-8 or UTF-16 and of at most `limit` bytes.
+pub fn read_text(path: &str, limit: usize) -> Outcome<String> {
+    decode(path, open(path)?, limit)
+}
+
+/// As [`read_text`], but `path` may also be a URL.
+pub fn fetch_text(path: &str, limit: usize, timeout: Duration) -> Outcome<String> {
+    if is_url(path) { decode(path, fetch(path, timeout)?, limit) } else { read_text(path, limit) }
+}
+
+fn decode(path: &str, input: Box<dyn Read>, limit: usize) -> Outcome<String> {
+    let (name, mut bytes) = (display_name(path), Vec::new());
+    input.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    if bytes.len() > limit {
+        return Err(Failure::new(format_args!("`{name}` is larger than the limit of {} MiB", limit >> 20)));
+    }
+    source::decode(name, &bytes).map_err(|diagnostic| Failure::Diagnostics(vec![*diagnostic], Sources::default()))
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
+    let agent: ureq::Agent = ureq::Agent::config_builder().timeout_global(Some(timeout)).build().into();
+    let response = agent.get(url).call().map_err(|error| match error {
+        ureq::Error::Timeout(_) => Failure::with_help(
+            format_args!("cannot fetch `{url}`: no answer in {} s", timeout.as_secs_f64()),
+            "allow longer with `--url-timeout`, or download the file and give its path",
+        ),
+        _ => Failure::with_help(
+            format_args!("cannot fetch `{url}`: {error}"),
+            "check the address, or download the file and give its path",
+        ),
+    })?;
+    Ok(Box::new(response.into_body().into_reader()))
+}
+
+#[cfg(target_family = "wasm")]
+fn fetch(url: &str, _timeout: Duration) -> Outcome<Box<dyn Read>> {
+    let message = format!("cannot fetch `{url}`: WASI has no network");
+    Err(Failure::with_help(message, "download the file and give its path, or use the native command"))
+}
+
+/// Gives the file new contents, or leaves it as it was, whatever happens on the way. It keeps its permissions, and a
+/// symbolic link keeps pointing at it.
+pub fn write_atomically(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Outcome<()> {
+    let path = path.as_ref();
+    replace(path, contents.as_ref()).map_err(|error| {
+        let message = format!("cannot write `{}`: {}", path.display(), cause(&error));
+        Failure::Message { message, help: path.is_file().then(|| "the file is as it was".to_owned()) }
+    })
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe, such as /dev/stdout, has nothing to lose and must not be replaced.
+        return fs::write(path, contents);
+    }
+    let path = link_target(path)?;
+    let draft = path.with_file_name(format!(".allot-{:016x}.tmp", chance::entropy()));
+    let mut file = OpenOptions::new().write(true).create_new(true).open(&draft)?;
+    let outcome = old
+        .map_or(Ok(()), |old| copy_access(&old, &file))
+        .and_then(|()| file.write_all(contents))
+        .and_then(|()| file.sync_all())
+        .and_then(|()| fs::rename(&draft, &path));
+    if outcome.is_err() {
+        let _ = fs::remove_file(&draft);
+    }
+    outcome
+}
+
+fn link_target(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path = path.with_file_name("").join(target);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+fn copy_access(old: &fs::Metadata, file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only a member to its group.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    // WASI has no permissions to read or set.
+    if cfg!(target_os = "wasi") { Ok(()) } else { file.set_permissions(old.permissions()) }
+}

@@ -79,6 +79,7 @@ impl Decider<'_> {
         self.record(|trace| trace.placed = Some(entity.clone()));
 
         let sizes = self.size(&entity)?;
+        let allotted = self.allot(&entity, &sizes)?;
         let env = Data::List(self.each(entity.env.items(), |decider, item| decider.data_of(&item.setting.form))?);
         self.share_result(&const { Name::fixed("env") }, &env);
         let params = self.table(&entity.params)?;
@@ -90,7 +91,7 @@ impl Decider<'_> {
         self.share_result(&const { Name::fixed("dest_name") }, &name);
         let tags = self.field(&combined, Field::HandlerTags)?;
 
-        Ok(Box::new(Placement {
+        let mut placement = Box::new(Placement {
             destination: if let Data::Str(name) = name { name } else { destination.id.text() },
             runner: entity.text(Field::Runner).map(Str::from),
             cores: self.amount(&entity, &sizes, Field::Cores)?,
@@ -101,7 +102,11 @@ impl Decider<'_> {
             resubmit: Data::list(resubmit.as_map().unwrap_or_default().iter().map(|(_, handler)| for_galaxy(handler))),
             tags,
             ..Placement::default()
-        }))
+        });
+        if let Some(allotted) = allotted {
+            self.complete(&mut placement, *allotted, &entity);
+        }
+        Ok(placement)
     }
 
     fn field(&mut self, entity: &Entity, field: Field) -> Flow<Data> {

@@ -18,13 +18,15 @@ pub enum Objection {
     Amount { amount: Field, asked: f64, limit: Field, allowed: f64, span: Option<Span> },
     /// One side requires a tag that the other lacks, or rejects one that it has.
     Tag { tag: Tag, is_the_jobs: bool },
+    /// None of its `nodes` holds the job.
+    Nodes { message: String, span: Option<Span> },
 }
 
 impl Objection {
     /// The limit or tag that objects.
     pub fn span(&self) -> Option<Span> {
         match self {
-            Self::Amount { span, .. } => *span,
+            Self::Amount { span, .. } | Self::Nodes { span, .. } => *span,
             Self::Tag { tag, .. } => tag.span,
         }
     }
@@ -37,6 +39,7 @@ impl fmt::Display for Objection {
                 let side = if asked > allowed { "above" } else { "below" };
                 write!(out, "{} {asked} is {side} its {} of {allowed}", amount.key(), limit.key())
             }
+            Self::Nodes { message, .. } => out.write_str(message),
             Self::Tag { tag, is_the_jobs } => {
                 let (before, after) = match (is_the_jobs, tag.tag_type) {
                     (true, TagType::Reject) => ("it has the tag `", "`, which the job rejects"),
@@ -97,17 +100,19 @@ impl<'a> Decider<'a> {
         for entry in self.rules.destinations() {
             let destination = &entry.entity;
             self.runtime.step(1 + job.tags.all().len() * destination.offered.all().len() / 16)?;
+            let (nodes, of_nodes) = self.judge_nodes(destination, job)?;
             match objections(destination, job, &amounts).next() {
-                None => accepting.push(destination),
-                Some(Ok(_)) => {}
+                None if of_nodes.is_none() => accepting.push(destination),
+                None | Some(Ok(_)) => {}
                 Some(Err((field, raised))) => return Err(Stop::about(raised.clone(), job, field)),
             }
             self.record(|trace| {
-                let objections = objections(destination, job, &amounts).flatten().collect();
+                let objections = objections(destination, job, &amounts).flatten().chain(of_nodes).collect();
                 let (entry, score) = (entry.clone(), destination.offered.score(&job.tags));
                 trace.destinations.push(DestinationRun {
                     entry,
                     objections,
+                    nodes,
                     score,
                     rank: None,
                     attempt: Attempt::None,
@@ -158,7 +163,10 @@ impl<'a> Decider<'a> {
             _ => "no destination accepts the job",
         });
         for entry in destinations.iter().take(MOST_NAMED) {
-            for (index, objection) in objections(&entry.entity, job, &amounts).flatten().take(3).enumerate() {
+            let of_nodes = self.judge_nodes(&entry.entity, job).ok().and_then(|(_, objection)| objection);
+            for (index, objection) in
+                objections(&entry.entity, job, &amounts).flatten().take(3).chain(of_nodes).enumerate()
+            {
                 message.extend(if index == 0 { ["\n  ", &entry.key, ": "] } else { ["; ", "", ""] });
                 let _ = write!(message, "{objection}");
             }

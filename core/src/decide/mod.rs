@@ -3,6 +3,7 @@
 mod apply;
 mod decision;
 mod finish;
+mod machine;
 mod matching;
 pub mod objects;
 mod pools;
@@ -12,6 +13,7 @@ mod stop;
 mod trace;
 
 pub use decision::{Decision, Placement, Reason, Verdict};
+pub use machine::MODEL_VARIABLES;
 pub use matching::Objection;
 pub use trace::{Attempt, DestinationRun, Matched, RuleOutcome, RuleRun, Seen, Sized, Trace};
 
@@ -61,6 +63,8 @@ struct Decider<'a> {
     trace: Option<&'a mut Trace>,
     /// The latest code to run, which is taken for the author of any change to an entity.
     author: Author,
+    /// What the job asks of a machine, where the rules have `nodes` or the job has such needs.
+    demand: Option<Box<crate::gpu::Demand>>,
 }
 
 static ENTITY: Name = Name::fixed("entity");
@@ -70,7 +74,7 @@ impl<'a> Decider<'a> {
         let mut runtime = Runtime::for_job(job.clone());
         (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
         runtime.host = Link::to(options.host.clone());
-        Self { rules, runtime, trace, author: Author::default() }
+        Self { rules, runtime, trace, author: Author::default(), demand: None }
     }
 
     fn decide(mut self) -> Decision {
@@ -93,12 +97,22 @@ impl<'a> Decider<'a> {
         let mut job = Rc::unwrap_or_clone(job);
         // These have run, and must not run again with the destination's.
         job.set_rules(Vec::new());
-        let job = Rc::new(job);
+        self.place_on_destination(Rc::new(job))
+    }
+
+    fn place_on_destination(&mut self, job: Rc<Entity>) -> Flow<Box<Placement>> {
         self.record(|trace| trace.job = Some(job.clone()));
         let job_object = self.expose_as_self(job.clone())?;
 
         let asked = self.size(&job)?;
+        self.note_demand(&job, &asked)?;
         let accepting = self.accepting_destinations(&job, &asked)?;
+        if accepting.is_empty()
+            && let Some(job) = self.without_optional_gpus(&job)
+        {
+            self.record(|trace| trace.destinations.clear());
+            return self.place_on_destination(job);
+        }
         let ranked = self.rank(&job_object, &accepting)?;
         if ranked.is_empty() {
             return Err(self.no_destination(&job, &asked, !accepting.is_empty()));

@@ -11,7 +11,9 @@ use crate::value::{Raised, exceptions};
 impl Decider<'_> {
     pub(super) fn select(&mut self) -> Flow<Rc<Entity>> {
         let job = self.runtime.job.clone();
-        let provided = Rc::new(provided_by(&job));
+        let mut provided = provided_by(&job);
+        super::machine::add_request(&mut provided, &job.request)?;
+        let provided = Rc::new(provided);
         let mut combined =
             self.merge_matches(Kind::Tool, &job.tool.matching_id(), Some(&provided))?.unwrap_or(provided);
         let Some(user) = &job.user else { return Ok(combined) };

@@ -86,6 +86,8 @@ pub struct DestinationRun {
     pub entry: Entry,
     /// Empty if it accepts the job.
     pub objections: Vec<Objection>,
+    /// What each of its `nodes` makes of the job.
+    pub nodes: Vec<crate::gpu::NodeVerdict>,
     /// How well the tags match, which decides the order unless there is a `rank`.
     pub score: i64,
     /// Its position among the ranked, from 0.

@@ -11,33 +11,28 @@ use crate::prelude::*;
 /// More than any machine holds, so a larger count is a card's name taken for a number.
 const MOST_GPUS: u32 = 64;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Accelerator {
     /// Given by Toil's forms only. It sets `gpus`.
-    #[serde(skip)]
     pub count: Option<u32>,
+    /// The count is 1 only because none was written, so a `gpus` beside it wins.
+    pub count_is_implied: bool,
     /// Nominal GiB a card.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "plain_number")]
     pub min_mem: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub min_compute: Option<Capability>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub models: Option<Vec<Str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub exclude_models: Option<Vec<Str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub vendor: Option<Vendor>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub api: Option<Api>,
     /// Never a MIG slice or a share of a card.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub whole: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub optional: Option<bool>,
 }
 
-fn plain_number<S: Serializer>(number: &Option<f64>, out: S) -> Result<S::Ok, S::Error> {
-    number.map(super::number).serialize(out)
+impl Serialize for Accelerator {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.to_data().serialize(out)
+    }
 }
 
 impl Accelerator {
@@ -101,7 +96,8 @@ impl Accelerator {
                 return Err(Invalid::new(message).help(help));
             }
         };
-        let mut read = Self { count: Some(count), ..Self::default() };
+        let mut read =
+            Self { count: Some(count), count_is_implied: !is_number && !text.contains(':'), ..Self::default() };
         let is_word = |name: &str| name.eq_ignore_ascii_case(word);
         if let Some((_, vendor)) = Vendor::NAMES.iter().find(|(name, _)| is_word(name)) {
             read.vendor = Some(*vendor);
@@ -134,6 +130,7 @@ impl Accelerator {
         }
         Ok(Self {
             count: count.or(is_toils.then_some(1)),
+            count_is_implied: count.is_none() && is_toils,
             min_mem: fields.size("min_mem")?,
             min_compute: Capability::read(fields, "min_compute")?,
             models: fields.texts("models")?.or(fields.texts("model")?),
@@ -155,6 +152,7 @@ impl Accelerator {
             }
             let mut read = Self::read(item).map_err(within)?;
             total = total.saturating_add(read.count.take().unwrap_or(1));
+            read.count_is_implied = false;
             if *kind.get_or_insert_with(|| read.clone()) != read {
                 let invalid =
                     Invalid::new("this list asks for cards of several kinds at once, and a job gets one kind");
@@ -168,6 +166,7 @@ impl Accelerator {
     pub fn over(&self, under: &Self) -> Self {
         Self {
             count: self.count.or(under.count),
+            count_is_implied: false,
             min_mem: self.min_mem.or(under.min_mem),
             min_compute: self.min_compute.or(under.min_compute),
             models: self.models.clone().or_else(|| under.models.clone()),
@@ -177,6 +176,22 @@ impl Accelerator {
             whole: self.whole.or(under.whole),
             optional: self.optional.or(under.optional),
         }
+    }
+
+    /// The long form, without the count.
+    pub fn to_data(&self) -> Data {
+        let names = |names: &Vec<Str>| Data::list(names.iter().cloned().map(Data::Str));
+        let entries = [
+            ("min_mem", self.min_mem.map(super::number)),
+            ("min_compute", self.min_compute.map(|compute| compute.to_string().as_str().into())),
+            ("models", self.models.as_ref().map(names)),
+            ("exclude_models", self.exclude_models.as_ref().map(names)),
+            ("vendor", self.vendor.map(|vendor| vendor.name().into())),
+            ("api", self.api.map(|api| api.name().into())),
+            ("whole", self.whole.map(Data::Bool)),
+            ("optional", self.optional.map(Data::Bool)),
+        ];
+        Data::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
     }
 
     pub fn models(&self) -> &[Str] {

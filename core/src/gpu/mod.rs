@@ -17,9 +17,9 @@ pub use catalogue::{Catalogue, Model};
 pub use fit::{Demand, Fit, Holding, Limit, NodeVerdict, judge, shortfall};
 pub use name::ModelName;
 pub use node::Node;
-pub(crate) use read::{Fields, Read};
+pub(crate) use read::{Fields, Read, names};
 pub use read::{Invalid, Step};
-pub use warnings::{Container, Launch, warnings};
+pub use warnings::{Container, Launch, UNCHECKED, warnings};
 
 use crate::data::Data;
 use crate::prelude::*;

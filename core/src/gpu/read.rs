@@ -89,7 +89,7 @@ impl<'a> Fields<'a> {
 
     /// A list of names, or one name.
     pub fn texts(self, key: &str) -> Read<Option<Vec<Str>>> {
-        self.read(key, "a name or a list of names", texts)
+        self.read(key, "a name or a list of names", names)
     }
 
     pub fn flag(self, key: &str) -> Read<Option<bool>> {
@@ -147,7 +147,8 @@ fn text(value: &Data) -> Option<Str> {
     }
 }
 
-pub(super) fn texts(value: &Data) -> Option<Vec<Str>> {
+/// A list of names, or one name.
+pub(crate) fn names(value: &Data) -> Option<Vec<Str>> {
     match value {
         Data::List(items) => items.iter().map(text).collect(),
         single => Some(vec![text(single)?]),

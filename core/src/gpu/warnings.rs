@@ -8,6 +8,9 @@ use crate::data::Data;
 use crate::prelude::*;
 use crate::value::Warning;
 
+/// The warning for a choice of card that nothing has checked. A scheduler's output either keeps the choice or refuses.
+pub const UNCHECKED: &str = "accelerator-unchecked";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Container {
@@ -40,6 +43,8 @@ pub struct Launch {
     pub container: Option<(Container, &'static str, Str)>,
     /// The environment turns on Apptainer's GPU support.
     pub gpu_by_environment: bool,
+    /// The environment points the job at a card.
+    pub names_card: bool,
 }
 
 impl Launch {
@@ -58,6 +63,10 @@ impl Launch {
         let mut names = env.as_list().unwrap_or_default().iter().filter_map(|item| item.get("name")?.as_str());
         Self {
             container: container.map(|(engine, _, key)| (engine, key, arguments(key))),
+            names_card: env.as_list().unwrap_or_default().iter().any(|item| {
+                let text = |key| item.get(key).and_then(Data::as_str).unwrap_or_default();
+                text("name").ends_with("_VISIBLE_DEVICES") && text("value").starts_with(|c: char| c.is_ascii_digit())
+            }),
             gpu_by_environment: names
                 .any(|name| matches!(name, "APPTAINER_NV" | "SINGULARITY_NV" | "APPTAINER_ROCM" | "SINGULARITY_ROCM")),
         }
@@ -71,8 +80,12 @@ pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_g
     let cards = || holders().filter_map(|verdict| verdict.node.card.as_ref());
     let passes_gpu = launch.container.as_ref().is_some_and(|(engine, _, arguments)| engine.passes_gpu(arguments));
     // A whole machine brings its cards with it.
-    if !demand.wants_gpus() && !demand.exclusive && (is_gpu_job || passes_gpu) {
-        let sign = if is_gpu_job { "describes a GPU" } else { "lets GPUs into its container" };
+    if !demand.wants_gpus() && !demand.exclusive && (is_gpu_job || passes_gpu || launch.names_card) {
+        let sign = match (is_gpu_job, passes_gpu) {
+            (true, _) => "describes a GPU",
+            (_, true) => "lets GPUs into its container",
+            _ => "names a GPU in its `env`",
+        };
         let message = format!(
             "the job {sign} but asks for none, so the scheduler keeps no card for it: it may share a card with other \
              jobs, or find none; set `gpus: 1`"

@@ -26,7 +26,7 @@ pub struct Inventory {
 
 impl Inventory {
     /// Reads any of the listings, and tells by itself which it is.
-    pub fn read(name: &str, text: &str) -> Result<Self, Box<Diagnostic>> {
+    pub fn read(name: &str, text: &str) -> Result<Self, Diagnostic> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let catalogue = Catalogue::default();
         let mut listing = Listing { machines: Vec::new(), warnings: Vec::new(), catalogue: &catalogue };
@@ -82,11 +82,11 @@ impl Fault {
         Self { help: Some(help), ..self }
     }
 
-    fn locate(self, name: &str, text: &str) -> Box<Diagnostic> {
+    fn locate(self, name: &str, text: &str) -> Diagnostic {
         let start: usize = text.split_inclusive('\n').take(self.line).map(str::len).sum();
         let end = start + text[start..].find('\n').unwrap_or(text.len() - start);
         let problem = Problem::error("bad-listing", Span::new(0, start..end), self.message);
-        Box::new(problem.maybe_help(self.help.map(String::from)).locate(&Sources(vec![SourceFile::new(name, text)])))
+        problem.maybe_help(self.help.map(String::from)).locate(&Sources(vec![SourceFile::new(name, text)]))
     }
 }
 

@@ -15,6 +15,7 @@ impl RuleSet {
         global.extend(globals.default_inherits.as_ref().map(|name| ("default_inherits", name.form.unevaluated())));
         global.extend(table("context", &globals.context));
         global.extend(globals.resource_pool_store.clone().map(|store| ("resource_pool_store", store)));
+        global.extend(mapping("gpu_models", self.machines.models.clone().into_iter().collect()));
         let sections = Kind::SECTIONS.into_iter().filter_map(|kind| {
             let entries = self.entries(kind).values().map(|entry| (entry.key.clone(), dump_entity(&entry.entity)));
             mapping(kind.section(), entries.collect())
@@ -46,6 +47,7 @@ pub fn dump_entity(entity: &Entity) -> Data {
     keys.extend(first.iter().filter(|it| it.is_key_of(entity.kind)).filter_map(field));
     keys.extend(fields(&|field| field.is_key_of(entity.kind) && !first.contains(&field) && field != Field::Inherits));
     keys.extend(mapping("oversize", fields(&Field::is_oversize_key)));
+    keys.extend(super::machine::dump(&entity.machine));
     keys.extend(table("context", &entity.context));
     keys.extend(list("env", entity.env.items().iter().map(|item| item.setting.form.unevaluated()).collect()));
     keys.extend(table("params", &entity.params));

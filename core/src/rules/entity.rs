@@ -24,6 +24,8 @@ pub struct Entity {
     pub params: Table,
     pub resubmit: Table,
     pub context: Table,
+    /// `accelerator`, `walltime`, `nodes` and their kin: see [`super::machine`].
+    pub machine: Table,
     /// Keys that the format does not know. As in TPV, rule code can read them and nothing inherits them.
     pub extras: Table,
     /// What the job asks for.
@@ -68,6 +70,7 @@ impl Entity {
             params,
             resubmit,
             context,
+            machine: Table::default(),
             extras,
             tags,
             offered,
@@ -106,7 +109,7 @@ impl Entity {
 
     /// Every setting of its own keys; not those of its rules.
     pub fn settings(&self) -> impl Iterator<Item = &Rc<Setting>> {
-        let tables = [&self.params, &self.resubmit, &self.context].into_iter().flat_map(Table::entries);
+        let tables = [&self.params, &self.resubmit, &self.context, &self.machine].into_iter().flat_map(Table::entries);
         let env = self.env.items().iter().map(|item| &item.setting);
         self.fields.iter().flatten().chain(env).chain(tables.map(|(_, setting)| setting))
     }
@@ -154,6 +157,7 @@ impl Entity {
             params: self.params.over(&parent.params),
             resubmit: self.resubmit.over(&parent.resubmit),
             context: self.context.over(&parent.context),
+            machine: self.machine.over(&parent.machine),
             extras: base.extras.clone(),
             tags,
             offered: base.offered.clone(),

@@ -32,6 +32,7 @@ impl Kind {
         let shared = ["id", "abstract", "env", "params", "resubmit", "context", "scheduling"];
         fields
             .chain(shared)
+            .chain(super::machine::keys(self).iter().copied())
             .chain((self != Self::Rule).then_some("rules"))
             .chain((self == Self::Pool).then_some("oversize"))
     }

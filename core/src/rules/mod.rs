@@ -8,6 +8,7 @@ mod field;
 mod id;
 mod index;
 mod layer;
+pub mod machine;
 mod read_entry;
 mod read_file;
 mod setting;
@@ -44,6 +45,7 @@ pub struct RuleSet {
     /// By [`Kind`]; used for tools, roles and users.
     patterns: [PatternIndex; 6],
     destinations: Vec<Entry>,
+    machines: machine::Machines,
     compiler: Compiler,
     /// Spent so far of [`limits::INHERITED`].
     merged: usize,
@@ -75,6 +77,7 @@ impl RuleSet {
             rules.index_patterns(kind);
         }
         rules.prepare_destinations();
+        rules.prepare_machines();
         rules.check_pool_store();
         rules.problems.sort_by_key(|problem| problem.span);
         rules.problems.dedup();

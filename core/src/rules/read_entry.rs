@@ -82,7 +82,7 @@ impl Reader<'_> {
     }
 
     fn fill(&mut self, entity: &mut Entity, entry_key: &Node, body: &Node) {
-        let (kind, mut extras) = (entity.kind, Vec::new());
+        let (kind, mut extras, mut has_machine_keys) = (entity.kind, Vec::new(), false);
         for (name, key, value) in self.mapping(entry_key, body) {
             if let Some(field) = Field::named(&name).filter(|field| field.is_key_of(kind)) {
                 entity[field] = self.field(field, key, value);
@@ -106,11 +106,15 @@ impl Reader<'_> {
                 }
                 "scheduling" => entity.tags = self.tags(kind, key, value),
                 "oversize" if kind == Kind::Pool => self.oversize(entity, key, value),
+                name if super::machine::keys(kind).contains(&name) => has_machine_keys = true,
                 _ => {
                     self.unknown_key(key, &format!("in a {}", kind.noun()), body, &mut kind.keys());
                     extras.push((Name::new(name), plain_setting(key, value)));
                 }
             }
+        }
+        if has_machine_keys {
+            self.machine_keys(entity, body);
         }
         if !extras.is_empty() {
             entity.extras = extras.into_iter().collect();

@@ -36,7 +36,7 @@ pub struct RuleFile {
     pub definitions: Vec<Rc<Definition>>,
 }
 
-pub const GLOBAL_KEYS: &[&str] = &["default_inherits", "context", "resource_pool_store", "language"];
+pub const GLOBAL_KEYS: &[&str] = &["default_inherits", "context", "resource_pool_store", "language", "gpu_models"];
 
 pub(super) struct Reader<'a> {
     pub language: Language,
@@ -81,6 +81,8 @@ impl Reader<'_> {
                     globals.default_inherits = Some(Setting::fixed(value.to_data(), written(key, value)));
                 }
                 ("default_inherits", None) => self.wrong_type(key, value, "the name of an entry"),
+                // Read with the other files', into the catalogue.
+                ("gpu_models", _) => {}
                 ("context", _) => globals.context = self.variables(key, value),
                 ("resource_pool_store", _) if value.as_map().is_none() => self.wrong_type(key, value, "a mapping"),
                 ("resource_pool_store", _) => globals.resource_pool_store = Some(value.to_data()),

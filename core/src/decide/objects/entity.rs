@@ -10,7 +10,7 @@ use super::tag_set::TagSet;
 use crate::decide::matching::objections;
 use crate::decide::pools::governs;
 use crate::prelude::*;
-use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, dump_entity};
+use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, dump_entity, machine};
 use crate::script::ops;
 use crate::source::nearest;
 use crate::value::exceptions::{ATTRIBUTE_ERROR, INCOMPATIBLE_TAGS};
@@ -40,10 +40,11 @@ pub fn attributes_of(kind: Kind) -> &'static [&'static str] {
     match kind {
         Kind::Rule => with_shared!("if_condition" "execute" "fail"),
         Kind::Pool => with_shared!("rules" "tpv_dest_tags" "fail_open"),
-        Kind::Tool | Kind::Role | Kind::User => with_shared!("rules"),
+        Kind::Tool | Kind::Role | Kind::User => with_shared!("rules" "walltime" "exclusive" "queue" "accelerator"),
         Kind::Destination => with_shared!(
             "rules" "runner" "dest_name" "handler_tags" "tpv_dest_tags" "max_accepted_cores" "max_accepted_mem"
-            "max_accepted_gpus" "min_accepted_cores" "min_accepted_mem" "min_accepted_gpus"
+            "max_accepted_gpus" "min_accepted_cores" "min_accepted_mem" "min_accepted_gpus" "walltime"
+            "exclusive" "queue" "accelerator" "nodes" "render"
         ),
     }
 }
@@ -60,6 +61,7 @@ enum Part {
     Tags,
     Offered,
     Rules,
+    Machine(&'static str),
     Extra(Str),
 }
 
@@ -79,6 +81,7 @@ impl Part {
             "handler_tags" => Some(Field::HandlerTags),
             "if_condition" => Some(Field::If),
             "destination_name_override" | "tags" | "if" => None,
+            _ if let Some(key) = machine::keys(kind).iter().find(|key| **key == name) => return Self::Machine(key),
             _ => Field::named(name),
         };
         field.filter(|field| field.is_key_of(kind)).map_or_else(|| Self::Extra(name.into()), Self::Field)
@@ -165,6 +168,10 @@ impl EntityObject {
                     entity.rules().iter().map(|(id, rule)| Ok((id.into(), runtime.object(Self::new(rule.clone()))?)));
                 rules.collect::<Outcome<_>>().and_then(|rules| runtime.dict(rules))
             }
+            Part::Machine(key) => match machine::gather(&entity.machine, key) {
+                None if *key == "accelerator" => runtime.dict(Entries::default()),
+                data => runtime.value_of(&data.unwrap_or_default()),
+            },
             Part::Extra(name) => runtime.deep_copy(&entity.extras.get(name)?.value),
         })
     }
@@ -201,6 +208,8 @@ fn capture(runtime: &mut Runtime, author: Author, entity: &mut Entity, part: Par
         Part::Offered => entity.offered = TagSet::of(runtime, value)?,
         Part::Rules if ops::length(runtime, value)? == entity.rules().len() => {}
         Part::Rules => return Err(Raised::unsupported("adding or removing an entity's `rules`")),
+        Part::Machine(key) => machine::assign(entity, key, &ops::to_data(runtime, value)?, author.span)
+            .map_err(|invalid| Raised::value_error(invalid.to_string()))?,
         Part::Extra(name) => {
             runtime.step(entity.extras.entries().len())?;
             let setting = author.setting(runtime, value, Form::Fixed(Default::default()))?;

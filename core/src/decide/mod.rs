@@ -78,10 +78,13 @@ impl<'a> Decider<'a> {
     }
 
     fn decide(mut self) -> Decision {
+        let seed = self.runtime.random;
         let verdict = match self.place() {
             Ok(placement) => Verdict::Ok(placement),
             Err(stop) => stop.into_verdict(self.rules, &self.runtime.job),
         };
+        let drew = self.runtime.random != seed;
+        self.record(|trace| trace.drew = drew);
         Decision { verdict, warnings: core::mem::take(&mut self.runtime.warnings) }
     }
 

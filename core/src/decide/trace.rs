@@ -33,6 +33,8 @@ pub struct Trace {
     /// The GPUs, cores and memory as last evaluated: for a placed job, what it gets.
     pub sized: Vec<Sized>,
     pub pools: Vec<PoolClaim>,
+    /// Whether rule code made a random draw. Known only for a decision with a seed.
+    pub drew: bool,
     pub(super) watched: Vec<Span>,
 }
 

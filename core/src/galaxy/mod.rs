@@ -22,6 +22,7 @@ pub const VARIABLES: &[&str] =
 
 /// Sets the variables that describe `runtime.job` and its server. Link the host first.
 pub fn bind(runtime: &mut Runtime) -> Outcome<()> {
+    host::replay_if_recorded(runtime);
     let job = runtime.object(Record::new(Kind::Job, 0))?;
     runtime.host.job = job.clone();
     let tool = stand_in(runtime, "tool").unwrap_or_default();

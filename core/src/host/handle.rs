@@ -2,10 +2,10 @@
 
 use core::cell::OnceCell;
 
-use super::{Question, ask, ask_for_value, unavailable, wire};
+use super::{Question, ask, ask_for_value, own_module, unavailable, wire};
 use crate::data::Data;
 use crate::prelude::*;
-use crate::script::{modules, ops};
+use crate::script::ops;
 use crate::value::{Args, Class, Object, Operator, Outcome, Raised, Runtime, Value, exceptions};
 
 static HOST_OBJECT: Class = Class::new("allot", "HostObject");
@@ -106,8 +106,8 @@ impl Handle {
         if let Some(answer) = runtime.answer(&name)? {
             return Ok(answer);
         }
-        if let Some(module) = modules::find(&name) {
-            return Ok(Value::Module(module));
+        if let Some(module) = own_module(runtime, &name) {
+            return module;
         }
         if self.has_no_host(runtime) {
             if member.starts_with("__") {

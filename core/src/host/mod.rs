@@ -5,6 +5,7 @@
 mod deferred;
 mod handle;
 mod question;
+mod transcript;
 mod wire;
 
 use core::ops::Range;
@@ -13,9 +14,13 @@ pub use deferred::fetch;
 pub use handle::Handle;
 pub use question::{Admission, Admitted, Amounts, Answer, HostException, Offer, Part, PoolClaim, Question};
 
+use crate::galaxy::helpers;
 use crate::prelude::*;
 use crate::script::{modules, ops};
-use crate::value::{Exception, Outcome, Raised, Runtime, Value, exceptions};
+use crate::value::{Exception, Operator, Outcome, Raised, Runtime, Value, exceptions};
+
+/// Makes the step limit stop an endless loop of questions within seconds.
+const QUESTION_STEPS: usize = 25;
 
 pub trait Host {
     fn ask(&self, question: &Question) -> Answer;
@@ -107,10 +112,8 @@ pub fn unavailable(runtime: &mut Runtime, name: &str, refusal: Option<String>) -
 
 /// Puts one question, about the thing called `name`, and returns the answer still encoded.
 fn ask(runtime: &mut Runtime, name: &str, question: &Question) -> Outcome<crate::data::Data> {
-    /// Makes the step limit stop a loop of questions within seconds.
-    const STEPS: usize = 25;
     let Some(host) = runtime.host.live.clone() else { return Err(unavailable(runtime, name, None)) };
-    runtime.step(STEPS)?;
+    runtime.step(QUESTION_STEPS)?;
     match host.ask(question) {
         Answer::Value(data) => Ok(data),
         Answer::Raise(exception) => Err(wire::exception(runtime, name, &exception.classes, &exception.args)?.into()),
@@ -121,6 +124,44 @@ fn ask(runtime: &mut Runtime, name: &str, question: &Question) -> Outcome<crate:
 fn ask_for_value(runtime: &mut Runtime, name: &str, question: &Question) -> Outcome {
     let answer = ask(runtime, name, question)?;
     wire::decode(runtime, name, &answer)
+}
+
+/// Where there is no live host, lets a recording in the job's `answers` stand in for one.
+pub fn replay_if_recorded(runtime: &mut Runtime) {
+    if runtime.host.live.is_none()
+        && let Some(transcript) = transcript::Transcript::of(&runtime.job)
+    {
+        runtime.host.live = Some(Rc::new(transcript));
+    }
+}
+
+pub fn wants_log(runtime: &Runtime, level: i64) -> bool {
+    runtime.host.live.as_ref().and_then(|host| host.offer().log_level).is_some_and(|lowest| level >= lowest)
+}
+
+/// Gives the host a message and its `%` arguments. As in Python, a message that cannot be formatted fails nothing.
+pub fn log(runtime: &mut Runtime, level: i64, parts: &[Value]) -> Outcome {
+    let ([template, arguments @ ..], true) = (parts, wants_log(runtime, level)) else { return Ok(Value::None) };
+    let formatted = (|| {
+        let template = ops::text(runtime, template)?;
+        let arguments = match arguments {
+            [] => return Ok(template),
+            [mapping @ Value::Dict(_)] => mapping.clone(),
+            _ => runtime.tuple(arguments)?,
+        };
+        let message = ops::binary(runtime, Operator::Modulo, &template.into(), &arguments)?;
+        ops::text(runtime, &message)
+    })();
+    let message = match formatted {
+        Ok(message) => message.into(),
+        Err(raised) if raised.is_catchable() => format!("a log message raised {}", raised.exception().class_name()),
+        Err(raised) => return Err(raised),
+    };
+    runtime.step(QUESTION_STEPS)?;
+    if let Some(host) = &runtime.host.live {
+        host.ask(&Question::Log { level, message });
+    }
+    Ok(Value::None)
 }
 
 /// A name that only a host has, such as `app` or `open`. The host hears of it when it is first used.
@@ -145,12 +186,31 @@ pub fn import_from(runtime: &mut Runtime, module: &str, member: &str) -> Outcome
     if let Some(answer) = runtime.answer(&name)? {
         return Ok(answer);
     }
+    if module == helpers::MODULE.name
+        && let Some(helper) = helpers::MODULE.member(runtime, member)
+    {
+        return Ok(helper);
+    }
     imported(runtime, name.into(), &Question::Import { module: module.into(), member: Some(member.into()) })
 }
 
+/// One of the engine's modules, or a package that only leads to one. TPV's are never the host's, which may lack TPV.
+fn own_module(runtime: &mut Runtime, name: &str) -> Option<Outcome> {
+    let is_package = match name {
+        "tpv" | "tpv.core" => true,
+        "galaxy.jobs" => runtime.host.live.is_none(),
+        _ => false,
+    };
+    if is_package {
+        return Some(runtime.object(Handle::absent(name.into())));
+    }
+    let module = modules::find(name).or((name == helpers::MODULE.name).then_some(&helpers::MODULE));
+    module.map(|module| Ok(Value::Module(module)))
+}
+
 fn imported(runtime: &mut Runtime, name: Str, question: &Question) -> Outcome {
-    if let Some(module) = modules::find(&name) {
-        return Ok(Value::Module(module));
+    if let Some(module) = own_module(runtime, &name) {
+        return module;
     }
     if runtime.host.live.is_some() {
         let earlier = runtime.host.missed.take();

@@ -80,6 +80,11 @@ pub enum Question {
         of: Data,
         error: Data,
     },
+    /// A message that rule code logged, at one of Python's levels. The answer is not read.
+    Log {
+        level: i64,
+        message: String,
+    },
     /// A part that the host left out of the job document, in the document's own form.
     Fetch {
         part: Part,
@@ -105,6 +110,13 @@ pub enum Answer {
     Refuse(String),
 }
 
+impl Answer {
+    /// An answer that cannot be read counts as a refusal.
+    pub fn from_json(text: &str) -> Self {
+        serde_json::from_str(text).unwrap_or_else(|error| Self::Refuse(format!("its answer is malformed: {error}")))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct HostException {
     /// The dotted names of its class and bases, most specific first.
@@ -123,6 +135,8 @@ pub struct Offer {
     pub deferred: Vec<Part>,
     /// It keeps the pools' ledger, so the job's `active` is not used.
     pub ledger: bool,
+    /// The lowest of Python's levels at which it wants rule code's log messages.
+    pub log_level: Option<i64>,
     /// Values for `job_wrapper`, `resource_params` and `workflow_invocation_uuid`, which may be `None` and so cannot
     /// wait for their first use.
     pub variables: Data,

@@ -1,5 +1,6 @@
-//! `logging`. Messages go nowhere, so they are never formatted.
+//! `logging`. Messages go to a live host that wants them; otherwise they are never formatted.
 
+use crate::host;
 use crate::prelude::*;
 use crate::value::{Args, Class, Function, Module, Object, Outcome, Runtime, Value};
 
@@ -8,15 +9,15 @@ pub static MODULE: Module = Module {
     functions: &[
         Function { name: "getLogger", call: get_logger },
         Function { name: "basicConfig", call: discard },
-        Function { name: "debug", call: discard },
-        Function { name: "info", call: discard },
-        Function { name: "warn", call: discard },
-        Function { name: "warning", call: discard },
-        Function { name: "error", call: discard },
-        Function { name: "exception", call: discard },
-        Function { name: "critical", call: discard },
-        Function { name: "fatal", call: discard },
-        Function { name: "log", call: discard },
+        Function { name: "debug", call: |rt, args| emit(rt, "debug", args) },
+        Function { name: "info", call: |rt, args| emit(rt, "info", args) },
+        Function { name: "warn", call: |rt, args| emit(rt, "warn", args) },
+        Function { name: "warning", call: |rt, args| emit(rt, "warning", args) },
+        Function { name: "error", call: |rt, args| emit(rt, "error", args) },
+        Function { name: "exception", call: |rt, args| emit(rt, "exception", args) },
+        Function { name: "critical", call: |rt, args| emit(rt, "critical", args) },
+        Function { name: "fatal", call: |rt, args| emit(rt, "fatal", args) },
+        Function { name: "log", call: |rt, args| emit(rt, "log", args) },
     ],
     classes: &[&LOGGER],
     other: |_, name| {
@@ -47,6 +48,19 @@ fn get_logger(rt: &mut Runtime, args: Args) -> Outcome {
 
 fn discard(_: &mut Runtime, _: Args) -> Outcome {
     Ok(Value::None)
+}
+
+fn emit(rt: &mut Runtime, function: &str, args: Args) -> Outcome {
+    let (level, parts) = match (function, args.positional) {
+        ("log", [Value::Int(level), parts @ ..]) => (*level, parts),
+        ("debug", parts) => (10, parts),
+        ("info", parts) => (20, parts),
+        ("warn" | "warning", parts) => (WARNING, parts),
+        ("error" | "exception", parts) => (40, parts),
+        ("critical" | "fatal", parts) => (50, parts),
+        _ => return Ok(Value::None),
+    };
+    host::log(rt, level, parts)
 }
 
 struct Logger(Str);
@@ -88,10 +102,12 @@ impl Object for Logger {
 
     fn call_method(&self, rt: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
         match name {
-            "isEnabledFor" => Some(Ok(false.into())),
+            "isEnabledFor" => {
+                Some(Ok(matches!(args.positional, [Value::Int(level)] if host::wants_log(rt, *level)).into()))
+            }
             "getEffectiveLevel" => Some(Ok(WARNING.into())),
             "getChild" => Some(get_logger(rt, args)),
-            _ => self.methods().contains(&name).then_some(Ok(Value::None)),
+            _ => self.methods().contains(&name).then(|| emit(rt, name, args)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The functions of `os.path` that need no file system. The rest of `os` is the live host's.
 
-use super::support::functions;
+use super::support::{functions, is_among};
 use crate::prelude::*;
 use crate::script::ops;
 use crate::value::{Args, Module, Outcome, Raised, Runtime, Value};
@@ -14,8 +14,12 @@ pub static MODULE: Module = Module {
         "splitext" => splitext,
     ],
     classes: &[],
-    other: |_, _| None,
+    other: |rt, name| is_among(OF_THE_HOST, name).then(|| crate::host::import_from(rt, "os.path", name).ok())?,
 };
+
+const OF_THE_HOST: &str = "abspath commonpath commonprefix curdir exists expanduser expandvars extsep getatime getctime \
+    getmtime getsize isabs isdir isfile islink ismount lexists normcase normpath pardir pathsep realpath relpath \
+    samefile sep split splitdrive";
 
 fn path(value: &Value) -> Outcome<&str> {
     let refuse =

@@ -44,6 +44,12 @@ impl Inventory {
         let lines = self.nodes.as_list().unwrap_or_default().iter().map(|node| format!("  - {}\n", flow(node)));
         format!("nodes:\n{}", lines.collect::<String>())
     }
+
+    /// A rule file that gives the nodes to one destination.
+    pub fn to_rule_file(&self, destination: &str) -> String {
+        let lines: String = self.to_yaml().lines().map(|line| format!("    {line}\n")).collect();
+        format!("destinations:\n  {}:\n{lines}", flow(&destination.into()))
+    }
 }
 
 fn flow(data: &Data) -> String {

@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::rc::Rc;
 
 use allot_core::decide::Decision;
+use allot_core::render::{Settings, Target};
 use allot_core::rules::RuleSet;
 
 use crate::chance::ChanceArgs;
@@ -11,12 +12,14 @@ use crate::failure::{Answer, Failure, Outcome};
 use crate::job_args::JobArgs;
 use crate::job_lines::{Batch, JobLines};
 use crate::output;
+use crate::render_args::RenderArgs;
 use crate::rule_args::RuleArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   allot decide tools.yml destinations.yml --tool bwa --input 12GiB --user ann@example.org
   allot decide --job-conf job_conf.yml --job job.yml --format json
+  allot decide rules.yml --tool trainer --format slurm
   allot decide rules.yml --jobs jobs.jsonl > decisions.jsonl";
 
 /// Decide what a job gets and where it runs
@@ -38,6 +41,8 @@ pub struct Args {
     job: JobArgs,
     #[command(flatten)]
     chance: ChanceArgs,
+    #[command(flatten)]
+    render: RenderArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -45,9 +50,36 @@ enum Format {
     Text,
     Json,
     Yaml,
+    /// `#SBATCH` lines
+    Slurm,
+    /// Lines of a submit file
+    #[value(alias = "condor")]
+    Htcondor,
+    /// A Pod manifest
+    #[value(alias = "k8s")]
+    Kubernetes,
+    /// A block of `nextflow.config`
+    Nextflow,
+    /// A job's keyword arguments, as JSON
+    Toil,
+    /// Arguments of `docker run`
+    Docker,
+    /// Arguments of `apptainer exec`
+    #[value(alias = "singularity")]
+    Apptainer,
+}
+
+impl Format {
+    fn target(self) -> Option<Target> {
+        Target::from_name(clap::ValueEnum::to_possible_value(&self)?.get_name())
+    }
 }
 
 pub fn run(args: Args) -> Outcome {
+    if args.format.and_then(Format::target).is_none() && args.render.settings() != Settings::default() {
+        let message = "`--lossy`, `--slurm-gpus`, `--executor`, `--container` and `--image` need a scheduler's format";
+        return Err(Failure::with_help(message, "add `--format slurm`, or another"));
+    }
     match &args.jobs {
         Some(path) => decide_many(&args, path),
         None => decide_one(&args),
@@ -59,12 +91,13 @@ fn decide_one(args: &Args) -> Outcome {
     let job = Rc::new(args.job.read(args.rules.job_conf.is_some())?);
     let decision = rules.decide(&job, &args.chance.or_fresh().options());
     match args.format.unwrap_or(Format::Text) {
-        Format::Text => {
+        Format::Json => output::print_json(&decision)?,
+        Format::Yaml => output::print_yaml(&decision)?,
+        format if let Some(target) = format.target() => return args.render.print(&decision, &job, target),
+        _ => {
             decision.warnings.iter().for_each(|warning| output::warning(&warning.message));
             output::print(decision.summary())?;
         }
-        Format::Json => output::print_json(&decision)?,
-        Format::Yaml => output::print_yaml(&decision)?,
     }
     // The process is about to end, which frees a large rule set faster.
     std::mem::forget(rules);

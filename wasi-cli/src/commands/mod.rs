@@ -3,6 +3,7 @@
 mod completions;
 mod decide;
 mod dump;
+mod inventory;
 
 use crate::failure::Outcome;
 
@@ -12,6 +13,7 @@ pub enum Command {
     #[command(visible_alias = "dry-run")]
     Decide(decide::Args),
     Dump(dump::Args),
+    Inventory(inventory::Args),
     Completions(completions::Args),
 }
 
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Decide(args) => decide::run(args),
             Self::Dump(args) => dump::run(args),
+            Self::Inventory(args) => inventory::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,0 +1,52 @@
+//! `allot inventory`.
+
+use allot_core::inventory::Inventory;
+use allot_core::source::SourceFile;
+
+use crate::failure::{Answer, Failure, Outcome};
+use crate::{files, output};
+
+/// Kubernetes lists tens of kilobytes for each node.
+const LISTING_BYTES: usize = 256 << 20;
+
+const EXAMPLES: &str = "\
+It tells by itself which listing it is given:
+  scontrol show nodes | allot inventory -
+  sinfo -N -o '%N|%P|%c|%m|%G|%f|%l' | allot inventory -
+  condor_status -json | allot inventory -
+  kubectl get nodes -o json | allot inventory -
+  nvidia-smi --query-gpu=name,memory.total,compute_cap --format=csv | allot inventory -";
+
+/// Turn a scheduler's listing of its machines into a destination's `nodes`
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The listing (`-` is stdin)
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: String,
+    /// Print a rule file that gives the nodes to this destination, to load after the others
+    #[arg(long, value_name = "ID", conflicts_with = "format")]
+    destination: Option<String>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "yaml")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (name, text) = (files::display_name(&args.file), files::read_text(&args.file, LISTING_BYTES)?);
+    let inventory = Inventory::read(name, &text)
+        .map_err(|diagnostic| Failure::in_file(diagnostic, &SourceFile::new(name, &text)))?;
+    inventory.warnings.iter().for_each(|warning| output::warning(&warning.message));
+    match (args.format, &args.destination) {
+        (Format::Json, _) => output::print_json(&inventory)?,
+        (Format::Yaml, Some(destination)) => output::print(inventory.to_rule_file(destination))?,
+        (Format::Yaml, None) => output::print(inventory.to_yaml())?,
+    }
+    Ok(Answer::Yes)
+}

@@ -1,3 +1,47 @@
-//! Builds, tests and packages allot.
+//! Builds, tests and packages allot, and installs what that needs. Run it as `cargo xtask`.
 
-fn main() {}
+mod dist;
+mod python;
+mod shell;
+mod steps;
+mod style;
+mod test;
+mod toolchain;
+mod wasi;
+
+use std::process::ExitCode;
+
+use crate::shell::Outcome;
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
+  dist [STEP...]                  build the packages into dist/
+
+Give a command --list to see its steps.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match run(&arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("xtask: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[String]) -> Outcome {
+    std::env::set_current_dir(shell::root())?;
+    let (command, rest) = arguments.split_first().ok_or(USAGE)?;
+    match command.as_str() {
+        "test" => test::run(rest),
+        "dist" => dist::run(rest),
+        "help" | "--help" | "-h" => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => Err(format!("unknown command `{command}`\n{USAGE}").into()),
+    }
+}

@@ -1,0 +1,14 @@
+//! `cargo xtask dist`.
+
+use crate::shell::Outcome;
+use crate::steps::{self, Step};
+use crate::wasi;
+
+#[rustfmt::skip]
+const STEPS: &[Step] = &[
+    ("wasi", "dist/allot.wasm, the command for any WASI runtime", || wasi::build().map(drop)),
+];
+
+pub fn run(arguments: &[String]) -> Outcome {
+    steps::run(arguments, STEPS, &[])
+}

@@ -1,0 +1,37 @@
+//! `cargo xtask test`.
+
+use crate::shell::{Outcome, Run, command};
+use crate::steps::{self, Step};
+use crate::toolchain::Cross;
+use crate::{style, wasi};
+
+#[rustfmt::skip]
+const STEPS: &[Step] = &[
+    ("rust", "the tests of the engine, the command and the docs", rust),
+    ("style", "rustfmt and clippy", style::rust),
+    ("scripts", "ruff, mypy and shellcheck", style::scripts),
+    ("no-std", "the engine builds for a target without std", no_std),
+    ("wasi", "the command's tests, under WASI", wasi::test),
+];
+
+/// These install and start real schedulers and servers, so they run only by name or with `--real-hosts`.
+#[rustfmt::skip]
+const REAL_HOSTS: &[Step] = &[
+];
+
+pub fn run(arguments: &[String]) -> Outcome {
+    let (flags, mut names): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|word| word == "--real-hosts");
+    if !flags.is_empty() {
+        let usual = if names.is_empty() { STEPS } else { &[] };
+        names.extend(usual.iter().chain(REAL_HOSTS).map(|step| step.0.to_owned()));
+    }
+    steps::run(&names, STEPS, REAL_HOSTS)
+}
+
+fn rust() -> Outcome {
+    command("cargo test --locked --workspace --no-fail-fast -- --quiet").run()
+}
+
+fn no_std() -> Outcome {
+    Cross::new("thumbv7em-none-eabi")?.cargo("check --locked --package allot-core --no-default-features")?.run()
+}

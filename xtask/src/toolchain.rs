@@ -1,0 +1,100 @@
+//! Rust for other targets than this machine's: from rustup where it can fetch them, or else from conda-forge.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::shell::{self, Outcome, Run, command};
+
+pub const WASI: &str = "wasm32-wasip1";
+const BROWSER: &str = "wasm32-unknown-unknown";
+const CONDA_PACKAGES: &str = "rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 rust-src=1.96.0 binaryen";
+const WASI_LIBC: &str = "/usr/lib/wasm32-wasi";
+/// As much stack as a native main thread has.
+const WASI_FLAGS: &str = "-Clink-arg=-zstack-size=8388608";
+
+/// A Rust toolchain that can build for one target.
+pub struct Cross {
+    target: &'static str,
+    /// The conda environment, unless the user's own toolchain has the target.
+    conda: Option<PathBuf>,
+}
+
+impl Cross {
+    pub fn new(target: &'static str) -> Outcome<Self> {
+        let libraries = command("rustc --print target-libdir --target").arg(target).read()?;
+        let is_own = Path::new(libraries.trim()).is_dir() || added_by_rustup("target", target);
+        if !is_own && target == WASI && !Path::new(WASI_LIBC).is_dir() {
+            shell::install_from_debian("wasi-libc")?;
+        }
+        Ok(Self { target, conda: if is_own { None } else { Some(conda()?) } })
+    }
+
+    /// `cargo WORDS --target TARGET`.
+    pub fn cargo(&self, words: &str) -> Outcome<Command> {
+        let mut cargo = match &self.conda {
+            Some(conda) => conda_cargo(conda, words)?,
+            None => command(&format!("cargo {words}")),
+        };
+        cargo.args(["--target", self.target]).env("CARGO_TARGET_DIR", self.target_folder());
+        let mut wasi_flags = WASI_FLAGS.to_owned();
+        // conda-forge has a ready-made standard library for the browser only.
+        if self.conda.is_some() && self.target != BROWSER {
+            let crates = if self.target == WASI { "std,panic_abort" } else { "core,alloc" };
+            cargo.env("RUSTC_BOOTSTRAP", "1").arg(format!("-Zbuild-std={crates}"));
+            wasi_flags += &format!(
+                " -Clink-self-contained=no -Lnative={WASI_LIBC} -Clink-arg={WASI_LIBC}/crt1-command.o -Clink-arg=-lc"
+            );
+        }
+        cargo.env("CARGO_TARGET_WASM32_WASIP1_RUSTFLAGS", wasi_flags);
+        Ok(cargo)
+    }
+
+    /// Builds a package, and gives the folder that its files are in.
+    pub fn build(&self, package: &str, profile: &str) -> Outcome<PathBuf> {
+        self.cargo(&format!("build --locked --package {package} --profile {profile}"))?.run()?;
+        Ok(self.target_folder().join(self.target).join(if profile == "dev" { "debug" } else { profile }))
+    }
+
+    /// Two compilers in one folder would keep rebuilding each other's build scripts and macros.
+    fn target_folder(&self) -> PathBuf {
+        if self.conda.is_some() { shell::target().join("cross") } else { shell::target() }
+    }
+}
+
+/// `cargo WORDS`, whose first word needs a rustup `component`: clippy or rustfmt.
+pub fn cargo_with(component: &str, words: &str) -> Outcome<Command> {
+    let subcommand = words.split(' ').next().unwrap_or_default();
+    if command(&format!("cargo {subcommand} --version")).succeeds() || added_by_rustup("component", component) {
+        return Ok(command(&format!("cargo {words}")));
+    }
+    let mut cargo = conda_cargo(&conda()?, words)?;
+    cargo.env("CARGO_TARGET_DIR", shell::target().join("cross"));
+    Ok(cargo)
+}
+
+/// The conda environment, whose `bin` also has `wasm-opt`.
+pub fn conda() -> Outcome<PathBuf> {
+    if shell::find("micromamba").is_none() && !shell::cache().join("toolchain/.installed").exists() {
+        return Err(
+            "this needs tools that rustup cannot fetch; install micromamba (https://mamba.readthedocs.io)".into()
+        );
+    }
+    shell::cached("toolchain", CONDA_PACKAGES, |folder| {
+        command(&format!("micromamba create --quiet --yes --channel conda-forge {CONDA_PACKAGES} --prefix"))
+            .arg(folder)
+            .run()
+    })
+}
+
+fn added_by_rustup(kind: &str, name: &str) -> bool {
+    // Once the fallback is there, rustup has already failed on this machine, and may be slow to fail again.
+    !shell::cache().join("toolchain/.installed").exists() && command(&format!("rustup {kind} add {name}")).succeeds()
+}
+
+fn conda_cargo(conda: &Path, words: &str) -> Outcome<Command> {
+    let (tools, path) = (conda.join("bin"), std::env::var_os("PATH").unwrap_or_default());
+    let mut cargo = command(&format!("cargo {words}"));
+    cargo.env("PATH", std::env::join_paths([tools.clone()].into_iter().chain(std::env::split_paths(&path)))?);
+    cargo.env("RUSTC", tools.join("rustc")).env_remove("CARGO").env_remove("LD_LIBRARY_PATH");
+    Ok(cargo)
+}

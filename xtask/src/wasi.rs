@@ -1,0 +1,25 @@
+//! The command as a WASI module.
+
+use std::path::PathBuf;
+
+use crate::shell::{self, Outcome, Run, command};
+use crate::toolchain::{Cross, WASI};
+
+/// The profile of WASI modules. `ALLOT_PROFILE=quick` rebuilds much sooner.
+pub fn profile() -> String {
+    std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| "release".into())
+}
+
+/// Builds `dist/allot.wasm`.
+pub fn build() -> Outcome<PathBuf> {
+    let (built, module) = (Cross::new(WASI)?.build("allot-cli", &profile())?, shell::root().join("dist/allot.wasm"));
+    std::fs::create_dir_all("dist")?;
+    std::fs::copy(built.join("allot.wasm"), &module)?;
+    Ok(module)
+}
+
+/// Runs the command's own tests again, with the module in place of the native command.
+pub fn test() -> Outcome {
+    // With the same packages as in the native run, Cargo has nothing to rebuild.
+    command("cargo test --locked --workspace --test cli -- --quiet --skip native::").env("ALLOT_WASM", build()?).run()
+}

@@ -12,6 +12,7 @@ extern crate std;
 
 pub mod data;
 pub mod decide;
+pub mod explain;
 pub mod galaxy;
 pub mod gpu;
 pub mod history;

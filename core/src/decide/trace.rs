@@ -3,6 +3,8 @@
 use core::fmt;
 use core::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Objection;
 use crate::data::Data;
 use crate::host::PoolClaim;
@@ -56,7 +58,8 @@ pub struct RuleRun {
     pub seen: Vec<Seen>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum RuleOutcome {
     Fired,
     NotMet,

@@ -7,6 +7,7 @@ use allot_core::decide::Decision;
 use allot_core::render::{Settings, Target};
 use allot_core::rules::RuleSet;
 
+use super::explain;
 use crate::chance::ChanceArgs;
 use crate::failure::{Answer, Failure, Outcome};
 use crate::job_args::JobArgs;
@@ -35,6 +36,12 @@ pub struct Args {
     /// The most threads to use on a long file of jobs [default: one a core]
     #[arg(long, value_name = "N", requires = "jobs")]
     threads: Option<NonZero<usize>>,
+    /// Also print the reasons to stderr, as `allot explain` does
+    #[arg(long, conflicts_with = "jobs")]
+    explain: bool,
+    /// The form of those reasons
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "text", hide_possible_values = true)]
+    output_format: explain::Format,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -89,7 +96,12 @@ pub fn run(args: Args) -> Outcome {
 fn decide_one(args: &Args) -> Outcome {
     let rules = args.rules.load()?;
     let job = Rc::new(args.job.read(args.rules.job_conf.is_some())?);
-    let decision = rules.decide(&job, &args.chance.or_fresh().options());
+    let options = args.chance.or_fresh().options();
+    if args.explain {
+        let explanation = allot_core::explain::explain(&rules, &job, &options);
+        output::note(args.output_format.write(&explanation, explanation.to_text(false))?);
+    }
+    let decision = rules.decide(&job, &options);
     match args.format.unwrap_or(Format::Text) {
         Format::Json => output::print_json(&decision)?,
         Format::Yaml => output::print_yaml(&decision)?,

@@ -3,6 +3,7 @@
 mod completions;
 mod decide;
 mod dump;
+mod explain;
 mod inventory;
 
 use crate::failure::Outcome;
@@ -12,6 +13,7 @@ use crate::failure::Outcome;
 pub enum Command {
     #[command(visible_alias = "dry-run")]
     Decide(decide::Args),
+    Explain(explain::Args),
     Dump(dump::Args),
     Inventory(inventory::Args),
     Completions(completions::Args),
@@ -21,6 +23,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Decide(args) => decide::run(args),
+            Self::Explain(args) => explain::run(args),
             Self::Dump(args) => dump::run(args),
             Self::Inventory(args) => inventory::run(args),
             Self::Completions(args) => completions::run(args),

@@ -20,6 +20,7 @@ pub mod host;
 pub mod inventory;
 pub mod job;
 pub mod limits;
+pub mod nextflow;
 pub mod pattern;
 pub mod quantity;
 pub mod render;

@@ -4,6 +4,7 @@
 
 pub mod chance;
 pub mod commands;
+pub mod embed;
 pub mod failure;
 pub mod files;
 pub mod job_args;

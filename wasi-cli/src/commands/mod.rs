@@ -5,6 +5,8 @@ mod decide;
 mod dump;
 mod explain;
 mod inventory;
+mod nextflow;
+mod serve;
 
 use crate::failure::Outcome;
 
@@ -16,6 +18,8 @@ pub enum Command {
     Explain(explain::Args),
     Dump(dump::Args),
     Inventory(inventory::Args),
+    Nextflow(nextflow::Args),
+    Serve(serve::Args),
     Completions(completions::Args),
 }
 
@@ -26,6 +30,8 @@ impl Command {
             Self::Explain(args) => explain::run(args),
             Self::Dump(args) => dump::run(args),
             Self::Inventory(args) => inventory::run(args),
+            Self::Nextflow(args) => nextflow::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -3,7 +3,7 @@
 use core::fmt::{self, Write};
 
 use super::objects::EntityObject;
-use super::size::Sizes;
+use super::size::{Sizes, float_of};
 use super::{Attempt, Decider, DestinationRun, Flow, Reason, Stop, Verdict};
 use crate::prelude::*;
 use crate::rules::{Entity, Field, Resource, Tag, TagType};
@@ -89,7 +89,7 @@ pub(super) enum Candidate<'a> {
 impl<'a> Decider<'a> {
     fn amounts(&mut self, sizes: &Sizes) -> Amounts {
         Resource::ALL.map(|resource| {
-            Some(sizes.get(resource.amount)).filter(|it| !it.is_none()).map(|it| ops::to_float(&mut self.runtime, it))
+            Some(sizes.get(resource.amount)).filter(|it| !it.is_none()).map(|it| float_of(&mut self.runtime, it))
         })
     }
 

@@ -1,7 +1,7 @@
 //! Admits a placed job to each of its user's pools, or defers or refuses it.
 
 use super::objects::EntityObject;
-use super::size::Sizes;
+use super::size::{Sizes, float_of};
 use super::{Decider, Flow, Reason, Stop, Verdict};
 use crate::host::{Admission, Admitted, Amounts, PoolClaim};
 use crate::job::Held;
@@ -28,8 +28,7 @@ impl Decider<'_> {
         for (amount, resource) in request.iter_mut().zip(Resource::ALL) {
             let value = sizes.get(resource.amount);
             if ops::truth(&mut self.runtime, value)? {
-                *amount =
-                    ops::to_float(&mut self.runtime, value).map_err(|it| Stop::about(it, job, resource.amount))?;
+                *amount = float_of(&mut self.runtime, value).map_err(|it| Stop::about(it, job, resource.amount))?;
             }
         }
         let rules = self.rules;

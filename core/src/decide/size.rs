@@ -4,8 +4,9 @@ use super::{Decider, Flow, Sized, Stop};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::rules::{Entity, Field, Resource};
+use crate::script::builtins::classes::FLOAT;
 use crate::script::ops;
-use crate::value::{Name, Operator, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Name, Operator, Outcome, Raised, Runtime, Value};
 
 const COUNT: usize = Field::Mem as usize + 1;
 
@@ -65,7 +66,7 @@ impl Decider<'_> {
             Value::Bool(flag) => return Ok(Data::Bool(*flag)),
             Value::Int(number) => Ok(Data::Int(*number)),
             Value::Str(text) if let Ok(number) = text.trim().parse() => Ok(Data::Int(number)),
-            _ => ops::to_float(&mut self.runtime, value).map(Data::Float),
+            _ => float_of(&mut self.runtime, value).map(Data::Float),
         };
         let checked = data.and_then(|data| match data.as_f64() {
             Some(number) if number >= 0.0 && number.is_finite() => Ok(data),
@@ -76,6 +77,15 @@ impl Decider<'_> {
         });
         checked.map_err(|raised| Stop::about(raised, entity, field))
     }
+}
+
+/// Python's `float(value)`, which takes numeric text too.
+pub(super) fn float_of(runtime: &mut Runtime, value: &Value) -> Outcome<f64> {
+    if let Some(number) = value.as_f64() {
+        return Ok(number);
+    }
+    let converted = ops::call(runtime, &Value::Class(&FLOAT), Args::of(core::slice::from_ref(value)))?;
+    ops::to_float(runtime, &converted)
 }
 
 /// Gives the bound that changed the value. As in TPV, a bound of zero is no bound.

@@ -1,7 +1,9 @@
 //! The engine's tests, in one binary so that they link once.
 
+mod explain;
 mod galaxy;
 mod host;
 mod jinja;
 mod job;
+mod loading;
 mod quantity;

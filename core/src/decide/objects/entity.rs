@@ -9,6 +9,7 @@ use super::Author;
 use super::tag_set::TagSet;
 use crate::decide::matching::objections;
 use crate::decide::pools::governs;
+use crate::decide::size::float_of;
 use crate::prelude::*;
 use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, dump_entity, machine};
 use crate::script::ops;
@@ -185,8 +186,7 @@ impl EntityObject {
             "matches" if own.kind == Kind::Pool => Ok(governs(&own, &other).into()),
             "matches" if own.is_abstract => Ok(false.into()),
             "matches" => {
-                let amounts =
-                    Resource::ALL.map(|it| other[it.amount].as_ref().map(|it| ops::to_float(runtime, &it.value)));
+                let amounts = Resource::ALL.map(|it| other[it.amount].as_ref().map(|it| float_of(runtime, &it.value)));
                 let first = objections(&own, &other, &amounts).next().transpose();
                 first.map(|objection| objection.is_none().into()).map_err(|(_, raised)| raised.clone())
             }

@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
         let data = data.unwrap_or_else(|| {
             let problem = Problem::error("limit", span, "integers beyond 64 bits are not supported");
             self.problems.push(problem.help("put it in quotes, or write it as a float"));
-            text.into()
+            Data::Int(i64::MAX)
         });
         Node { span, style, anchored: false, content: Content::Scalar(data) }
     }

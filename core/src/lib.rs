@@ -23,11 +23,14 @@ pub mod limits;
 pub mod nextflow;
 pub mod pattern;
 pub mod quantity;
+pub mod reference;
 pub mod render;
 pub mod rules;
 pub mod script;
 pub mod source;
+pub mod suite;
 mod summary;
+pub mod tidy;
 pub mod value;
 
 pub use decide::{Decision, Options};

@@ -11,7 +11,7 @@ use crate::failure::{Failure, Outcome};
 use crate::job_conf::{self, Listed};
 use crate::{files, output, report};
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, PartialEq)]
 pub struct RuleArgs {
     /// Rule files or URLs in load order; later ones override earlier ones. A `.j2` file is rendered first
     #[arg(value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
@@ -24,7 +24,7 @@ pub struct RuleArgs {
 }
 
 /// How rule files are read, for commands that name them in their own way.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, PartialEq)]
 pub struct ReadingArgs {
     /// YAML or JSON with the variables of `.j2` files. May be repeated; later files win
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, help_heading = "Rules")]

@@ -4,9 +4,12 @@ mod completions;
 mod decide;
 mod dump;
 mod explain;
+mod fmt;
 mod inventory;
 mod nextflow;
+mod schema;
 mod serve;
+mod test;
 
 use crate::failure::Outcome;
 
@@ -16,7 +19,11 @@ pub enum Command {
     #[command(visible_alias = "dry-run")]
     Decide(decide::Args),
     Explain(explain::Args),
+    Test(test::Args),
+    #[command(visible_alias = "format")]
+    Fmt(fmt::Args),
     Dump(dump::Args),
+    Schema(schema::Args),
     Inventory(inventory::Args),
     Nextflow(nextflow::Args),
     Serve(serve::Args),
@@ -28,7 +35,10 @@ impl Command {
         match self {
             Self::Decide(args) => decide::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Test(args) => test::run(args),
+            Self::Fmt(args) => fmt::run(args),
             Self::Dump(args) => dump::run(args),
+            Self::Schema(args) => schema::run(args),
             Self::Inventory(args) => inventory::run(args),
             Self::Nextflow(args) => nextflow::run(args),
             Self::Serve(args) => serve::run(args),

@@ -10,6 +10,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+pub mod advise;
 pub mod data;
 pub mod decide;
 pub mod explain;

@@ -13,6 +13,7 @@ pub mod job_lines;
 pub mod output;
 #[cfg(target_os = "wasi")]
 mod preopens;
+pub mod progress;
 pub mod render_args;
 pub mod report;
 pub mod rule_args;

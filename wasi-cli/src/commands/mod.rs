@@ -1,5 +1,6 @@
 //! The subcommands. Each is a file with an `Args` type, whose doc comment is its help, and a `run` function.
 
+mod advise;
 mod completions;
 mod decide;
 mod dump;
@@ -27,6 +28,7 @@ pub enum Command {
     Inventory(inventory::Args),
     Nextflow(nextflow::Args),
     Serve(serve::Args),
+    Advise(advise::Args),
     Completions(completions::Args),
 }
 
@@ -42,6 +44,7 @@ impl Command {
             Self::Inventory(args) => inventory::run(args),
             Self::Nextflow(args) => nextflow::run(args),
             Self::Serve(args) => serve::run(args),
+            Self::Advise(args) => advise::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

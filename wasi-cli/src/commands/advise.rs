@@ -1,0 +1,183 @@
+//! `allot advise`.
+
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use allot_core::advise::{self, Options, Report};
+use allot_core::history::{GALAXY_SQL, History, HistoryReader};
+use allot_core::quantity;
+use allot_core::rules::RuleSet;
+use allot_core::source::Diagnostic;
+
+use crate::failure::{Answer, Failure, Outcome};
+use crate::progress::Progress;
+use crate::rule_args::RuleArgs;
+use crate::{files, output};
+
+/// Right-size tools from job history, with a backtest of the saving
+///
+/// With RULES, what they decide is the baseline, and the advice is worded to take effect over them. Without, the
+/// baseline is what the history says each job was given.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Past jobs: CSV, Galaxy's tables, `sacct -P`, Nextflow traces or `condor_history`, gzip too; `-` is stdin
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "galaxy_sql")]
+    history: Vec<String>,
+    /// Jobs that ran after the advice was deployed, to compare the saving achieved with the one expected
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    later: Vec<String>,
+    /// The tool of the jobs whose history names none
+    #[arg(long, value_name = "TOOL")]
+    unnamed: Option<String>,
+    /// Print the query that exports a history from Galaxy's database
+    #[arg(long, exclusive = true)]
+    galaxy_sql: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Put the advice into RULES, keeping their comments and order
+    #[arg(long)]
+    write: bool,
+    /// Let `--write` replace a tool's own expression for `mem` or `cores`
+    #[arg(long, requires = "write")]
+    replace_expressions: bool,
+    /// The least memory to advise
+    #[arg(long, value_name = "GIB", value_parser = quantity::gib, help_heading = "Advice")]
+    #[arg(default_value_t = Options::default().floor)]
+    floor: f64,
+    /// The least headroom; few or scattered jobs get more
+    #[arg(long, value_name = "PERCENT", value_parser = number, help_heading = "Advice")]
+    #[arg(default_value_t = Options::default().margin)]
+    margin: f64,
+    /// Change no tool's memory by more than this factor, for a gradual rollout
+    #[arg(long, value_name = "FACTOR", value_parser = number, help_heading = "Advice")]
+    max_step: Option<f64>,
+    /// Leave a tool alone: its id, its short name or a pattern. May be repeated
+    #[arg(long, value_name = "TOOL", help_heading = "Advice")]
+    exclude: Vec<String>,
+    /// Change only the tools that save most, and those that keep failing
+    #[arg(long, value_name = "COUNT", help_heading = "Advice")]
+    top: Option<u32>,
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "table")]
+    Text,
+    Json,
+    /// For a pull request
+    #[value(alias = "md")]
+    Markdown,
+    /// A rule file to load last
+    Rules,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if args.galaxy_sql {
+        return output::print(GALAXY_SQL).map(|()| Answer::Yes);
+    }
+    let Args { floor, margin, max_step, top, .. } = args;
+    let options = Options { floor, margin, max_step, top, exclude: args.exclude, ..Options::default() };
+    options.check().map_err(Failure::new)?;
+    if args.write && args.rules.is_empty() {
+        return Err(Failure::with_help(
+            "`--write` has no rule files to edit",
+            "name them before `--history`, or use `--format rules`",
+        ));
+    }
+    let rules = (!args.rules.is_empty()).then(|| args.rules.load()).transpose()?;
+    let progress = Progress::of_files(args.history.iter().chain(&args.later));
+    let history = read(&args.history, args.unnamed.as_deref(), &progress)?;
+    let later = (!args.later.is_empty()).then(|| read(&args.later, args.unnamed.as_deref(), &progress)).transpose()?;
+    progress.say("fitting and backtesting");
+    let report = advise::advise(&history, rules.as_ref(), later.as_ref(), &options).map_err(Failure::new)?;
+    progress.finish();
+    match args.format {
+        Format::Text => output::print(report.text())?,
+        Format::Json => output::print_json(&report)?,
+        Format::Markdown => output::print(report.markdown())?,
+        Format::Rules => {
+            report.caveats().iter().chain(&report.tool_notes()).for_each(output::warning);
+            output::print(report.rules())?;
+        }
+    }
+    rules.filter(|_| args.write).map_or(Ok(()), |rules| write(&report, &rules, args.replace_expressions))?;
+    Ok(Answer::Yes)
+}
+
+fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome<History> {
+    let refuse = |refusal: Diagnostic| {
+        let is_rules = [".yml", ".yaml", ".j2"].iter().any(|ending| refusal.place.file.ends_with(ending));
+        let help = if is_rules { Some("rule files go before `--history`".to_owned()) } else { refusal.help };
+        Failure::Message { message: format!("{}:{}: {}", refusal.place, refusal.place.column, refusal.message), help }
+    };
+    let (mut reader, mut chunk) = (HistoryReader::new(unnamed), vec![0; 1 << 18]);
+    for (position, path) in paths.iter().enumerate() {
+        if paths[..position].contains(path) {
+            return Err(Failure::with_help(
+                format_args!("`{path}` is named twice"),
+                "name it once, or its jobs would count double",
+            ));
+        }
+        if Path::new(path).is_dir() {
+            let help = format!("name the files in it, such as `{}`", Path::new(path).join("*.csv").display());
+            return Err(Failure::with_help(format_args!("cannot read `{path}`: it is a folder"), help));
+        }
+        let mut input = files::open(path)?;
+        progress.say(files::display_name(path));
+        reader.start(files::display_name(path));
+        loop {
+            match input.read(&mut chunk) {
+                Ok(0) => break,
+                Ok(length) => {
+                    reader.feed(&chunk[..length]).map_err(refuse)?;
+                    progress.advance(length as u64);
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(output::RETRY_PAUSE),
+                Err(error) => return Err(files::unreadable(path, &error)),
+            }
+        }
+        reader.end().map_err(refuse)?;
+    }
+    reader.finish().map_err(refuse)
+}
+
+fn write(report: &Report, rules: &RuleSet, replace_expressions: bool) -> Outcome<()> {
+    const BYTE_ORDER_MARK: &str = "\u{feff}";
+    let on_disk = |name: &str| {
+        let file = Path::new(name).metadata().ok()?;
+        (file.is_file() && !file.permissions().readonly()).then(|| std::fs::read_to_string(name).ok())?
+    };
+    // Rules that stand inside a job configuration go by its name, but are not all of its text.
+    let is_writable = |name: &str| {
+        on_disk(name)
+            .zip(rules.sources().named(name))
+            .is_some_and(|(text, file)| text.trim_start_matches(BYTE_ORDER_MARK) == file.text())
+    };
+    let edits = report.edit(rules, &is_writable, replace_expressions);
+    for file in &edits.files {
+        let mark = if on_disk(&file.name).is_some_and(|text| text.starts_with(BYTE_ORDER_MARK)) {
+            BYTE_ORDER_MARK
+        } else {
+            ""
+        };
+        files::write_atomically(file.name.as_str(), [mark, &file.text].concat())?;
+        output::note(format_args!("wrote {}", file.name));
+    }
+    for unwritten in &edits.unwritten {
+        let way = if unwritten.is_expression { "--replace-expressions" } else { "--format rules" };
+        output::warning(format_args!("not written for {}: {}; see `{way}`", unwritten.tool, unwritten.reason));
+    }
+    if edits.files.is_empty() {
+        output::note("no file was changed");
+    }
+    Ok(())
+}
+
+/// A number, which may end in `%` or `x`.
+fn number(text: &str) -> Result<f64, String> {
+    text.trim_end_matches(['%', 'x']).parse().map_err(|_| format!("`{text}` is not a number"))
+}

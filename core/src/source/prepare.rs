@@ -4,15 +4,11 @@ use super::{Diagnostic, Problem, Severity, SourceFile, Sources};
 use crate::data::Data;
 use crate::prelude::*;
 
-/// The start of the first line with which Ansible lets a template change Jinja's settings.
-pub(super) const HEADER: &str = "#jinja2:";
-
-/// Whether a file is a Jinja template, by its name or its first line.
-pub fn is_template(name: &str, text: &str) -> bool {
+/// Whether a file is a Jinja template, by its name alone: a rendered file may still start with `#jinja2:`.
+pub fn is_template(name: &str) -> bool {
     let path = if name.contains("://") { name.split(['?', '#']).next().unwrap_or(name) } else { name };
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     ["j2", "jinja", "jinja2"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        || text.trim_start_matches('\u{feff}').starts_with(HEADER)
 }
 
 /// The file, ready to be loaded, and what there is to say about it so far. `vars` is a mapping of template variables,
@@ -21,7 +17,7 @@ pub fn is_template(name: &str, text: &str) -> bool {
 /// If one of the diagnostics is an error, the file could not be rendered and holds no rules: do not decide with it.
 pub fn prepare(name: &str, text: &str, vars: &Data) -> (SourceFile, Vec<Diagnostic>) {
     let written = SourceFile::new(name, text);
-    if !is_template(name, text) {
+    if !is_template(name) {
         return (written, Vec::new());
     }
     let (rendered, problems) = render(&written, vars);

@@ -20,7 +20,7 @@ pub fn tidy(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
 
 fn tidy_file(file: &SourceFile) -> Result<String, Box<Problem>> {
     let refuse = |message, help| Box::new(Problem::error("cannot-tidy", Span::default(), message).help(help));
-    if is_template(&file.name, file.text()) {
+    if is_template(&file.name) {
         return Err(refuse("a template cannot be tidied", "its layout is part of what it renders; leave it out"));
     }
     let Some(document) = yaml::parse(file, 0)? else { return Ok(file.text().to_owned()) };

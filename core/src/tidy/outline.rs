@@ -42,14 +42,16 @@ struct Marks {
 }
 
 impl Marks {
-    fn add(&mut self, node: &Node) {
-        let Range { start, end } = node.span.bytes();
+    fn add(&mut self, node: &Node, text: &str) {
+        // A block scalar's span runs on into the indentation of the next key.
+        let start = node.span.start as usize;
+        let end = start + text.get(node.span.bytes()).unwrap_or_default().trim_end().len();
         match &node.content {
-            Content::List(items) if node.style != Style::Flow => items.iter().for_each(|item| self.add(item)),
+            Content::List(items) if node.style != Style::Flow => items.iter().for_each(|item| self.add(item, text)),
             Content::Map(entries) if node.style != Style::Flow => {
                 for (key, value) in entries.iter() {
                     self.keys.insert(key.span.start as usize, (key.key_text(), key.span.end as usize));
-                    self.add(value);
+                    self.add(value, text);
                 }
             }
             _ if start < end => drop(self.values.insert(start, (end, node.style))),
@@ -76,7 +78,7 @@ fn is_dash(text: &str) -> bool {
 impl<'a> Outline<'a> {
     pub fn read(text: &'a str, document: &Node) -> Self {
         let (mut marks, mut outline) = (Marks::default(), Self::default());
-        marks.add(document);
+        marks.add(document, text);
         let (mut open, mut pending, mut next) = (Vec::<Item>::new(), Vec::new(), 0);
         for whole in text.split_inclusive('\n') {
             let (start, line) = (next, whole.trim_end_matches(['\r', '\n']));

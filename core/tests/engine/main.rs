@@ -7,3 +7,6 @@ mod jinja;
 mod job;
 mod loading;
 mod quantity;
+mod reference;
+mod suite;
+mod tidy;

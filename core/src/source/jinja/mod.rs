@@ -13,12 +13,13 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, OutputSpan, OutputSpa
 
 use self::guard::Guarded;
 use self::variables::Variables;
-use super::prepare::HEADER;
 use super::{Problem, SourceFile, Span};
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
 
+/// The start of the first line with which Ansible lets a template change Jinja's settings.
+const HEADER: &str = "#jinja2:";
 /// Each try finds one more unknown variable that has to be a number.
 const MOST_TRIES: usize = 40;
 

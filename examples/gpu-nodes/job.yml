@@ -1,0 +1,3 @@
+tool: folder
+params:
+  residues: 2400

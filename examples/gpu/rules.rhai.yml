@@ -1,0 +1,35 @@
+# One model of this tool needs a GPU and a large machine. The others run on any CPU.
+global:
+  language: rhai
+  default_inherits: default
+
+tools:
+  default:
+    cores: 2
+    mem: cores * 4
+    params:
+      native_specification: --cpus-per-task={cores} --mem={mem}G
+
+  toolshed.example.org/repos/lab/omics_learn/omics_learn/.*:
+    rules:
+      - id: gnn_needs_gpu
+        if: |
+          let model = job.get_param_values(app).training?.model;
+          helpers.tool_version_gte(tool, "1.1.11+galaxy0") && model?.kind == "GNN"
+        gpus: 1
+        cores: 20
+        mem: 100
+
+destinations:
+  cpu_cluster:
+    runner: slurm
+    max_accepted_gpus: 0
+    max_accepted_cores: 64
+    max_accepted_mem: 256
+
+  gpu_cluster:
+    runner: slurm
+    min_accepted_gpus: 1
+    max_accepted_gpus: 4
+    params:
+      native_specification: --cpus-per-task={cores} --mem={mem}G --partition=gpu --gres=gpu:{gpus}

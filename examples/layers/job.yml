@@ -1,0 +1,3 @@
+tool: long_read_mapper
+inputs:
+  - {name: reads, size: 20 GiB}

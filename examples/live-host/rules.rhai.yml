@@ -1,0 +1,16 @@
+# The count comes from Galaxy's database. Away from the server, the job supplies it.
+global:
+  language: rhai
+
+tools:
+  downloader:
+    cores: 1
+    mem: 2
+    rules:
+      - id: three_at_a_time
+        if: helpers.concurrent_job_count_for_tool(app, tool, user) >= 3
+        execute: wait()
+
+destinations:
+  local:
+    runner: local

@@ -1,0 +1,3 @@
+tool: blast
+user: ann@example.org
+history_tags: [sensitive]

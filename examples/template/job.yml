@@ -1,0 +1,4 @@
+id: 42
+tool: aligner
+inputs:
+  - {name: reads, size: 50 GiB}

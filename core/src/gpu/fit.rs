@@ -164,7 +164,7 @@ fn judge_node(demand: &Demand, node: &Rc<Node>, catalogue: &Catalogue) -> NodeVe
     if card.is_some_and(Card::is_slice) && gpus_per_job > 1.0 {
         card_objections.push("is a MIG slice, and a process can use only one".into());
     }
-    let node_objections = node_objections(demand, node, gpus_per_job);
+    let node_objections = node_objections(demand, node, if card_objections.is_empty() { gpus_per_job } else { 0.0 });
     let holds = card_objections.is_empty() && node_objections.is_empty();
     let holding = holds.then(|| fill(demand, node, gpus_per_job));
     NodeVerdict { node: node.clone(), card_objections, node_objections, holding }

@@ -214,6 +214,8 @@ impl Listing<'_> {
     fn card(&self, name: Option<&str>, mib: Option<f64>, compute: Option<Capability>) -> Cards {
         let parsed = name.map(|name| self.catalogue.name(name)).unwrap_or_default();
         let known = self.catalogue.family(&parsed).and_then(|model| model.compute);
+        // HTCondor gives other vendors' cards a `Capability` too, which is not NVIDIA's.
+        let compute = compute.filter(|_| matches!(name.and_then(Vendor::named_in), None | Some(Vendor::Nvidia)));
         Cards {
             count: 1,
             model: name.map(Str::from),

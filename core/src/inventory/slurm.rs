@@ -268,7 +268,9 @@ fn typed_cards(listing: &Listing, site_type: Option<&str>, count: u64, features:
     });
     let only = if let [only] = sizes[..] { Some(only) } else { None };
     let everyday = catalogue.names().into_iter().find(|everyday| catalogue.name(everyday).same_model(&name));
-    Cards { model: everyday.map(Str::from), mem: name.slice_mem().or(name.mem).or(only).or(hinted), ..cards }
+    let model =
+        everyday.map(|model| name.slice.iter().fold(model.into(), |model, slice| format!("{model} MIG {slice}")));
+    Cards { model: model.map(Str::from), mem: name.slice_mem().or(name.mem).or(only).or(hinted), ..cards }
 }
 
 /// Splits at the commas outside brackets.

@@ -2,7 +2,9 @@
 
 mod explain;
 mod galaxy;
+mod gpus;
 mod host;
+mod inventory;
 mod jinja;
 mod job;
 mod loading;

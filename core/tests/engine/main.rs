@@ -8,6 +8,7 @@ mod inventory;
 mod jinja;
 mod job;
 mod loading;
+mod python;
 mod quantity;
 mod reference;
 mod suite;

@@ -20,7 +20,7 @@ pub(super) fn call(rt: &mut Runtime, dict: &Rc<Dict>, name: &str, args: Args) ->
     let done = |()| Value::None;
     Ok(Some(match (name, &dict.kind) {
         ("get", _) => {
-            let [key, default] = args.between(name, 1)?;
+            let [key, default] = args.between(if args.keywords.is_empty() { "get" } else { "dict.get" }, 1)?;
             let key = ops::key(rt, key.unwrap_or(&Value::None))?;
             dict.entries.borrow().get(&key).or(default).cloned().into()
         }

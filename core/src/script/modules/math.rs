@@ -16,10 +16,10 @@ pub static MODULE: Module = Module {
         "fabs" => |rt, args| real(rt, args, "fabs", libm::fabs),
         "sqrt" => |rt, args| real(rt, args, "sqrt", libm::sqrt),
         "cbrt" => |rt, args| real(rt, args, "cbrt", libm::cbrt),
-        "exp" => |rt, args| real(rt, args, "exp", libm::exp),
-        "exp2" => |rt, args| real(rt, args, "exp2", |x| libm::pow(2.0, x)),
+        "exp" => |rt, args| real(rt, args, "exp", ops::precise::exp),
+        "exp2" => |rt, args| real(rt, args, "exp2", |x| ops::precise::pow(2.0, x)),
         "expm1" => |rt, args| real(rt, args, "expm1", libm::expm1),
-        "log2" => |rt, args| real(rt, args, "log2", libm::log2),
+        "log2" => |rt, args| real(rt, args, "log2", ops::precise::log2),
         "log10" => |rt, args| real(rt, args, "log10", libm::log10),
         "log1p" => |rt, args| real(rt, args, "log1p", libm::log1p),
         "sin" => |rt, args| real(rt, args, "sin", libm::sin),
@@ -34,7 +34,7 @@ pub static MODULE: Module = Module {
         "isnan" => |rt, args| Ok(one(rt, args, "isnan")?.is_nan().into()),
         "isinf" => |rt, args| Ok(one(rt, args, "isinf")?.is_infinite().into()),
         "isfinite" => |rt, args| Ok(one(rt, args, "isfinite")?.is_finite().into()),
-        "pow" => |rt, args| real_of_two(rt, args, "pow", libm::pow),
+        "pow" => |rt, args| real_of_two(rt, args, "pow", ops::precise::pow),
         "fmod" => |rt, args| real_of_two(rt, args, "fmod", libm::fmod),
         "atan2" => |rt, args| real_of_two(rt, args, "atan2", libm::atan2),
         "copysign" => |rt, args| real_of_two(rt, args, "copysign", libm::copysign),
@@ -102,9 +102,9 @@ fn real_of_two(rt: &mut Runtime, args: Args, name: &str, function: fn(f64, f64) 
 
 fn log(rt: &mut Runtime, args: Args) -> Outcome {
     let ([x], [base]) = args.bind("log", ["x"], ["base"])?;
-    let natural = real(rt, Args::of(core::slice::from_ref(x)), "log", libm::log)?;
+    let natural = real(rt, Args::of(core::slice::from_ref(x)), "log", ops::precise::log)?;
     let Some(base) = base else { return Ok(natural) };
-    let divisor = real(rt, Args::of(core::slice::from_ref(base)), "log", libm::log)?;
+    let divisor = real(rt, Args::of(core::slice::from_ref(base)), "log", ops::precise::log)?;
     ops::binary(rt, Operator::Divide, &natural, &divisor)
 }
 

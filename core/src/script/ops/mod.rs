@@ -11,6 +11,7 @@ mod iterate;
 mod numbers;
 mod operators;
 mod percent;
+pub mod precise;
 mod set_order;
 mod sort;
 mod subscript;

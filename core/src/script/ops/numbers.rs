@@ -99,7 +99,7 @@ fn power(base: f64, exponent: f64) -> Outcome {
     if finite && base < 0.0 && exponent != libm::floor(exponent) {
         return Err(Raised::unsupported("complex numbers"));
     }
-    let result = libm::pow(base, exponent);
+    let result = super::precise::pow(base, exponent);
     if finite && result.is_infinite() {
         return Err(Raised::with_args(&OVERFLOW_ERROR, vec![Value::Int(34), "Numerical result out of range".into()]));
     }

@@ -74,6 +74,8 @@ pub(super) enum Container {
     List,
     Tuple,
     Set,
+    /// Three or more constants, which CPython copies from a frozenset. That can change the order of integers.
+    ConstantSet,
     /// Made from keys and values in turn.
     Dict,
 }

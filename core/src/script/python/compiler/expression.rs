@@ -104,6 +104,9 @@ impl Compiler {
             ExprKind::FString(pieces) => self.template(pieces, to, range),
             ExprKind::List(items) => self.display(items, Container::List, to, range),
             ExprKind::Tuple(items) => self.display(items, Container::Tuple, to, range),
+            ExprKind::Set(items) if items.len() > 2 && items.iter().all(|item| item.as_number().is_some()) => {
+                self.display(items, Container::ConstantSet, to, range)
+            }
             ExprKind::Set(items) => self.display(items, Container::Set, to, range),
             ExprKind::Dict(entries) => self.dict(entries, to, range),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, to, range),

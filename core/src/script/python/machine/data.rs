@@ -160,6 +160,10 @@ fn build(rt: &mut Runtime, container: Container, items: &mut [Value]) -> Outcome
             let set = rt.set(OrderedMap::default(), false)?;
             items.iter_mut().try_for_each(|item| add(rt, &set, take(item))).map(|()| set)
         }
+        Container::ConstantSet => {
+            let constants = build(rt, Container::Set, items)?;
+            crate::script::methods::set::construct(rt, Some(&constants), false)
+        }
         Container::Dict => {
             let mut entries = Entries::with_capacity_and_hasher(items.len() / 2, Default::default());
             for [key, value] in items.as_chunks_mut().0 {

@@ -22,3 +22,5 @@ pub const BACKTRACKING: usize = 200_000;
 pub const PATTERN_BYTES: usize = 20_000;
 /// Levels of groups in one pattern.
 pub const PATTERN_NESTING: usize = 30;
+/// Probe jobs made from one rule set.
+pub const PROBE_JOBS: usize = 100_000;

@@ -3,6 +3,7 @@
 mod advise;
 mod completions;
 mod decide;
+mod diff;
 mod dump;
 mod explain;
 mod fmt;
@@ -21,6 +22,7 @@ pub enum Command {
     Decide(decide::Args),
     Explain(explain::Args),
     Test(test::Args),
+    Diff(diff::Args),
     #[command(visible_alias = "format")]
     Fmt(fmt::Args),
     Dump(dump::Args),
@@ -38,6 +40,7 @@ impl Command {
             Self::Decide(args) => decide::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Test(args) => test::run(args),
+            Self::Diff(args) => diff::run(args),
             Self::Fmt(args) => fmt::run(args),
             Self::Dump(args) => dump::run(args),
             Self::Schema(args) => schema::run(args),

@@ -1,0 +1,178 @@
+//! `allot diff`.
+
+use std::num::NonZero;
+use std::rc::Rc;
+
+use allot_core::Str;
+use allot_core::data::Data;
+use allot_core::decide::Options;
+use allot_core::diff::{Comparer, Finding, Report};
+use allot_core::job::{Job, JobFlags};
+use clap::ValueHint;
+
+use crate::chance::ChanceArgs;
+use crate::failure::{Failure, Outcome};
+use crate::job_lines::{Batch, JobLines};
+use crate::progress::Progress;
+use crate::rule_args::ReadingArgs;
+use crate::{files, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  allot diff --old main/tools.yml destinations.yml --new tools.yml destinations.yml
+  allot diff --old main/rules.yml --new rules.yml --jobs last-year.jsonl --format markdown
+
+The exit status is 0 when no job changes, and 1 when some do.";
+
+/// Show which jobs a change to the rules moves, resizes or breaks
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The rule files before the change, in load order
+    #[arg(long, required = true, num_args = 1.., value_name = "RULES", value_hint = ValueHint::FilePath)]
+    old: Vec<String>,
+    /// The rule files after it
+    #[arg(long, required = true, num_args = 1.., value_name = "RULES", value_hint = ValueHint::FilePath)]
+    new: Vec<String>,
+    /// The jobs to compare, as JSON lines (`-` is stdin) [default: probe jobs made from the rules]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    jobs: Option<String>,
+    /// What the live host would say, for each job that has no such answer itself. May be repeated
+    #[arg(long, value_name = "NAME=JSON")]
+    answer: Vec<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The most threads to use on a long file of jobs [default: one a core]
+    #[arg(long, value_name = "N", requires = "jobs")]
+    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    reading: ReadingArgs,
+    #[command(flatten)]
+    chance: ChanceArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// For a pull request
+    #[value(alias = "md")]
+    Markdown,
+}
+
+/// What came of some jobs.
+#[derive(Default)]
+struct Compared {
+    findings: Vec<Finding>,
+    bad_lines: Vec<String>,
+    /// For JSON: each change after a comma and a line break.
+    changes: Vec<u8>,
+}
+
+impl Compared {
+    fn add(&mut self, comparer: &Comparer, job: &Rc<Job>, options: &Options, format: Format) -> serde_json::Result<()> {
+        let (finding, change) = comparer.compare(job, options);
+        self.findings.push(finding);
+        change.filter(|_| format == Format::Json).map_or(Ok(()), |change| {
+            self.changes.extend(b",\n");
+            serde_json::to_writer(&mut self.changes, &change)
+        })
+    }
+
+    /// JSON's `changes` are written as they come, so that memory does not grow with them.
+    fn hand_over(self, report: &mut Report) -> Outcome<()> {
+        if let Some(changes) = self.changes.strip_prefix(b",") {
+            output::stream(if report.totals.changed == 0 { br#"{"changes":["# } else { b"," })?;
+            output::stream(changes)?;
+        }
+        self.findings.into_iter().for_each(|finding| report.add(finding));
+        self.bad_lines.into_iter().for_each(|line| report.add_bad_line(line));
+        Ok(())
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let report = match compare(&args) {
+        // Only changes are written early.
+        Err(Failure::ReaderLeft) => return Ok(false.into()),
+        compared => compared?,
+    };
+    match args.format {
+        Format::Text => output::print(report.to_text())?,
+        Format::Markdown => output::print(report.to_markdown())?,
+        Format::Json => {
+            let opening = if report.totals.changed == 0 { r#"{"changes":["# } else { "\n" };
+            let rest = serde_json::to_string(&report).map_err(Failure::new)?;
+            output::print(format_args!("{opening}],\n{}\n", &rest[1..]))?;
+        }
+    }
+    Ok((report.totals.changed == 0).into())
+}
+
+fn answers(args: &Args) -> Outcome<Rc<[(Str, Data)]>> {
+    let flags = JobFlags { answers: args.answer.clone(), tool: Some("any".into()), ..JobFlags::default() };
+    Ok(flags.apply(Job::default()).map_err(Failure::new)?.answers)
+}
+
+fn compare(args: &Args) -> Outcome<Report> {
+    let texts = [args.reading.read(&args.old)?, args.reading.read(&args.new)?];
+    // What is wrong only with the old rules is no longer worth a warning.
+    let (old, new) = (texts[0].load_with_warnings()?.0, texts[1].load()?);
+    let (comparer, options, given) = (Comparer::new(old, new), args.chance.options(), answers(args)?);
+    let Some(path) = &args.jobs else {
+        let (jobs, mut report) = comparer.probe_jobs(&options, &given);
+        for jobs in jobs.chunks(256) {
+            let mut compared = Compared::default();
+            jobs.iter()
+                .try_for_each(|job| compared.add(&comparer, job, &options, args.format))
+                .map_err(Failure::new)?;
+            compared.hand_over(&mut report)?;
+        }
+        return Ok(report);
+    };
+
+    let (lines, mut report) = (JobLines::open(path)?, Report::default());
+    let progress = Progress::of_files([path].into_iter());
+    let new_worker = || {
+        let comparer = Comparer::new(texts[0].load_with_warnings()?.0, texts[1].load_with_warnings()?.0);
+        let given = answers(args)?;
+        Ok(move |batch: &Batch| compare_batch(&comparer, args, &given, batch))
+    };
+    let worker = |batch: &Batch| compare_batch(&comparer, args, &given, batch);
+    lines.run(args.threads, worker, new_worker, |compared, bytes| {
+        compared.map_err(Failure::new)?.hand_over(&mut report)?;
+        progress.advance(bytes);
+        progress.say(&format!("{} jobs, {} changed", report.totals.jobs, report.totals.changed));
+        Ok(())
+    })?;
+    progress.finish();
+    if report.totals.jobs == 0 {
+        let cause = report.bad_lines.first().map(|line| format!(": {line}")).unwrap_or_default();
+        let message = format!("{} has no jobs{cause}", files::display_name(path));
+        return Err(Failure::with_help(message, "give one job a line as JSON, or leave out `--jobs` for probe jobs"));
+    }
+    Ok(report)
+}
+
+fn compare_batch(
+    comparer: &Comparer,
+    args: &Args,
+    given: &[(Str, Data)],
+    batch: &Batch,
+) -> serde_json::Result<Compared> {
+    let (mut compared, mut options) = (Compared::default(), args.chance.options());
+    for (line, job) in batch.jobs() {
+        options.seed = args.chance.seed_for_line(line);
+        match job {
+            Ok(mut job) => {
+                if !given.is_empty() {
+                    let lacking = given.iter().filter(|(name, _)| job.answers.iter().all(|(own, _)| own != name));
+                    job.answers = job.answers.iter().chain(lacking).cloned().collect();
+                }
+                compared.add(comparer, &Rc::new(job), &options, args.format)?;
+            }
+            Err(error) => compared.bad_lines.push(format!("line {line}: {error}")),
+        }
+    }
+    Ok(compared)
+}

@@ -7,6 +7,7 @@ use crate::wasi;
 #[rustfmt::skip]
 const STEPS: &[Step] = &[
     ("wasi", "dist/allot.wasm, the command for any WASI runtime", || wasi::build().map(drop)),
+    ("wheel", "dist/allot_rules-*.whl, the Python package", || crate::hosts::wheel().map(drop)),
 ];
 
 pub fn run(arguments: &[String]) -> Outcome {

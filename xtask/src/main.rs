@@ -1,6 +1,7 @@
 //! Builds, tests and packages allot, and installs what that needs. Run it as `cargo xtask`.
 
 mod dist;
+mod hosts;
 mod python;
 mod shell;
 mod steps;

@@ -13,3 +13,8 @@ pub fn environment(name: &str, packages: &str) -> Outcome<PathBuf> {
     })?;
     Ok(folder.join("bin"))
 }
+
+/// The same for TPV and the Galaxy that it runs in.
+pub fn tpv() -> Outcome<PathBuf> {
+    environment("tpv", "total-perspective-vortex[cli]==3.3.0")
+}

@@ -12,11 +12,14 @@ const STEPS: &[Step] = &[
     ("scripts", "ruff, mypy and shellcheck", style::scripts),
     ("no-std", "the engine builds for a target without std", no_std),
     ("wasi", "the command's tests, under WASI", wasi::test),
+    ("wheel", "the Python package and the embedding examples", crate::hosts::test_package),
 ];
 
 /// These install and start real schedulers and servers, so they run only by name or with `--real-hosts`.
 #[rustfmt::skip]
 const REAL_HOSTS: &[Step] = &[
+    ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
+    ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
 ];
 
 pub fn run(arguments: &[String]) -> Outcome {

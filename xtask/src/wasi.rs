@@ -10,11 +10,16 @@ pub fn profile() -> String {
     std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| "release".into())
 }
 
-/// Builds `dist/allot.wasm`.
+/// The module that hosts call in their own process.
+pub const EMBEDDED: &str = "dist/allot-embedded.wasm";
+
+/// Builds `dist/allot.wasm`, and [`EMBEDDED`] beside it.
 pub fn build() -> Outcome<PathBuf> {
-    let (built, module) = (Cross::new(WASI)?.build("allot-cli", &profile())?, shell::root().join("dist/allot.wasm"));
+    let (built, module) =
+        (Cross::new(WASI)?.build("allot-cli --features embedded", &profile())?, shell::root().join("dist/allot.wasm"));
     std::fs::create_dir_all("dist")?;
     std::fs::copy(built.join("allot.wasm"), &module)?;
+    std::fs::copy(built.join("allot-embedded.wasm"), EMBEDDED)?;
     Ok(module)
 }
 

@@ -105,12 +105,17 @@ impl Note {
 
 pub fn explain(rules: &RuleSet, job: &Rc<Job>, options: &Options) -> Explanation {
     let (decision, trace) = rules.trace(job, options);
+    of_trace(rules, job, decision, &trace)
+}
+
+/// The explanation of a decision that [`RuleSet::trace`] has already made.
+pub fn of_trace(rules: &RuleSet, job: &Rc<Job>, decision: Decision, trace: &Trace) -> Explanation {
     let mut destinations: Vec<_> = trace.destinations.iter().map(|run| destination_step(rules, run)).collect();
     destinations.sort_by_key(|step| (step.rank.is_none(), step.rank, step.score.is_none()));
     Explanation {
         entries: trace.matched.iter().map(|matched| entry_step(rules, matched)).collect(),
         rules: trace.rules.iter().map(|run| rule_step(rules, run)).collect(),
-        values: values::steps(rules, &decision, &trace),
+        values: values::steps(rules, &decision, trace),
         destinations,
         pools: trace.pools.iter().map(|claim| pool_step(rules, job, claim)).collect(),
         decision,

@@ -10,10 +10,10 @@ use allot_core::data::Data;
 use allot_core::decide::{Decision, Options};
 use allot_core::host::Offer;
 use allot_core::job::Job;
-use allot_core::limits;
 use allot_core::render::{Rendered, Settings, Target};
 use allot_core::rules::RuleSet;
 use allot_core::source::Diagnostic;
+use allot_core::{explain, limits};
 use serde::{Deserialize, Serialize};
 
 pub use self::remote::Ask;
@@ -167,7 +167,8 @@ impl Session {
         };
         let mut decided = if request.explain {
             let (decision, trace) = rules.trace(&job, &options);
-            Decided { explanation: Some(decision.summary()), drew: Some(trace.drew), ..decision.into() }
+            let explained = explain::of_trace(rules, &job, decision, &trace);
+            Decided { explanation: Some(explained.to_text(false)), drew: Some(trace.drew), ..explained.decision.into() }
         } else {
             rules.decide(&job, &options).into()
         };

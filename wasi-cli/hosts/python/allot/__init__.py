@@ -1,0 +1,19 @@
+"""The allot rule engine: ``allot.load(["tools.yml"]).decide({"tool": "bwa"})``."""
+
+from .errors import AllotError, EngineError, LoadError, RenderError
+from .host import Host
+from .rules import Document, Reply, Rules, load
+from .sources import Source
+
+__all__ = [
+    "AllotError",
+    "Document",
+    "EngineError",
+    "Host",
+    "LoadError",
+    "RenderError",
+    "Reply",
+    "Rules",
+    "Source",
+    "load",
+]

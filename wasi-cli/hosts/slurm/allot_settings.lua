@@ -1,0 +1,13 @@
+-- Settings for allot's job_submit.lua. Keep both files beside slurm.conf. This one is read at each submission.
+return {
+  -- The engine: the native command, or a WASI runtime with its arguments and allot.wasm.
+  command = { "/usr/local/bin/allot" },
+  -- Rule files in load order.
+  rules = { "/etc/slurm/allot.yml" },
+  -- Seconds that one decision may take. The controller does nothing else meanwhile.
+  deadline = 1,
+  -- After a missed deadline, seconds during which the engine is not tried.
+  pause = 30,
+  -- When the engine is missing or late, or the rules do not load: "refuse" the job, or "accept" it as submitted.
+  on_failure = "refuse",
+}

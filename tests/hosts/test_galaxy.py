@@ -112,7 +112,7 @@ import pathlib, sys
 sys.modules["tpv"] = None
 from galaxy_server import Galaxy
 galaxy = Galaxy(pathlib.Path({str(tmp_path)!r}))
-own = {{"tools": {{"aligner": {{"gpus": "import tpv.core.entities\\nlen(tpv.core.entities.TagType.PREFER.name) * 0"}}}}}}
+own = {{"tools": {{"aligner": {{"gpus": "import tpv.core.entities\\ntpv.core.entities.TagType.PREFER and 0"}}}}}}
 print(galaxy.map(galaxy.job(galaxy.user("ann")), "allot.galaxy", tpv_configs=[{RULES!r}, own]).id)
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parent, text=True).endswith(

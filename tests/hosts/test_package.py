@@ -153,16 +153,21 @@ def test_an_interruption_in_the_host_reaches_the_caller(path, engine):
     [
         "import copy, datetime\n"
         "copy.deepcopy([None, 1.5, 'é', (1, {2}), {1: {'$x': b'a'}}, float('inf'), datetime.date(2026, 1, 2)])",
-        "import copy, datetime\ncopy.copy(datetime.timedelta(days=-1, seconds=5)), copy.copy(datetime.datetime(2026, 1, 2, 3))",
-        "from decimal import Decimal\nd = Decimal('2.50')\nf'{d:.1f}', str(-d * 2), 3 - d < 1, float(d), int(d), repr(d)",
-        "import os\nos.path.isdir('/'), os.path.join('a', 'b'), os.environ.get('NO_SUCH_NAME', 'x'), 'PATH' in os.environ",
-        "import array\na = array.array('i', [1, 2, 3])\na[0] = 7\ndel a[1]\nlen(a), list(a[::-1]), isinstance(a, array.array)",
+        "import copy, datetime\n"
+        "copy.copy(datetime.timedelta(days=-1, seconds=5)), copy.copy(datetime.datetime(2026, 1, 2, 3))",
+        "from decimal import Decimal\nd = Decimal('2.50')\n"
+        "f'{d:.1f}', str(-d * 2), 3 - d < 1, float(d), int(d), repr(d)",
+        "import os\n"
+        "os.path.isdir('/'), os.path.join('a', 'b'), os.environ.get('NO_SUCH_NAME', 'x'), 'PATH' in os.environ",
+        "import array\na = array.array('i', [1, 2, 3])\na[0] = 7\ndel a[1]\n"
+        "len(a), list(a[::-1]), isinstance(a, array.array)",
         "import io\nlines = io.StringIO('a\\nb\\nc')\nnext(lines), [line for line in lines]",
         "import http\ns = http.HTTPStatus.OK\ns == 200, s + 1, s is http.HTTPStatus.OK, isinstance(s, int), {s: 1}[s]",
         "try:\n  open('/no/such/file')\nexcept OSError as e:\n  seen = type(e).__name__, str(e)\nseen",
         "try:\n  import no_such_module\nexcept ImportError:\n  seen = 1\nseen",
         "import contextlib\nwith contextlib.suppress(KeyError):\n  seen = 1\n  seen = {}['x']\nseen",
-        "import sqlite3\ntry:\n  raise sqlite3.DataError('own')\nexcept (KeyError, sqlite3.Error) as e:\n  seen = str(e)\nseen",
+        "import sqlite3\ntry:\n  raise sqlite3.DataError('own')\nexcept (KeyError, sqlite3.Error) as e:\n"
+        "  seen = str(e)\nseen",
         "import textwrap\nwide = textwrap.wrap('a ' * 3000, 1)\nlen(wide), wide[5], sum(1 for _ in wide)",
     ],
 )
@@ -177,7 +182,8 @@ def test_a_failed_with_block_rolls_back(engine):
     database = sqlite3.connect(":memory:")
     database.execute("create table seen (n unique)")
     code = (
-        "import sqlite3\ntry:\n  with app:\n    for n in (1, 1):\n      app.execute('insert into seen values (?)', (n,))\n"
+        "import sqlite3\ntry:\n  with app:\n    for n in (1, 1):\n"
+        "      app.execute('insert into seen values (?)', (n,))\n"
         "except sqlite3.IntegrityError:\n  pass\napp.execute('select count(*) from seen').fetchone()"
     )
     assert evaluate(code, allot.Host({"app": database}), engine) == "(0,)"

@@ -21,10 +21,8 @@ def configure(command, monkeypatch):
 
     def write(**changes):
         settings = {"command": [command], "rules": [str(RULES)], "deadline": 30, "pause": 0, **changes}
-        fields = (f"{key} = {json.dumps(value, default=str)}" for key, value in settings.items())
-        (testbed / "allot_settings.lua").write_text(
-            "return {%s}" % ", ".join(fields).replace("[", "{").replace("]", "}")
-        )
+        fields = ", ".join(f"{key} = {json.dumps(value, default=str)}" for key, value in settings.items())
+        (testbed / "allot_settings.lua").write_text(f"return [{fields}]".replace("[", "{").replace("]", "}"))
 
     write()
     return write

@@ -63,8 +63,8 @@ if hasattr(os, "register_at_fork"):
 
 
 def _ask(address: int, length: int) -> int:
-    instance: WasmInstance
-    instance, answer = _current.exchange
+    exchange: tuple[WasmInstance, Answerer] = _current.exchange
+    instance, answer = exchange
     return instance.write(answer(instance.read(address & 0xFFFFFFFF, length)))
 
 

@@ -4,7 +4,7 @@ import importlib
 import itertools
 import logging
 import operator
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .wire import Wire
@@ -68,7 +68,7 @@ _USES: dict[str, Callable[..., Any]] = {
     "operator": lambda symbol, operands: (_BINARY if len(operands) == 2 else _UNARY)[symbol](*operands),
     "truth": lambda of: bool(of),
     "text": lambda of, repr, spec: f"{of!r}" if repr else format(of, spec) if spec else f"{of!s}",
-    "iterate": lambda of: list(of) if isinstance(of, Sized) else iter(of),
+    "iterate": lambda of: list(of) if hasattr(of, "__len__") else iter(of),
     "next": lambda of: list(itertools.islice(of, 1)),
     "enter": lambda of: of.__enter__(),
     "exit": _leave,

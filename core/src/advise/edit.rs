@@ -14,7 +14,7 @@ use crate::decide;
 use crate::history::split_version;
 use crate::pattern::Pattern;
 use crate::prelude::*;
-use crate::rules::{Definition, Field, Kind, RuleSet};
+use crate::rules::{Definition, Entity, Field, Kind, RuleSet};
 use crate::source::yaml::{Node, Style};
 use crate::source::{SourceFile, Span};
 
@@ -143,9 +143,17 @@ impl<'a> Editor<'a> {
     /// Best first.
     fn ways(&self, tool: &ToolAdvice, own: Option<&Definition>) -> Vec<Way> {
         let in_place = own.filter(|entry| self.affects_only(entry, tool)).and_then(|entry| self.in_place(entry, tool));
-        let has_tools =
-            |file: &&usize| self.rules.files()[**file].definitions.iter().any(|entry| entry.entity.kind == Kind::Tool);
-        let files = self.writable.iter().rfind(has_tools).into_iter().chain(self.writable.last());
+        let last_with = |test: fn(&Entity) -> bool| {
+            self.writable.iter().rfind(|file| {
+                self.rules.files()[**file]
+                    .definitions
+                    .iter()
+                    .any(|entry| entry.entity.kind == Kind::Tool && test(&entry.entity))
+            })
+        };
+        let files = [last_with(|tool| tool[Field::Mem].is_some()), last_with(|_| true), self.writable.last()]
+            .into_iter()
+            .flatten();
         in_place.into_iter().chain(files.map(|file| Way::Append(*file))).collect()
     }
 

@@ -86,6 +86,8 @@ impl Plan {
         let Sample { subject, cases, options, .. } = *sample;
         let (memory, cores, gpu_memory) = if subject.is_excluded {
             (Memory::kept("it was named to be left out"), None, None)
+        } else if subject.lacks_sizes {
+            (Memory::kept("its rules go by input size, which the history lacks"), None, None)
         } else {
             (sample.advise(), processors::cores(cases), processors::gpu_memory(cases, options.margin))
         };

@@ -1,6 +1,5 @@
 //! Advice on cores, from CPU time, and on GPU memory.
 
-use super::envelope::quantile;
 use super::memory::{FEWEST_JOBS, usual};
 use super::subject::Case;
 use crate::history::Ending;
@@ -8,7 +7,7 @@ use crate::prelude::*;
 
 /// Seconds. A shorter job is mostly start-up, which uses one core however many the work could.
 const SHORTEST_RUN: f32 = 60.0;
-/// The share of jobs that must keep all the cores they used.
+/// The share of jobs, and of their time, that must keep all the cores they used.
 const COVERED: f64 = 0.95;
 /// A cut must leave no more than this share of the cores, since a mean hides a job's parallel phases.
 const CLEAR_CUT: f64 = 0.5;
@@ -24,8 +23,18 @@ pub(super) struct Amount {
 pub(super) fn cores(cases: &[Case]) -> Option<Amount> {
     let runs =
         cases.iter().map(|case| case.run).filter(|run| run.ending == Ending::Succeeded && run.seconds >= SHORTEST_RUN);
-    let mut busy: Vec<f32> = runs.map(|run| run.cpu_seconds / run.seconds).filter(|cores| *cores < 4096.0).collect();
-    let used = f64::from(quantile(&mut busy, COVERED));
+    let mut busy: Vec<(f32, f32)> =
+        runs.map(|run| (run.cpu_seconds / run.seconds, run.seconds)).filter(|(cores, _)| *cores < 4096.0).collect();
+    busy.sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(left.1.total_cmp(&right.1)));
+    let covering = |weight: fn(f32) -> f64| {
+        let mut left = COVERED * busy.iter().map(|(_, seconds)| weight(*seconds)).sum::<f64>();
+        let last = busy.iter().find(|(_, seconds)| {
+            left -= weight(*seconds);
+            left <= 0.0
+        });
+        last.map(|(cores, _)| f64::from(*cores))
+    };
+    let used = covering(|_| 1.0)?.max(covering(f64::from)?);
     let advised = libm::ceil(1.1 * used - 0.25).max(1.0);
     // A tool that used all it had in the past may use all that it gets now.
     let now = usual(cases, |case| case.now.cores);

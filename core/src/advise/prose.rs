@@ -79,11 +79,10 @@ impl Report {
         };
         if test.compared.jobs > 0 {
             let tally = &test.compared;
+            let share = 100.0 * tally.saving().unwrap_or(0.0);
+            let change = format!("{}% {}", figure(share.abs()), if share < 0.0 { "more" } else { "saved" });
             let (now, advised) = (figure(tally.gib_hours_now), figure(tally.gib_hours_advised));
-            sentences.push(format!(
-                "GiB-hours, with retries charged: {now} now, {advised} as advised ({} saved).",
-                saving(tally)
-            ));
+            sentences.push(format!("GiB-hours, with retries charged: {now} now, {advised} as advised ({}).", change));
             sentences.push(format!(
                 "Jobs that fail at the first try: {} now, {} as advised.",
                 failed(tally.failed_now, tally),
@@ -122,13 +121,9 @@ impl Report {
 
     fn blocks(&self) -> Vec<Block> {
         let read = |file: &FileSummary| {
-            Block::Sentence(format!(
-                "{} ({}): {} from {}.",
-                file.file,
-                file.format,
-                count(file.jobs, "job"),
-                count(file.rows, "row")
-            ))
+            // A table of metrics has no jobs of its own.
+            let jobs = if file.jobs > 0 { format!("{} from ", count(file.jobs, "job")) } else { String::new() };
+            Block::Sentence(format!("{} ({}): {jobs}{}.", file.file, file.format, count(file.rows, "row")))
         };
         let mut blocks = vec![Block::Heading("History")];
         blocks.extend(self.all_files().map(read));

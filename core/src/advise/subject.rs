@@ -11,6 +11,9 @@ use crate::rules::RuleSet;
 /// With more jobs than this, those whose input sizes are within 0.4% share one decision.
 const MOST_EXACT_DECISIONS: usize = 5000;
 
+/// GiB of input, with which to find out whether the rules look at it.
+const TRIAL_SIZES: [f32; 4] = [0.01, 0.5, 8.0, 100.0];
+
 pub(super) struct Subject<'a> {
     pub tool: &'a ToolHistory,
     /// Oldest first.
@@ -20,6 +23,8 @@ pub(super) struct Subject<'a> {
     /// Whether each job gets what it asked for, so that advice can defer to a smaller request.
     pub follows_request: bool,
     pub is_excluded: bool,
+    /// Whether the rules size it by its input, while the history has no sizes to say what they gave.
+    pub lacks_sizes: bool,
     usual_hours: f64,
 }
 
@@ -68,6 +73,18 @@ pub(super) fn all<'a>(history: &'a History, rules: Option<&RuleSet>, notes: &mut
         subject.passes_request = false;
         let gives_memory = Given::of(&subject.decide(rules, first).1).is_some_and(|given| !given.mem.is_nan());
         subject.passes_request = first.asker == Asker::Submitter || (first.asker == Asker::Unknown && !gives_memory);
+        let memory_for =
+            |input| Given::of(&subject.decide(rules, &Run { input, ..*first }).1).map(|given| given.mem.to_bits());
+        let has_sizes = subject.tool.runs.iter().any(|run| !run.input.is_nan());
+        if !has_sizes
+            && TRIAL_SIZES
+                .into_iter()
+                .filter_map(memory_for)
+                .any(|sized| memory_for(f32::NAN).is_some_and(|bare| bare != sized))
+        {
+            subject.lacks_sizes = true;
+            continue;
+        }
         let (mut cases, mut decider) = (core::mem::take(&mut subject.cases), Decider::new(rules));
         for case in &mut cases {
             if let Some(given) = decider.given(subject, case.run) {
@@ -101,7 +118,15 @@ impl<'a> Subject<'a> {
         let cases =
             tool.runs.iter().map(|run| Case { run, now: Given { mem: run.allocated, cores: run.cores } }).collect();
         let follows_request = tool.runs.iter().all(|run| run.asker != Asker::Rules);
-        Self { tool, cases, passes_request: follows_request, follows_request, is_excluded: false, usual_hours }
+        Self {
+            tool,
+            cases,
+            passes_request: follows_request,
+            follows_request,
+            is_excluded: false,
+            lacks_sizes: false,
+            usual_hours,
+        }
     }
 
     /// Runtimes are recorded in whole seconds, and no job takes none.
@@ -129,6 +154,9 @@ impl<'a> Subject<'a> {
             user: Some(user),
             inputs: if run.input.is_nan() { Vec::new() } else { vec![input] },
             request: Request { mem: asked(run.allocated), cores: asked(run.cores), ..Request::default() },
+            now: Some(i64::from(run.submitted) * 1_000_000),
+            // Sites limit how many jobs run at once, which has no bearing on their size.
+            answers: Rc::new([(Str::new_static("helpers.concurrent_job_count_for_tool"), Data::Int(0))]),
             ..Job::default()
         });
         let decision = rules.decide(&job, &decide::Options::default());

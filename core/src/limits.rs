@@ -24,3 +24,11 @@ pub const PATTERN_BYTES: usize = 20_000;
 pub const PATTERN_NESTING: usize = 30;
 /// Probe jobs made from one rule set.
 pub const PROBE_JOBS: usize = 100_000;
+/// Bytes of one block of Rhai, whose parser counts lines and columns in 16 bits.
+pub const RHAI_CODE_BYTES: usize = 30_000;
+/// Levels of Rhai's parser, which takes two or three for each bracket and one for each operator of a chain.
+pub const RHAI_NESTING: usize = 64;
+/// Items in one Rhai array or map, at all levels.
+pub const RHAI_ITEMS: usize = 100_000;
+/// Bytes of text in one Rhai value.
+pub const RHAI_TEXT_BYTES: usize = JOB_BYTES;

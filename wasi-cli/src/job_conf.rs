@@ -79,7 +79,7 @@ fn cut_out(file: &SourceFile, node: &Node) -> String {
     let before = file.text().get(..node.span.start as usize).unwrap_or_default();
     let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
     let own = file.text().get(node.span.bytes()).unwrap_or_default();
-    let text = "\n".repeat(before.matches('\n').count()) + &" ".repeat(column) + own;
+    let text = "\n".repeat(before.matches('\n').count()) + " ".repeat(column).as_str() + own;
     let (data, again) = (node.to_data(), yaml::parse(&SourceFile::new("", &text), 0));
     if again.is_ok_and(|again| again.is_some_and(|again| again.to_data() == data)) { text } else { data.to_string() }
 }

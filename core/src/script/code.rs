@@ -3,7 +3,7 @@
 use core::cell::{OnceCell, RefCell};
 use core::ops::Range;
 
-use super::{CompileError, Language, Mode, Program, python};
+use super::{CompileError, Language, Mode, Program, python, rhai};
 use crate::prelude::*;
 use crate::source::yaml::locate_in_scalar;
 use crate::source::{Sources, Span};
@@ -60,6 +60,14 @@ impl Code {
 }
 
 impl Language {
+    /// The syntax tree of some code, to study it. Rhai comes as the Python that is nearest in meaning.
+    pub fn parse(self, text: &str, mode: Mode) -> Result<Vec<python::ast::Stmt>, CompileError> {
+        match self {
+            Self::Python => python::parse(text, mode),
+            Self::Rhai => rhai::parse(text, mode),
+        }
+    }
+
     /// Whether a template is its own result.
     pub fn is_plain_template(self, text: &str) -> bool {
         match self {
@@ -72,6 +80,7 @@ impl Language {
 /// Compiles each distinct text once.
 #[derive(Default)]
 pub struct Compiler {
+    rhai: rhai::Compiler,
     programs: RefCell<OrderedMap<(Str, Mode, Language), Compiled>>,
     bytes: core::cell::Cell<usize>,
 }
@@ -86,7 +95,8 @@ impl Compiler {
             return compiled.clone();
         }
         let compiled = match code.language {
-            Language::Python | Language::Rhai => python::compile(&code.text, code.mode),
+            Language::Python => python::compile(&code.text, code.mode),
+            Language::Rhai => self.rhai.compile(&code.text, code.mode),
         };
         let compiled = compiled.map_err(Rc::new);
         if self.bytes.replace(self.bytes.get() + code.text.len() + 32) > Self::CACHED_BYTES {

@@ -8,6 +8,7 @@ pub mod modules;
 pub mod names;
 pub mod ops;
 pub mod python;
+pub mod rhai;
 
 use core::ops::Range;
 

@@ -13,3 +13,4 @@ mod quantity;
 mod reference;
 mod suite;
 mod tidy;
+mod rhai;

@@ -339,6 +339,11 @@ pub struct Clause {
 }
 
 impl Expr {
+    /// A node of a tree whose height something other than the Python parser bounds.
+    pub(crate) fn new(kind: ExprKind, range: Range<u32>) -> Self {
+        Self { kind, range, height: 0 }
+    }
+
     pub fn as_name(&self) -> Option<&str> {
         if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
     }

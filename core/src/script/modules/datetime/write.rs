@@ -39,7 +39,7 @@ pub fn iso(moment: &Moment, separator: &str, precision: &str) -> Outcome<String>
     Ok(match moment.kind {
         Kind::Date => date,
         Kind::Time => time,
-        Kind::Both => date + separator + &time,
+        Kind::Both => [&date, separator, &time].concat(),
     })
 }
 

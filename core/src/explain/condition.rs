@@ -10,7 +10,7 @@ use crate::data::Data;
 use crate::decide::Seen;
 use crate::galaxy::version;
 use crate::prelude::*;
-use crate::script::{Code, Language};
+use crate::script::Code;
 
 const MOST_REASONS: usize = 8;
 /// Variables followed back and operands looked at, in all. It also bounds the depth.
@@ -18,10 +18,7 @@ const MOST_STEPS: usize = 150;
 
 /// Why `code` came out as it did, each reason with the bytes that it is about.
 pub(super) fn reasons(code: &Code, seen: &[Seen], job: &Job) -> Vec<(Range<u32>, String)> {
-    let outline = match code.language {
-        Language::Python => super::python::outline(&code.text),
-        Language::Rhai => Outline::default(),
-    };
+    let outline = super::python::outline(code);
     let mut search = Search { text: &code.text, outline: &outline, seen, job, reasons: Vec::new(), steps: 0 };
     if let Some(result) = &outline.result {
         search.explain(result, seen.len());

@@ -1,18 +1,19 @@
-//! The outline of a Python condition.
+//! The outline of a condition, from Python's syntax tree. Rhai is read into the same tree.
 
 use super::outline::{Assignment, Guard, Outline, Shape, Term};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::script::python::ast::{Constant, Expr, ExprKind, Node, Stmt, StmtKind};
-use crate::script::{Mode, python};
+use crate::script::{Code, Mode};
 
-pub(super) fn outline(text: &str) -> Outline {
-    let block = python::parse(text, Mode::Expression).unwrap_or_default();
+pub(super) fn outline(code: &Code) -> Outline {
+    let block = code.language.parse(&code.text, Mode::Expression).unwrap_or_default();
     let mut reader = Reader::default();
     reader.block(&block);
-    if let Some(StmtKind::Expression(last)) = block.last().map(|last| &last.kind) {
-        reader.outline.result = Some(term(last));
-    }
+    reader.outline.result = block.last().map(|last| match &last.kind {
+        StmtKind::Expression(result) | StmtKind::Return(Some(result)) => term(result),
+        _ => term(&crate::script::rhai::as_expression(vec![last.clone()], last.range.clone())),
+    });
     reader.outline
 }
 

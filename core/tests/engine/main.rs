@@ -11,6 +11,6 @@ mod loading;
 mod python;
 mod quantity;
 mod reference;
+mod rhai;
 mod suite;
 mod tidy;
-mod rhai;

@@ -18,6 +18,7 @@ use core::ops::Range;
 
 use self::engine::Machine;
 use self::metered::Script;
+pub(crate) use self::outline::as_expression;
 use self::template::Part;
 use super::python::ast::{Expr, ExprKind, Piece, Stmt, StmtKind};
 use super::{CompileError, Mode, Program, ops};

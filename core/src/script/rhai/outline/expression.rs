@@ -13,6 +13,19 @@ use crate::value::Operator;
 /// Shorter string literals cost too little to meter.
 const LONG_LITERAL: usize = 100;
 
+/// The variables, attributes and methods that give a map.
+const MAPS: &[&str] = &[
+    "get_param_values",
+    "params_from_strings",
+    "params",
+    "context",
+    "destination_params",
+    "resource_params",
+    "extra_preferences",
+];
+/// A parameter may be a dataset, which is no map.
+const DATASET_ATTRIBUTES: &[&str] = &["metadata", "dataset", "extension", "ext"];
+
 impl Reader<'_> {
     pub(super) fn node(&mut self, kind: ExprKind, own: &[Option<Range<u32>>]) -> Expr {
         let mut node = Expr::new(kind, 0..0);
@@ -160,6 +173,13 @@ impl Reader<'_> {
         }
         let value = Box::new(start);
         let longer = match next.map_or(rest, |next| &next.lhs) {
+            Written::Property(property, position)
+                if self.is_map(&value) && !DATASET_ATTRIBUTES.contains(&&*property.2) =>
+            {
+                let Identifier { text, range } = self.identifier(&property.2, *position);
+                let index = Box::new(Expr::new(ExprKind::Constant(Constant::Str(text)), range));
+                self.node(ExprKind::Subscript { value, index }, &[])
+            }
             Written::Property(property, position) if is_dot => self.attribute(value, &property.2, *position),
             Written::MethodCall(call, position) if is_dot => {
                 let (function, arguments) = (self.attribute(value, &call.name, *position), self.values(&call.args));
@@ -177,6 +197,18 @@ impl Reader<'_> {
         match next {
             Some(next) => self.chain(longer, rest, &next.rhs),
             None => longer,
+        }
+    }
+
+    /// Whether this is known to be a map, or something in one, so that `.key` after it is Python's `["key"]`.
+    pub(super) fn is_map(&self, value: &Expr) -> bool {
+        match &value.kind {
+            ExprKind::Dict(_) => true,
+            ExprKind::Name(name) => self.maps.get(name).copied().unwrap_or(MAPS.contains(&&**name)),
+            ExprKind::Attribute { name, .. } => MAPS.contains(&&*name.text),
+            ExprKind::Call { function: inner, .. } | ExprKind::Subscript { value: inner, .. } => self.is_map(inner),
+            ExprKind::Or(options) => options.iter().any(|option| self.is_map(option)),
+            _ => false,
         }
     }
 

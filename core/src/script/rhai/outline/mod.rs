@@ -55,7 +55,14 @@ pub fn outline(parser: &Engine, text: &str, offset: u32, mode: Mode) -> Result<O
     }
     let tokens = Tokens::new(text);
     let ast = parser.compile(text).map_err(|error| refusal(&tokens, offset, &error))?;
-    let mut reader = Reader { ast: &ast, tokens: &tokens, offset, in_function: false, found: Outline::default() };
+    let mut reader = Reader {
+        ast: &ast,
+        tokens: &tokens,
+        offset,
+        in_function: false,
+        maps: OrderedMap::default(),
+        found: Outline::default(),
+    };
     let mut statements = reader.functions();
     statements.extend(reader.block(ast.statements()));
     let ends_without_value =
@@ -92,6 +99,8 @@ struct Reader<'a> {
     tokens: &'a Tokens,
     offset: u32,
     in_function: bool,
+    /// The variables that were last given a map.
+    maps: OrderedMap<Str, bool>,
     found: Outline,
 }
 
@@ -180,6 +189,7 @@ impl Reader<'_> {
 
     fn assignment(&mut self, target: Expr, value: Expr) -> StmtKind {
         if let Some(name) = target.as_name().filter(|_| !value.range.is_empty()) {
+            self.maps.insert(name.into(), self.is_map(&value));
             self.found.sites.push(Site { range: self.inner(&value.range), answer: Some(name.into()), root: None });
         }
         StmtKind::Assign { targets: vec![target], value }

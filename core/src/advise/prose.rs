@@ -59,7 +59,7 @@ impl Report {
         let jobs = count(self.tools.iter().map(|tool| tool.jobs).sum(), "job");
         let mut text = format!("# Written by `allot advise` from {jobs}, largest saving first. Load it last.\n");
         self.backtest_summary().iter().for_each(|sentence| text.extend(["# ", sentence, "\n"]));
-        text + &entry::file(self.tools.iter().map(|tool| &tool.entry))
+        text + entry::file(self.tools.iter().map(|tool| &tool.entry)).as_str()
     }
 
     /// What the backtest showed, in a few sentences.

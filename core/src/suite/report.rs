@@ -58,7 +58,7 @@ impl Report {
         if gaps.len() > most_gaps {
             text += &format!("  and {} more; `--coverage` lists them all\n", gaps.len() - most_gaps);
         }
-        text + &format!("{} passed, {} failed\n", self.passed, self.failed)
+        text + format!("{} passed, {} failed\n", self.passed, self.failed).as_str()
     }
 
     pub fn junit(&self) -> String {

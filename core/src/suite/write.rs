@@ -181,7 +181,7 @@ fn block(mapping: &Data, indent: usize) -> String {
     let entry = |(key, value): &(Str, Data)| {
         let (head, short) = (format!("\n{}{}:", " ".repeat(indent), flow(&Data::Str(key.clone()))), flow(value));
         let is_long = head.len() + short.len() > WIDTH && value.as_map().is_some_and(|entries| !entries.is_empty());
-        if is_long { head + &block(value, indent + 2) } else { format!("{head} {short}") }
+        if is_long { head + block(value, indent + 2).as_str() } else { format!("{head} {short}") }
     };
     mapping.as_map().unwrap_or_default().iter().map(entry).collect()
 }

@@ -1,4 +1,4 @@
-"""A real shell splits the arguments that allot renders, and the real Docker client parses them for a stand-in engine."""
+"""A real shell splits what allot renders, and the real Docker client parses it for a stand-in engine."""
 
 import csv
 import http.server

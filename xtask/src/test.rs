@@ -18,6 +18,7 @@ const STEPS: &[Step] = &[
 /// These install and start real schedulers and servers, so they run only by name or with `--real-hosts`.
 #[rustfmt::skip]
 const REAL_HOSTS: &[Step] = &[
+    ("schedulers", "real schedulers judge the output written for them", schedulers),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
 ];
@@ -33,6 +34,13 @@ pub fn run(arguments: &[String]) -> Outcome {
 
 fn rust() -> Outcome {
     command("cargo test --locked --workspace --no-fail-fast -- --quiet").run()
+}
+
+fn schedulers() -> Outcome {
+    let cache = crate::shell::cache();
+    command("cargo build --locked").run()?;
+    command("tests/schedulers/install.sh").env("ALLOT_CACHE", &cache).run()?;
+    command("tests/schedulers/run.sh").arg(crate::shell::target().join("debug/allot")).env("ALLOT_CACHE", cache).run()
 }
 
 fn no_std() -> Outcome {

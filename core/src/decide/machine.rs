@@ -93,6 +93,12 @@ impl Decider<'_> {
                 form => self.data_of(form)?,
             });
         }
+        self.record(|trace| {
+            let evaluated = entity.machine.entries().iter().zip(&values);
+            let needs = evaluated.filter(|((name, _), _)| &**name != "nodes" && !name.starts_with("render."));
+            trace.needs =
+                needs.map(|((name, setting), value)| (name.clone(), setting.clone(), value.clone())).collect();
+        });
         let needs = Needs::read(&entity.machine, values).map_err(|invalid| stop(&invalid, &entity.machine))?;
         let results = [
             ("walltime", needs.walltime.map(|seconds| gpu::number(seconds as f64))),

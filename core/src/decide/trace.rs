@@ -34,6 +34,8 @@ pub struct Trace {
     pub placed: Option<Rc<Entity>>,
     /// The GPUs, cores and memory as last evaluated: for a placed job, what it gets.
     pub sized: Vec<Sized>,
+    /// `walltime`, `accelerator.min_mem` and their kin as last evaluated, each with what set it.
+    pub needs: Vec<(crate::value::Name, Rc<Setting>, Data)>,
     pub pools: Vec<PoolClaim>,
     /// Whether rule code made a random draw. Known only for a decision with a seed.
     pub drew: bool,

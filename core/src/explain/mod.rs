@@ -1,6 +1,7 @@
 //! Why a job got what it got, and why a rule or destination did not apply. All of it is read from the trace.
 
 mod condition;
+mod nodes;
 mod outline;
 mod parameters;
 mod parting;
@@ -11,6 +12,7 @@ mod why;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::nodes::{CardStep, NodeStep};
 pub use self::values::{Clamp, Section, Source, ValueStep};
 pub use self::why::{NotFound, Why, why_destination, why_rule};
 use crate::decide::{Attempt, DestinationRun, Matched, RuleOutcome, RuleRun, Trace};
@@ -68,6 +70,9 @@ pub struct DestinationStep {
     /// Its position among the ranked, from 1.
     pub rank: Option<usize>,
     pub reasons: Vec<Note>,
+    /// Each of its `nodes`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<NodeStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,7 +115,8 @@ pub fn explain(rules: &RuleSet, job: &Rc<Job>, options: &Options) -> Explanation
 
 /// The explanation of a decision that [`RuleSet::trace`] has already made.
 pub fn of_trace(rules: &RuleSet, job: &Rc<Job>, decision: Decision, trace: &Trace) -> Explanation {
-    let mut destinations: Vec<_> = trace.destinations.iter().map(|run| destination_step(rules, run)).collect();
+    let mut destinations: Vec<_> =
+        trace.destinations.iter().map(|run| destination_step(rules, &decision, run)).collect();
     destinations.sort_by_key(|step| (step.rank.is_none(), step.rank, step.score.is_none()));
     Explanation {
         entries: trace.matched.iter().map(|matched| entry_step(rules, matched)).collect(),
@@ -149,7 +155,7 @@ fn written_id(rule: &Entity) -> Option<Str> {
     rule.has_written_id.then(|| rule.id.text())
 }
 
-fn destination_step(rules: &RuleSet, run: &DestinationRun) -> DestinationStep {
+fn destination_step(rules: &RuleSet, decision: &Decision, run: &DestinationRun) -> DestinationStep {
     let outcome = match run.attempt {
         _ if !run.objections.is_empty() && run.rank.is_none() => DestinationOutcome::Refuses,
         Attempt::None => DestinationOutcome::Accepts,
@@ -170,6 +176,7 @@ fn destination_step(rules: &RuleSet, run: &DestinationRun) -> DestinationStep {
         score: run.objections.is_empty().then_some(run.score),
         rank: run.rank.map(|rank| rank + 1),
         reasons,
+        nodes: nodes::steps(decision, run),
     }
 }
 

@@ -50,6 +50,14 @@ impl Explanation {
             page.table(title, values.flat_map(|value| page.value(value)).collect());
         }
         page.table("Destinations", self.destinations.iter().flat_map(|it| page.destination(it)).collect());
+        let with_nodes = self.destinations.iter().filter(|it| is_full || it.outcome == DestinationOutcome::Chosen);
+        let nodes = with_nodes.flat_map(|destination| {
+            destination.nodes.iter().map(|node| {
+                let verdict = if node.holding.is_some() { "fits" } else { "no" };
+                [verdict.into(), destination.id.to_string(), node.summary.clone()]
+            })
+        });
+        page.table("Nodes", nodes.collect());
         let pools = self.pools.iter().map(|pool| {
             [
                 pool.pool.to_string(),

@@ -60,6 +60,9 @@ pub(super) fn steps(rules: &RuleSet, decision: &Decision, trace: &Trace) -> Vec<
     let mut sized: Vec<&Sized> = if placed.is_some() { &trace.sized } else { &trace.asked }.iter().collect();
     sized.sort_by_key(|sized| sized.field == Field::Gpus);
     let mut steps: Vec<ValueStep> = sized.into_iter().map(|sized| history.amount(sized)).collect();
+    for (name, setting, value) in &trace.needs {
+        steps.push(history.step(Section::Resources, name, value.clone(), setting, &|layer| layer.machine.get(name)));
+    }
     let Some((placement, entity)) = placed else { return steps };
     for (item, value) in entity.env.items().iter().zip(placement.env.as_list().unwrap_or_default()) {
         steps.push(history.variable(item, value));

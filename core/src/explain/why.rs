@@ -219,7 +219,7 @@ impl Case<'_> {
                 None => ("was not considered", vec![self.ending()]),
             };
         };
-        let step = destination_step(self.rules, run);
+        let step = destination_step(self.rules, self.decision, run);
         let rank = self.trace.job.as_ref().and_then(|job| job.filled(Field::Rank)).map(|rank| rank.span());
         let standing = match (step.rank, rank) {
             (Some(place), Some(span)) => self.note(span, format!("`rank` put it at number {place}")),
@@ -229,9 +229,12 @@ impl Case<'_> {
             (None, Some(span)) if self.decision.placement().is_some() => self.note(span, "`rank` left it out"),
             (None, _) => self.ending(),
         };
+        let nodes = step.nodes.iter().map(|node| self.note(None, node.summary.clone()));
         match step.outcome {
             DestinationOutcome::Refuses => ("does not accept the job", step.reasons),
-            DestinationOutcome::Chosen if self.decision.placement().is_some() => (CHOSEN, vec![standing]),
+            DestinationOutcome::Chosen if self.decision.placement().is_some() => {
+                (CHOSEN, [standing].into_iter().chain(nodes).collect())
+            }
             DestinationOutcome::Declined if run.attempt != Attempt::Stopped => {
                 ("accepts the job, but did not take it", step.reasons)
             }

@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use serde::{Serialize, Serializer};
-
 use super::{Fields, Invalid, Read, Step, amount};
 use crate::data::Data;
 use crate::prelude::*;
@@ -27,12 +25,6 @@ pub struct Accelerator {
     /// Never a MIG slice or a share of a card.
     pub whole: Option<bool>,
     pub optional: Option<bool>,
-}
-
-impl Serialize for Accelerator {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        self.to_data().serialize(out)
-    }
 }
 
 impl Accelerator {
@@ -233,8 +225,7 @@ impl Accelerator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Nvidia,
     Amd,
@@ -265,8 +256,7 @@ impl fmt::Display for Vendor {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
     Cuda,
     Rocm,
@@ -319,11 +309,5 @@ impl Capability {
 impl fmt::Display for Capability {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}.{}", self.major, self.minor)
-    }
-}
-
-impl Serialize for Capability {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_str(self)
     }
 }

@@ -2,17 +2,14 @@
 
 use core::fmt;
 
-use serde::Serialize;
-
 use super::{Accelerator, Capability, Catalogue, Fields, Invalid, Model, ModelName, Read, Vendor, amount};
 use crate::prelude::*;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
     /// As the site wrote it.
     pub model: Option<Str>,
     /// The site's own name for it: a Slurm type, or the value of a Kubernetes label.
-    #[serde(rename = "type")]
     pub site_type: Option<Str>,
     /// Nominal GiB; of the slice, for a MIG slice.
     pub mem: Option<f64>,
@@ -25,7 +22,6 @@ pub struct Card {
     /// The Kubernetes label that holds `site_type`, and the resource to ask for, where they are not the vendor's own.
     pub label: Option<Str>,
     pub resource: Option<Str>,
-    #[serde(skip)]
     pub name: ModelName,
 }
 

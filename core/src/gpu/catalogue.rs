@@ -2,15 +2,13 @@
 
 use core::cell::OnceCell;
 
-use serde::Serialize;
-
 use super::{Capability, Fields, Invalid, ModelName, Read, Vendor, distinct};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::source::did_you_mean;
 
 /// One variant of a GPU model.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub name: Str,
     pub vendor: Option<Vendor>,
@@ -22,7 +20,6 @@ pub struct Model {
     pub driver_name: Option<Str>,
     pub google_name: Option<Str>,
     pub aliases: Vec<Str>,
-    #[serde(skip)]
     pub parsed: ModelName,
 }
 

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Accelerator, Card, Catalogue, Node, amount, counted, distinct, duration, round_up};
+use super::{Accelerator, Card, Catalogue, Node, amount, counted, distinct, duration, listed, round_up};
 use crate::prelude::*;
 
 /// All that one job asks of a machine.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Demand {
     pub cores: Option<f64>,
     /// GiB.
@@ -54,11 +54,9 @@ impl Demand {
             self.walltime.map(duration),
             self.wants_gpus().then(|| self.describe_gpus()),
         ];
-        match parts.into_iter().flatten().collect::<Vec<_>>().split_last() {
-            None => "a node".into(),
-            Some((only, [])) => only.clone(),
-            Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
-        }
+        Some(listed(&parts.into_iter().flatten().collect::<Vec<_>>()))
+            .filter(|text| !text.is_empty())
+            .unwrap_or("a job".into())
     }
 }
 
@@ -86,10 +84,13 @@ pub struct Fit {
 }
 
 /// A node filled with copies of one job.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Holding {
     pub jobs_per_node: Option<u64>,
     pub limited_by: Option<Limit>,
+    pub cores_per_job: f64,
+    /// GiB.
+    pub mem_per_job: f64,
     /// Cards that each job takes.
     pub gpus_per_job: f64,
     /// Cards that more such jobs could use, had the cores or memory not run out.
@@ -97,7 +98,7 @@ pub struct Holding {
 }
 
 /// What one node type makes of a job.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NodeVerdict {
     pub node: Rc<Node>,
     /// Why its card will not do. Each follows the card's name.
@@ -119,16 +120,15 @@ impl NodeVerdict {
         let name = &self.node.name;
         match &self.holding {
             Some(Holding { jobs_per_node: Some(jobs), limited_by: Some(limit), .. }) => {
-                format!("`{name}` holds {} a node, limited by {}", counted(*jobs as f64, "such job"), limit.name())
+                format!("`{name}` holds {} a node, limited by {}", counted(*jobs as f64, "job"), limit.name())
             }
             Some(_) => format!("`{name}` holds it"),
             None => {
                 let card = self.node.card.as_ref().filter(|_| !self.card_objections.is_empty());
-                let card = card.map(|card| {
-                    format!("has {} x {card}, which {}", self.node.gpus, self.card_objections.join(" and "))
-                });
+                let card = card
+                    .map(|card| format!("has {} x {card}, which {}", self.node.gpus, listed(&self.card_objections)));
                 let all: Vec<String> = self.node_objections.iter().cloned().chain(card).collect();
-                format!("`{name}` {}", all.join(" and "))
+                format!("`{name}` {}", listed(&all))
             }
         }
     }
@@ -194,11 +194,13 @@ fn fill(demand: &Demand, node: &Node, gpus_per_job: f64) -> Holding {
         true => times(Some(1.0), gpus_per_job).map(|on_one_card| on_one_card.saturating_mul(node.gpus.into())),
         false => times(Some(node.gpus.into()), gpus_per_job),
     };
+    let (cores_per_job, mem_per_job) =
+        (demand.cores.filter(|cores| *cores > 0.0).unwrap_or(1.0), demand.mem.unwrap_or(0.0));
     let limits = [
         (Limit::Exclusive, demand.exclusive.then_some(1)),
         (Limit::Gpus, by_gpus),
-        (Limit::Cores, times(node.cores, demand.cores.filter(|cores| *cores > 0.0).unwrap_or(1.0))),
-        (Limit::Mem, times(node.mem, demand.mem.unwrap_or(0.0))),
+        (Limit::Cores, times(node.cores, cores_per_job)),
+        (Limit::Mem, times(node.mem, mem_per_job)),
     ];
     let least =
         limits.into_iter().filter_map(|(limit, jobs)| Some((limit, jobs?.max(1)))).min_by_key(|(_, jobs)| *jobs);
@@ -211,6 +213,8 @@ fn fill(demand: &Demand, node: &Node, gpus_per_job: f64) -> Holding {
     Holding {
         jobs_per_node: least.map(|(_, jobs)| jobs),
         limited_by: least.map(|(limit, _)| limit),
+        cores_per_job,
+        mem_per_job,
         gpus_per_job,
         stranded_gpus,
     }

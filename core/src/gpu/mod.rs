@@ -35,6 +35,14 @@ pub(crate) fn duration(seconds: u64) -> String {
     crate::quantity::format_seconds(seconds as f64)
 }
 
+/// "a, b and c".
+pub fn listed(parts: &[String]) -> String {
+    match parts.split_last() {
+        None | Some((_, [])) => parts.concat(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
 /// Rounds up, but not for the last bit of a float: 0.1 * 30 is 3.
 pub(crate) fn round_up(number: f64) -> u64 {
     libm::ceil(number - 1e-9) as u64

@@ -1,13 +1,11 @@
 //! A destination's `nodes`: the kinds of machine behind it.
 
-use serde::Serialize;
-
 use super::{Card, Catalogue, Fields, Invalid, Read, Step};
 use crate::data::Data;
 use crate::prelude::*;
 
 /// One kind of machine. A machine with several kinds of GPU has an entry for each, all with the same `hosts`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     pub name: Str,
     pub count: u32,

@@ -1,8 +1,6 @@
 //! What is likely to go wrong with a job that was placed: idle GPUs, a card that is shared by accident, and a
 //! container that cannot see its GPU.
 
-use serde::Serialize;
-
 use super::{Demand, Limit, NodeVerdict, Vendor, amount, counted, warning};
 use crate::data::Data;
 use crate::prelude::*;
@@ -11,8 +9,7 @@ use crate::value::Warning;
 /// The warning for a choice of card that nothing has checked. A scheduler's output either keeps the choice or refuses.
 pub const UNCHECKED: &str = "accelerator-unchecked";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Container {
     Docker,
     Apptainer,
@@ -75,7 +72,7 @@ impl Launch {
 
 /// `is_gpu_job` is whether the tool or its submitter described a GPU, whatever the count.
 pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_gpu_job: bool) -> Vec<Warning> {
-    let mut found: Vec<Warning> = verdicts.iter().filter_map(|verdict| stranded(demand, verdict)).collect();
+    let mut found: Vec<Warning> = verdicts.iter().filter_map(stranded).collect();
     let holders = || verdicts.iter().filter(|verdict| verdict.holding.is_some());
     let cards = || holders().filter_map(|verdict| verdict.node.card.as_ref());
     let passes_gpu = launch.container.as_ref().is_some_and(|(engine, _, arguments)| engine.passes_gpu(arguments));
@@ -119,12 +116,12 @@ pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_g
     found
 }
 
-fn stranded(demand: &Demand, verdict: &NodeVerdict) -> Option<Warning> {
+fn stranded(verdict: &NodeVerdict) -> Option<Warning> {
     let (node, holding) = (&verdict.node, verdict.holding.as_ref().filter(|holding| holding.stranded_gpus > 0)?);
     let most_jobs = libm::floor(f64::from(node.gpus) / holding.gpus_per_job + 1e-9);
     let (what, unit, has, takes) = match holding.limited_by? {
-        Limit::Cores => ("cores", "cores", node.cores?, demand.cores.unwrap_or(1.0)),
-        _ => ("memory", "GiB", node.mem?, demand.mem?),
+        Limit::Cores => ("cores", "cores", node.cores?, holding.cores_per_job),
+        _ => ("memory", "GiB", node.mem?, holding.mem_per_job),
     };
     let message = format!(
         "on `{}`, such jobs run out of {what} with {} of {} left idle: each takes {} of {} {unit}, and {} {unit} or \

@@ -10,9 +10,9 @@ pub use schema::schema;
 
 use crate::decide::objects::attributes_of;
 use crate::galaxy::{self, helpers};
-use crate::gpu::{Accelerator, Node};
+use crate::gpu::{Accelerator, Catalogue, Node};
 use crate::prelude::*;
-use crate::render::Settings;
+use crate::render::{Settings, Submission};
 use crate::rules::{Field, GLOBAL_KEYS, Kind, TagType};
 
 /// Lines of `[group]`, then `name | takes | description`.
@@ -56,6 +56,7 @@ pub fn reference() -> Reference {
         ("scheduling", TagType::ALL.map(TagType::key).to_vec()),
         ("oversize", oversize.collect()),
         ("accelerator", Accelerator::KEYS.to_vec()),
+        ("gpu_model", Catalogue::KEYS.to_vec()),
         ("node", Node::KEYS.to_vec()),
         ("render", Settings::KEYS.to_vec()),
     ];
@@ -78,6 +79,7 @@ fn names() -> Vec<Group> {
     }
     let objects = [Tool, User, Job, Request, History];
     names.extend(objects.map(|kind| group(kind.label(), kind.label(), [kind.attributes(), kind.methods()].concat())));
+    names.push(group("render", "render variable", Submission::FRAGMENTS.to_vec()));
     let attributes =
         attributes_of(Kind::Tool).iter().map(|name| term(if *name == "tpv_tags" { "entity" } else { "entry" }, name));
     let terms = attributes.map(|term| Term { group: None, holds_many: false, takes: String::new(), ..term });

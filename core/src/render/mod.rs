@@ -13,12 +13,12 @@ mod settings;
 mod slurm;
 mod toil;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use settings::{Executor, Settings, SlurmGpus, Target};
 
 use crate::data::Data;
-use crate::decide::Placement;
+use crate::decide::{Decision, Placement};
 use crate::gpu::{Card, Catalogue, Demand, Node, NodeVerdict, amount, counted, distinct, round_up, warning};
 use crate::job::Job;
 use crate::prelude::*;
@@ -41,7 +41,7 @@ pub struct Submission {
     pub catalogue: Rc<Catalogue>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rendered {
     pub target: Target,
     /// Ready to paste. It ends with a newline, unless it is empty.
@@ -63,6 +63,26 @@ pub struct Inexpressible {
 impl core::fmt::Display for Inexpressible {
     fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
         write!(out, "cannot be written for {}: {}", self.target.name(), self.reasons.join("; "))
+    }
+}
+
+/// A decision, and the same in one scheduler's language.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rendering {
+    pub decision: Decision,
+    /// Null when the job was not placed, or when the target cannot express it.
+    pub rendered: Option<Rendered>,
+    /// What the target cannot express.
+    pub inexpressible: Vec<String>,
+}
+
+impl Rendering {
+    pub fn new(decision: Decision, job: &Job, target: Target, settings: &Settings) -> Self {
+        let (rendered, inexpressible) = match decision.placement().map(|placed| placed.render(job, target, settings)) {
+            Some(Err(refusal)) => (None, refusal.reasons),
+            outcome => (outcome.and_then(Result::ok), Vec::new()),
+        };
+        Self { decision, rendered, inexpressible }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Builds, tests and packages allot, and installs what that needs. Run it as `cargo xtask`.
 
+mod bench;
 mod dist;
 mod hosts;
 mod python;
@@ -19,6 +20,7 @@ usage: cargo xtask COMMAND
 
   test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
   dist [STEP...]                  build the packages into dist/
+  bench [PART...] [--full]        measure allot beside TPV; --rules FILE... --jobs FILE takes your own
 
 Give a command --list to see its steps.";
 
@@ -38,6 +40,7 @@ fn run(arguments: &[String]) -> Outcome {
     let (command, rest) = arguments.split_first().ok_or(USAGE)?;
     match command.as_str() {
         "test" => test::run(rest),
+        "bench" => bench::run(rest),
         "dist" => dist::run(rest),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");

@@ -1,0 +1,10 @@
+//! The command's tests. With `ALLOT_WASM` set they run that WASI module instead, except for those in `native`.
+
+mod decide;
+mod docs;
+mod examples;
+mod loading;
+mod native;
+mod rewriting;
+mod stream;
+mod support;

@@ -1,0 +1,42 @@
+//! `cargo xtask bench`: builds what the chosen parts need. `tests/bench/run.py` measures them.
+
+use crate::shell::{self, Outcome, Run, command};
+use crate::steps::{self, Step};
+use crate::{dist, python, wasi};
+
+/// Each with the build that it needs besides the native command.
+#[rustfmt::skip]
+const PARTS: &[Step] = &[
+    ("decide", "load, time a job and memory, beside TPV", || Ok(())),
+    ("floor", "only reading a job and writing its decision", || build("--example json_only")),
+    ("wasi", "load, time a job and lint, under WASI", || wasi::build().map(drop)),
+    ("npm", "the same through the npm package", || dist::run(&["npm".into()])),
+    ("lint", "lint, beside TPV's", || Ok(())),
+    ("threads", "a file of jobs on one core and on all", || Ok(())),
+    ("scaling", "ten times the tools", || Ok(())),
+    ("memory", "memory over many different jobs, with code that builds cycles", || Ok(())),
+    ("diff", "time and memory of diff as the jobs grow", || Ok(())),
+];
+const BESIDE_TPV: [&str; 4] = ["decide", "wasi", "npm", "lint"];
+
+/// The parts come first, then flags for the script.
+pub fn run(arguments: &[String]) -> Outcome {
+    if arguments.iter().any(|word| word == "--list") {
+        return steps::run(arguments, PARTS, &[]);
+    }
+    let (names, flags) = arguments.split_at(arguments.iter().take_while(|word| !word.starts_with('-')).count());
+    let parts = steps::named(names, PARTS, &[])?;
+    build("")?;
+    parts.iter().try_for_each(|(_, _, build)| build())?;
+    let folder = Some(wasi::profile()).filter(|profile| profile != "dev").unwrap_or("debug".into());
+    let mut script = command("python3 tests/bench/run.py");
+    script.args(parts.iter().map(|part| part.0)).args(flags).arg("--built").arg(shell::target().join(folder));
+    if parts.iter().any(|part| BESIDE_TPV.contains(&part.0)) && !flags.iter().any(|flag| flag == "--python") {
+        script.arg("--python").arg(python::tpv()?.join("python"));
+    }
+    script.run()
+}
+
+fn build(target: &str) -> Outcome {
+    command(&format!("cargo build --locked --profile {} {target}", wasi::profile())).run()
+}

@@ -27,6 +27,9 @@
     - {name: c, count: 5, cores: 64, mem: 500, queue: main}
     - {name: v1, count: 1, cores: 16, mem: 125, gpus: 4, gpu_model: V100, max_walltime: "7d", queue: [short, long], features: [v100], hosts: [v1]}
   warnings: [gpu-mem-assumed]
+- case: sinfo pasted into a chat, with colours and a sum
+  listing: "```\nNodeList,CPUs,Memory,GRES,Avail Features\n\e[1mn1\e[0m,8,8192,gpu:1,t4\nTotal,8,8192,,\n```\n"
+  nodes: "- {name: n1, count: 1, cores: 8, mem: 8, gpus: 1, gpu_model: T4, gpu_mem: 16, features: [t4], hosts: [n1]}"
 - case: sinfo without a header
   listing: |
     c[08-11],c20|main*|64|512000|(null)|(null)|infinite
@@ -94,6 +97,7 @@
   error: looks cut short
 - {case: plain sinfo, listing: "PARTITION AVAIL NODES NODELIST\nmain up 1 n1\n", line: 1, error: no CPUS or MEMORY column}
 - {case: a word for a number, listing: "NODELIST|CPUS|MEMORY|GRES\nn1|many|1|\n", line: 2, error: not `many`}
+- {case: a point for thousands, listing: "NODELIST|CPUS|MEMORY|GRES\nn1|8|512.000|\n", line: 2, error: not `512.000`}
 - {case: a range without end, listing: "NODELIST|CPUS|MEMORY|GRES\nn[1-999999999]|1|1|\n", line: 2, error: at most}
 - {case: JSON cut short, listing: "[\n{\"Machine\": ", line: 2, error: not valid JSON}
 - {case: pods, listing: '{"items": [{"kind": "Pod"}]}', line: 1, error: "holds a Pod, not nodes"}

@@ -27,7 +27,7 @@ pub struct Inventory {
 impl Inventory {
     /// Reads any of the listings, and tells by itself which it is.
     pub fn read(name: &str, text: &str) -> Result<Self, Diagnostic> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = cleaned(text);
         let catalogue = Catalogue::default();
         let mut listing = Listing { machines: Vec::new(), warnings: Vec::new(), catalogue: &catalogue };
         let read = listing.read(&text).and_then(|source| match listing.machines.is_empty() {
@@ -50,6 +50,17 @@ impl Inventory {
         let lines: String = self.to_yaml().lines().map(|line| format!("    {line}\n")).collect();
         format!("destinations:\n  {}:\n{lines}", flow(&destination.into()))
     }
+}
+
+/// Without what a terminal, a chat or Windows adds to pasted text. Every line keeps its number.
+fn cleaned(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\0', "");
+    let lines = text.lines().map(|line| if line.starts_with("```") { "" } else { line }).map(|line| {
+        let mut parts = line.split("\u{1b}[");
+        let first = parts.next().unwrap_or_default();
+        [first].into_iter().chain(parts.map(|part| part.split_once('m').map_or(part, |(_, rest)| rest))).chain(["\n"])
+    });
+    lines.flatten().collect()
 }
 
 fn flow(data: &Data) -> String {
@@ -212,6 +223,7 @@ impl Listing<'_> {
 
     /// One card, from what its driver says of it.
     fn card(&self, name: Option<&str>, mib: Option<f64>, compute: Option<Capability>) -> Cards {
+        let name = name.map(str::trim).filter(|name| !name.is_empty());
         let parsed = name.map(|name| self.catalogue.name(name)).unwrap_or_default();
         let known = self.catalogue.family(&parsed).and_then(|model| model.compute);
         // HTCondor gives other vendors' cards a `Capability` too, which is not NVIDIA's.

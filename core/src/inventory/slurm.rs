@@ -166,9 +166,8 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
     // A `+` marks the least of several values.
     let amount = |what: &str, text: Option<&str>| {
         let text = text.unwrap_or_default();
-        let amount = text.trim_end_matches('+').parse::<f64>().ok().filter(|amount| (0.0..1e15).contains(amount));
+        let amount = text.trim_end_matches('+').parse::<u32>().ok().map(f64::from);
         amount
-            .filter(|amount| libm::trunc(*amount) == *amount)
             .ok_or_else(|| format!("the {what} of `{}` must be a whole number, not `{text}`", row.hosts))
     };
     let list = |text: Option<&str>| -> Vec<Str> {
@@ -180,8 +179,8 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
         }
         _ => None,
     };
-    // A partition with no nodes.
-    if row.hosts.is_empty() {
+    // A partition with no nodes, or a spreadsheet's sum.
+    if row.hosts.is_empty() || (row.hosts.eq_ignore_ascii_case("total") && row.partitions.is_none()) {
         return Ok(());
     }
     let mut machine = Machine {

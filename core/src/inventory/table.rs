@@ -56,7 +56,7 @@ pub fn is_nothing(cell: &str) -> bool {
 
 /// A column's name without a unit such as `[MiB]`.
 fn column(cell: &str) -> String {
-    cell.split('[').next().unwrap_or_default().trim().to_lowercase()
+    cell.split('[').next().unwrap_or_default().trim().to_lowercase().replace(' ', "_")
 }
 
 /// Spaces count as one separator. A cell may be in double quotes.

@@ -135,6 +135,17 @@
     params: {note: "{walltime} {queue} {accelerator['min_mem']}"}
   decision: {walltime: 3600, exclusive: false, queue: q4, params: {note: 3600 q4 20}}
   fits: [big]
+- case: the same in Rhai
+  rules:
+    global: {language: rhai}
+    tools:
+      job:
+        cores: 4
+        gpus: 1
+        walltime: if cores > 2 { "2h" } else { 60 }
+        accelerator: {min_mem: cores * 5}
+        params: {spec: "{render.slurm_gpus} {walltime}"}
+  decision: {walltime: 7200, params: {spec: --gres=gpu:a100:1 7200}}
 - case: rule code reads and changes the keys
   tool:
     gpus: 1

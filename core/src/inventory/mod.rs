@@ -177,7 +177,7 @@ impl Listing<'_> {
         };
         if let Some(skipped) = text.lines().take(10).position(|line| opens_json(line.trim_start())) {
             let start: usize = text.split_inclusive('\n').take(skipped).map(str::len).sum();
-            return self.read_json(&text[start..], skipped);
+            return self.read_json(text[start..].trim_end(), skipped);
         }
         if text.contains("NodeName=") {
             slurm::read_scontrol(self, text).map(|()| "scontrol")

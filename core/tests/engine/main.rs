@@ -1,8 +1,10 @@
 //! The engine's tests, in one binary so that they link once.
 
+mod advise;
 mod explain;
 mod galaxy;
 mod gpus;
+mod history;
 mod host;
 mod inventory;
 mod jinja;

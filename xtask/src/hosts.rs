@@ -57,6 +57,20 @@ pub fn test_galaxy() -> Outcome {
     tests.env("VALKEY_SERVER", valkey.join("bin/valkey-server")).run()
 }
 
+pub fn test_history() -> Outcome {
+    // Debian keeps the server's programs off the `PATH`, in a folder for each version.
+    let installed = || {
+        let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+        let on_path = shell::find("initdb").and_then(|initdb| Some(initdb.canonicalize().ok()?.with_file_name("")));
+        versions.map(|version| version.path().join("bin")).find(|bin| bin.join("initdb").is_file()).or(on_path)
+    };
+    if installed().is_none() {
+        shell::install_from_debian("postgresql")?;
+    }
+    let mut tests = pytest(Command::new(python::tpv()?.join("python")), &["history"])?;
+    tests.env("POSTGRES_BIN", installed().ok_or("cannot find PostgreSQL's `initdb`")?).run()
+}
+
 pub fn test_slurm() -> Outcome {
     command("tests/schedulers/install.sh slurm python groovy").run()?;
     let (tools, path) = (shell::cache().join("schedulers/bin"), std::env::var_os("PATH").unwrap_or_default());

@@ -20,6 +20,7 @@ const STEPS: &[Step] = &[
 const REAL_HOSTS: &[Step] = &[
     ("schedulers", "real schedulers judge the output written for them", schedulers),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
+    ("history", "the query for Galaxy's history on PostgreSQL, and its advice in TPV", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
 ];
 

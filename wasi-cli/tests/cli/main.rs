@@ -1,5 +1,6 @@
 //! The command's tests. With `ALLOT_WASM` set they run that WASI module instead, except for those in `native`.
 
+mod advise;
 mod decide;
 mod docs;
 mod examples;

@@ -1,5 +1,5 @@
 -- Slurm's job_submit plug-in for allot: passes each request to the engine, and applies the decision or shows the
--- refusal. The job travels in a file, so nothing that a submitter wrote reaches a shell. Runs on Lua 5.1 to 5.4.
+-- refusal. The job travels in a file, so nothing that a submitter wrote reaches a shell.
 
 local SETTINGS_FILE = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$") .. "allot_settings.lua"
 local DEFAULTS = { deadline = 1, pause = 30, on_failure = "refuse" }

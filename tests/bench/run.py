@@ -134,6 +134,12 @@ def npm():
     show("npm lint", f"{timing['lint'] * 1e3:.0f} ms")
 
 
+def wheel():
+    command = [options.built.parent / "hosts/alone/bin/python", HERE / "wheel_timing.py", *site().rules]
+    timing = json.loads(measure.run(command, site().file_of(TIMED_JOBS // 10), stdout=subprocess.PIPE).stdout)
+    show_beside_tpv("Python", timing["load"], timing["each"])
+
+
 def lint():
     ours = measure.seconds([*native(), "lint", *site().rules], 5, statuses=(0, 1))
     theirs = measure.seconds([options.python, "-m", "tpv.commands.shell", "lint", *site().rules], 1, statuses=(0, 1))
@@ -176,7 +182,7 @@ def diff():
         show("diff", f"{count:,} jobs in {taken:.1f} s and {peak:.1f} MiB")
 
 
-PARTS = {part.__name__: part for part in (decide, floor, wasi, npm, lint, threads, scaling, memory, diff)}
+PARTS = {part.__name__: part for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -11,13 +11,14 @@ const PARTS: &[Step] = &[
     ("floor", "only reading a job and writing its decision", || build("--example json_only")),
     ("wasi", "load, time a job and lint, under WASI", || wasi::build().map(drop)),
     ("npm", "the same through the npm package", || dist::run(&["npm".into()])),
+    ("wheel", "load and time a job through the Python package", || crate::hosts::wheel_alone().map(drop)),
     ("lint", "lint, beside TPV's", || Ok(())),
     ("threads", "a file of jobs on one core and on all", || Ok(())),
     ("scaling", "ten times the tools", || Ok(())),
     ("memory", "memory over many different jobs, with code that builds cycles", || Ok(())),
     ("diff", "time and memory of diff as the jobs grow", || Ok(())),
 ];
-const BESIDE_TPV: [&str; 4] = ["decide", "wasi", "npm", "lint"];
+const BESIDE_TPV: [&str; 5] = ["decide", "wasi", "npm", "wheel", "lint"];
 
 /// The parts come first, then flags for the script.
 pub fn run(arguments: &[String]) -> Outcome {

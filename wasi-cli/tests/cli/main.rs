@@ -7,5 +7,6 @@ mod examples;
 mod loading;
 mod native;
 mod rewriting;
+mod schedulers;
 mod stream;
 mod support;

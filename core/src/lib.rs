@@ -22,6 +22,7 @@ pub mod host;
 pub mod inventory;
 pub mod job;
 pub mod limits;
+pub mod lint;
 pub mod nextflow;
 pub mod pattern;
 pub mod probe;

@@ -11,4 +11,4 @@ pub mod yaml;
 pub use diagnostic::{Diagnostic, Edit, Fix, Problem, Severity};
 pub use file::{Place, SourceFile, Sources, Span, decode};
 pub use prepare::{is_template, prepare};
-pub use suggest::{did_you_mean, nearest};
+pub use suggest::{did_you_mean, edit_distance, nearest};

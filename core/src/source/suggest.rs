@@ -29,7 +29,7 @@ fn same_words(left: &str, right: &str) -> bool {
 }
 
 /// Insertions, deletions, changes and swaps of neighbours; letter case is free.
-fn edit_distance(left: &str, right: &str) -> usize {
+pub fn edit_distance(left: &str, right: &str) -> usize {
     let (left, right) = (left.to_ascii_lowercase().into_bytes(), right.to_ascii_lowercase().into_bytes());
     let mut before: Vec<usize> = vec![0; right.len() + 1];
     let mut above: Vec<usize> = (0..=right.len()).collect();

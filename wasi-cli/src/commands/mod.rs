@@ -8,6 +8,7 @@ mod dump;
 mod explain;
 mod fmt;
 mod inventory;
+mod lint;
 mod nextflow;
 mod schema;
 mod serve;
@@ -21,6 +22,7 @@ pub enum Command {
     #[command(visible_alias = "dry-run")]
     Decide(decide::Args),
     Explain(explain::Args),
+    Lint(lint::Args),
     Test(test::Args),
     Diff(diff::Args),
     #[command(visible_alias = "format")]
@@ -39,6 +41,7 @@ impl Command {
         match self {
             Self::Decide(args) => decide::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Lint(args) => lint::run(args),
             Self::Test(args) => test::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Fmt(args) => fmt::run(args),

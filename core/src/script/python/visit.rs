@@ -30,6 +30,29 @@ impl<'a> Node<'a> {
         block.iter().for_each(|statement| Node::Statement(statement).walk(enter));
     }
 
+    /// Visits this node and those inside it, but not the bodies of functions nor the variables of comprehensions.
+    pub fn walk_scope(self, visit: Visit<'_, 'a>) {
+        let defaults =
+            |parameters: &'a [Parameter]| parameters.iter().filter_map(|parameter| parameter.default.as_ref());
+        visit(self);
+        match self {
+            Self::Statement(Stmt { kind: StmtKind::Function(function), .. }) => {
+                let parts = function.decorators.iter().chain(defaults(&function.parameters));
+                parts.for_each(|part| Self::Expression(part).walk_scope(visit));
+                bind(&function.name, visit);
+            }
+            Self::Expression(Expr { kind: ExprKind::Lambda { parameters, .. }, .. }) => {
+                defaults(parameters).for_each(|part| Self::Expression(part).walk_scope(visit));
+            }
+            Self::Expression(Expr { kind: ExprKind::Comprehension(_), .. }) => self.for_each_child(&mut |child| {
+                if !matches!(child, Self::Binding(..)) {
+                    child.walk_scope(visit);
+                }
+            }),
+            _ => self.for_each_child(&mut |child| child.walk_scope(visit)),
+        }
+    }
+
     pub fn for_each_child(self, visit: Visit<'_, 'a>) {
         match self {
             Self::Statement(statement) => statement_parts(statement, visit),

@@ -4,36 +4,13 @@ use core::mem::{replace, take};
 use core::ops::Range;
 
 use super::super::ast::{
-    Comprehension, ComprehensionKind, Expr, ExprKind, Function, Identifier, Node, Parameter, ParameterKind, Stmt,
-    StmtKind,
+    Comprehension, ComprehensionKind, Expr, Function, Identifier, Node, Parameter, ParameterKind, Stmt, StmtKind,
 };
 use super::super::code::{Arguments, Container, DataOp, FlowOp, FunctionCode, Op, Operand, Scope, Temp};
 use super::super::{Parsed, syntax_error};
 use super::Compiler;
 use crate::prelude::*;
 use crate::value::Value;
-
-/// Visits the parts of `node` that belong to the scope that it stands in.
-fn in_own_scope<'a>(node: Node<'a>, visit: &mut dyn FnMut(Node<'a>)) {
-    let outside = |parameters: &'a [Parameter]| parameters.iter().filter_map(|parameter| parameter.default.as_ref());
-    visit(node);
-    match node {
-        Node::Statement(Stmt { kind: StmtKind::Function(function), .. }) => {
-            let parts = function.decorators.iter().chain(outside(&function.parameters));
-            parts.for_each(|part| in_own_scope(Node::Expression(part), visit));
-            visit(Node::Binding(&function.name.text, &function.name.range));
-        }
-        Node::Expression(Expr { kind: ExprKind::Lambda { parameters, .. }, .. }) => {
-            outside(parameters).for_each(|part| in_own_scope(Node::Expression(part), visit));
-        }
-        Node::Expression(Expr { kind: ExprKind::Comprehension(_), .. }) => node.for_each_child(&mut |child| {
-            if !matches!(child, Node::Binding(..)) {
-                in_own_scope(child, visit);
-            }
-        }),
-        _ => node.for_each_child(&mut |child| in_own_scope(child, visit)),
-    }
-}
 
 /// A function's signature, once its defaults are in registers.
 struct Signature {
@@ -80,7 +57,7 @@ impl Compiler {
     /// A name that a function sets anywhere is its own everywhere, unless it is `global` or `nonlocal`.
     fn declare_all(&mut self, node: Node) -> Parsed<()> {
         let mut outcome = Ok(());
-        in_own_scope(node, &mut |node| match node {
+        node.walk_scope(&mut |node| match node {
             Node::Binding(name, _) => self.declare_local(name),
             Node::Statement(Stmt { kind: kind @ (StmtKind::Global(names) | StmtKind::Nonlocal(names)), .. })
                 if outcome.is_ok() =>

@@ -1,0 +1,53 @@
+//! `execute` code that sets a variable instead of the entity.
+
+use crate::lint::subject::{Stage, Subject};
+use crate::lint::{Check, Report, tree};
+use crate::prelude::*;
+use crate::rules::{Field, Shape};
+use crate::script::python::ast::{Comparison, Expr, ExprKind, Node, Stmt, StmtKind};
+use crate::value::Operator;
+
+pub const CHECK: Check = Check {
+    code: "lost-assignment",
+    about: "A block's variables end with it, so `mem = 64` in `execute` changes nothing about the job.",
+    bad: "
+tools:
+  fold:
+    rules:
+      - if: input_size > 10
+        execute: mem = 64",
+    good: "
+tools:
+  fold:
+    rules:
+      - if: input_size > 10
+        execute: entity.mem = 64",
+    run,
+    ..Check::ON_LOAD
+};
+
+fn run(subject: &Subject, report: &mut Report) {
+    for block in subject.blocks.iter().filter(|block| block.stage == Stage::Field(Field::Execute)) {
+        let nodes = tree::nodes(block.tree());
+        let is_read = |name: &str| {
+            nodes.iter().any(|node| matches!(node, Node::Expression(found) if found.as_name() == Some(name)))
+        };
+        for node in &nodes {
+            match *node {
+                Node::Binding(name, range)
+                    if Field::named(name).is_some_and(|it| it.shape() == Shape::Amount) && !is_read(name) =>
+                {
+                    let message = format!("this sets a variable of the block, not the job's `{name}`");
+                    report.warning(subject.span(block, range), message, format!("set `entity.{name}`"));
+                }
+                Node::Statement(Stmt {
+                    kind: StmtKind::Expression(Expr { kind: ExprKind::Compare { rest, .. }, range, .. }),
+                    ..
+                }) if matches!(rest[..], [(Comparison::Operator(Operator::Equal), _)]) && block.is_python() => {
+                    report.warning(subject.span(block, range), "this comparison has no effect", "to assign, write `=`");
+                }
+                _ => {}
+            }
+        }
+    }
+}

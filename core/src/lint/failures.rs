@@ -1,0 +1,64 @@
+//! Runs the sample jobs and probe jobs, and keeps one of each way in which they fail.
+
+use crate::decide::{Decision, Options, Verdict};
+use crate::job::{Job, Tool};
+use crate::prelude::*;
+use crate::rules::{Kind, RuleSet};
+use crate::value::exceptions::LIMIT_EXCEEDED;
+
+const MOST_FAILURES: usize = 2000;
+/// A job that meets a limit takes long, and the next will most likely meet it too.
+const MOST_LIMITS: usize = 2;
+/// Any fixed time, so that rules which read the clock give the same findings every day.
+const NOW: i64 = 1_768_478_400_000_000;
+
+pub(super) struct Failure {
+    pub job: Rc<Job>,
+    pub decision: Decision,
+    /// A real job, rather than one made up from the rules.
+    pub is_sample: bool,
+}
+
+impl Failure {
+    /// "a job of `bowtie` with 12 GiB of input".
+    pub fn describe(&self) -> String {
+        let mut text = format!("a {}job of `{}`", if self.is_sample { "sample " } else { "" }, self.job.tool.id);
+        let bytes: f64 = self.job.inputs.iter().map(|input| input.size as f64).sum();
+        if bytes > 0.0 {
+            text += &format!(" with {} GiB of input", libm::round(bytes / f64::from(1 << 30) * 1e3) / 1e3);
+        }
+        text
+    }
+}
+
+pub(super) fn options() -> Options {
+    Options { now: Some(NOW), ..Options::default() }
+}
+
+/// Jobs are run only on rules that are whole, since they would otherwise fail for what was left out.
+pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], is_whole: bool) -> Vec<Failure> {
+    if !is_whole {
+        return Vec::new();
+    }
+    let (mut failures, mut limits, options) = (OrderedMap::default(), 0, options());
+    let ids = rules.entries(Kind::Tool).keys().filter_map(|key| crate::pattern::example(key));
+    let probes = ids.map(|id| Rc::new(Job { tool: Tool { id: id.into(), ..Tool::default() }, ..Job::default() }));
+    for (job, is_sample) in samples.iter().map(|job| (job.clone(), true)).chain(probes.map(|job| (job, false))) {
+        let decision = rules.decide(&job, &options);
+        let key = match &decision.verdict {
+            Verdict::Error(reason) => {
+                limits += usize::from(reason.error.as_deref() == Some(LIMIT_EXCEEDED.name));
+                (reason.place.clone(), format!("{:?} {}", reason.error, job.user.is_some()))
+            }
+            Verdict::NoDestination(reason) if !rules.destinations().is_empty() => {
+                (None, format!("{} {}", job.tool.id, reason.gist()))
+            }
+            _ => continue,
+        };
+        failures.entry(key).or_insert(Failure { job, decision, is_sample });
+        if failures.len() >= MOST_FAILURES || limits >= MOST_LIMITS {
+            break;
+        }
+    }
+    failures.into_values().collect()
+}

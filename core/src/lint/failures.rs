@@ -1,9 +1,10 @@
 //! Runs the sample jobs and probe jobs, and keeps one of each way in which they fail.
 
 use crate::decide::{Decision, Options, Verdict};
-use crate::job::{Job, Tool};
+use crate::job::Job;
 use crate::prelude::*;
-use crate::rules::{Kind, RuleSet};
+use crate::probe;
+use crate::rules::RuleSet;
 use crate::value::exceptions::LIMIT_EXCEEDED;
 
 const MOST_FAILURES: usize = 2000;
@@ -41,9 +42,8 @@ pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], is_whole: bool) -> Ve
         return Vec::new();
     }
     let (mut failures, mut limits, options) = (OrderedMap::default(), 0, options());
-    let ids = rules.entries(Kind::Tool).keys().filter_map(|key| crate::pattern::example(key));
-    let probes = ids.map(|id| Rc::new(Job { tool: Tool { id: id.into(), ..Tool::default() }, ..Job::default() }));
-    for (job, is_sample) in samples.iter().map(|job| (job.clone(), true)).chain(probes.map(|job| (job, false))) {
+    let probes = probe::jobs(rules, &options, &[]).jobs.into_iter().map(|probe| (probe.job, false));
+    for (job, is_sample) in samples.iter().map(|job| (job.clone(), true)).chain(probes) {
         let decision = rules.decide(&job, &options);
         let key = match &decision.verdict {
             Verdict::Error(reason) => {

@@ -4,7 +4,7 @@ use crate::decide::{Objection, Trace, Verdict};
 use crate::lint::subject::Subject;
 use crate::lint::{Check, Report, failures, warning_if};
 use crate::prelude::*;
-use crate::rules::{Field, Kind, Resource};
+use crate::rules::{Entry, Field, Kind, Resource};
 use crate::source::Span;
 
 pub const CHECK: Check = Check {
@@ -48,7 +48,9 @@ fn run(subject: &Subject, report: &mut Report) {
         }
         // A made-up job that joins a role or user with just any tool may be one that nobody runs.
         let is_joined = trace.matched.iter().any(|it| it.entry.entity.kind != Kind::Tool && !it.is_default);
-        let is_real = failure.is_sample || (is_certain && !is_joined && failure.job.tool.uuid.is_none());
+        let tools: Vec<&Entry> = trace.matched.iter().filter(|it| !it.is_default).map(|it| &it.entry).collect();
+        let is_real = failure.is_sample
+            || (is_certain && !is_joined && !is_borrowed(subject, &tools, span) && failure.job.tool.uuid.is_none());
         let reasons: Vec<String> = closest.objections.iter().map(ToString::to_string).collect();
         let help = format!("the closest is `{}`: {}", closest.entry.key, reasons.join("; "));
         report.say(warning_if(is_real), span, format!("no destination takes {}", failure.describe()), help);
@@ -78,6 +80,19 @@ fn cause(subject: &Subject, trace: &Trace, objection: &Objection) -> Option<(Spa
     (!is_shared || trace.matched.iter().all(|it| it.is_default)).then_some((span, is_certain))
 }
 
+/// Whether the tool is only known from a shared file, such as the tool database, so that the site may not even have it.
+/// Such a file comes from a URL, or has many of its entries overridden by later files.
+fn is_borrowed(subject: &Subject, tools: &[&Entry], cause: Span) -> bool {
+    const MANY: usize = 10;
+    let is_overridden = |entry: &&Entry| {
+        entry.entity.span.file > cause.file
+            && entry.lineage.iter().any(|earlier| earlier.key == entry.key && earlier.entity.span.file == cause.file)
+    };
+    let is_shared = subject.rules.sources().file(cause).is_some_and(|file| file.name.contains("://"))
+        || subject.rules.entries(Kind::Tool).values().filter(is_overridden).nth(MANY).is_some();
+    is_shared && tools.iter().all(|tool| tool.entity.span.file == cause.file)
+}
+
 /// Finds the plainest case even in rules that no probe job reaches.
 fn too_large_for_all(subject: &Subject, report: &mut Report) {
     for resource in Resource::ALL {
@@ -96,9 +111,7 @@ fn too_large_for_all(subject: &Subject, report: &mut Report) {
                     rule[resource.amount].as_ref().and_then(|it| it.span()).filter(|span| !report.has_said_about(*span))
                 {
                     let message = format!("no destination takes a job whose `{}` is {asked}", resource.amount.key());
-                    report.warning(
-                        span,
-                        message,
+                    report.say(warning_if(!is_borrowed(subject, &[entry], span)), span, message,
                         format!("the largest `{}` is {largest}", resource.max_accepted.key()),
                     );
                 }

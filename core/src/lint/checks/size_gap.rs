@@ -4,7 +4,7 @@ use crate::lint::sizes::Sizes;
 use crate::lint::subject::Subject;
 use crate::lint::{Check, Report};
 use crate::prelude::*;
-use crate::rules::Field;
+use crate::rules::{Entity, Field, Resource};
 
 pub const CHECK: Check = Check {
     code: "size-gap",
@@ -35,9 +35,12 @@ fn run(subject: &Subject, report: &mut Report) {
             rules.filter_map(|rule| Some((Sizes::of_rule(subject, rule).filter(|it| !it.is_empty())?, rule))).collect();
         ranges.sort_by(|left, right| left.0.from.partial_cmp(&right.0.from).unwrap_or(core::cmp::Ordering::Equal));
         let Some(mut reached) = ranges.first().map(|(first, _)| first.to) else { continue };
-        for (sizes, rule) in ranges {
+        let has_two = ranges.len() == 2;
+ for (sizes, rule) in ranges {
             let gap = Sizes { from: reached, to: sizes.from };
-            if let Some(span) = rule[Field::If].as_ref().and_then(|it| it.span()).filter(|_| !gap.is_empty()) {
+            // Between a rule for small inputs and one for all large ones, the entry's own settings are the middle size.
+            let is_middle = has_two && sizes.to == Sizes::ALL.to && gap.from.0 < gap.to.0 && raises(&entry.entity, rule);
+            if let Some(span) = rule[Field::If].as_ref().and_then(|it| it.span()).filter(|_| !gap.is_empty() && !is_middle) {
                 report.hint(
                     span,
                     format!("no rule covers `{gap}`, so those jobs get the entry's own settings"),
@@ -47,4 +50,8 @@ fn run(subject: &Subject, report: &mut Report) {
             reached = if sizes.to > reached { sizes.to } else { reached };
         }
     }
+}
+
+fn raises(entry: &Entity, rule: &Entity) -> bool {
+    Resource::ALL.iter().any(|it| entry.number(it.amount).is_some() && rule.number(it.amount) > entry.number(it.amount))
 }

@@ -48,6 +48,10 @@ fn run(subject: &Subject, report: &mut Report) {
             let is_extra = key.as_str().filter(|name| holder.entity.extras.get(name).is_some());
             advice.extend(is_extra.and_then(|name| Some((key.span, in_entry(holder, name, value)?))));
         }
+        for (key, _) in holder.pairs("scheduling") {
+            let is_own = holder.entity.kind.keys().any(|known| key.as_str() == Some(known));
+            advice.extend(is_own.then(|| (key.span, "it is a key of the entry; indent it less".into())));
+        }
         let env = holder.node.get("env").and_then(Node::as_list).unwrap_or_default();
         env.iter()
             .for_each(|item| only(report, item, "an item of `env`", &["name", "value", "raw", "file", "execute"]));

@@ -4,7 +4,7 @@ use crate::lint::subject::{PATTERN_KINDS, Subject};
 use crate::lint::{Check, Report, warning_if};
 use crate::prelude::*;
 use crate::rules::{Entry, Kind, Tag, TagType};
-use crate::source::{did_you_mean, edit_distance, nearest};
+use crate::source::{edit_distance, nearest};
 
 pub const CHECK: Check = Check {
     code: "unknown-tag",
@@ -43,7 +43,7 @@ fn run(subject: &Subject, report: &mut Report) {
     let rejected = names(&mut subject.holders.iter().flat_map(|it| it.entity.tags.of_type(TagType::Reject)));
     for holder in subject.holders.iter().filter(|holder| PATTERN_KINDS.contains(&holder.kind())) {
         for tag in holder.entity.tags.all().iter().filter(|tag| !offered.contains_key(tag.name.text())) {
-            let (name, meant) = (tag.name.text(), did_you_mean(&tag.name, offered.keys().map(Str::as_str)));
+            let (name, meant) = (tag.name.text(), suggest(&tag.name, &mut offered.keys().map(Str::as_str)));
             let still_holds =
                 |heir: &Entry| holder.is_rule() || heir.entity.tags.all().iter().any(|it| it.span == tag.span);
             let Some(span) = tag.span.filter(|_| subject.heirs(holder.definition).any(still_holds)) else { continue };
@@ -58,25 +58,25 @@ fn run(subject: &Subject, report: &mut Report) {
                     meant.unwrap_or_else(|| "add it to a destination's `accept`".into()),
                 );
             } else if let Some(meant) = meant.filter(|_| !pooled.contains_key(name)) {
-                let is_slip = nearest(name, offered.keys().map(Str::as_str)).is_some_and(|other| is_slip(name, other));
-                report.say(warning_if(is_slip), span, format!("no destination has the tag `{name}`"), meant);
+                report.warning(span, format!("no destination has the tag `{name}`"), meant);
             }
         }
     }
     for tag in subject.destinations().iter().flat_map(|it| it.entity.offered.of_type(TagType::Require)) {
-        let unmet = asked.keys().filter(|name| !offered.contains_key(*name)).map(Str::as_str);
+        let mut unmet = asked.keys().filter(|name| !offered.contains_key(*name)).map(Str::as_str);
         if let Some((span, meant)) =
-            tag.span.zip(did_you_mean(&tag.name, unmet)).filter(|_| !asked.contains_key(tag.name.text()))
+            tag.span.zip(suggest(&tag.name, &mut unmet)).filter(|_| !asked.contains_key(tag.name.text()))
         {
             report.hint(span, format!("no tool, role or user has the tag `{}`", tag.name), meant);
         }
     }
 }
 
-/// Tags that differ in a number, such as `gpu1` and `gpu2`, are siblings.
-fn is_slip(one: &str, other: &str) -> bool {
+/// A tag that is one letter away, or has the same words. Tags that differ in a number, such as `gpu1` and `gpu2`, are
+/// siblings.
+fn suggest(name: &str, others: &mut dyn Iterator<Item = &str>) -> Option<String> {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    one.len() > 4
-        && digits(one) == digits(other)
-        && (edit_distance(one, other) <= 1 || one.len() == other.len() && edit_distance(one, other) > 3)
+    let has_words = |other: &str| other.len() == name.len() && other.split(['-', '_']).all(|word| name.contains(word));
+    let other = nearest(name, others.filter(|other| digits(other) == digits(name)))?;
+    (has_words(other) || edit_distance(name, other) <= usize::from(name.len() > 4)).then(|| format!("did you mean `{other}`?"))
 }

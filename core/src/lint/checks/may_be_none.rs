@@ -187,7 +187,7 @@ impl<'a> Search<'a> {
         match &expression.kind {
             _ if is_safe => {}
             ExprKind::Attribute { value, .. } if tree::is_path(value, self.path) => {
-                drop(self.found.get_or_insert(expression))
+                self.found = self.found.or(Some(expression))
             }
             ExprKind::And(parts) | ExprKind::Or(parts) => {
                 for part in parts {

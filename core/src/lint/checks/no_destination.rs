@@ -111,7 +111,10 @@ fn too_large_for_all(subject: &Subject, report: &mut Report) {
                     rule[resource.amount].as_ref().and_then(|it| it.span()).filter(|span| !report.has_said_about(*span))
                 {
                     let message = format!("no destination takes a job whose `{}` is {asked}", resource.amount.key());
-                    report.say(warning_if(!is_borrowed(subject, &[entry], span)), span, message,
+                    report.say(
+                        warning_if(!is_borrowed(subject, &[entry], span)),
+                        span,
+                        message,
                         format!("the largest `{}` is {largest}", resource.max_accepted.key()),
                     );
                 }

@@ -36,11 +36,14 @@ fn run(subject: &Subject, report: &mut Report) {
         ranges.sort_by(|left, right| left.0.from.partial_cmp(&right.0.from).unwrap_or(core::cmp::Ordering::Equal));
         let Some(mut reached) = ranges.first().map(|(first, _)| first.to) else { continue };
         let has_two = ranges.len() == 2;
- for (sizes, rule) in ranges {
+        for (sizes, rule) in ranges {
             let gap = Sizes { from: reached, to: sizes.from };
             // Between a rule for small inputs and one for all large ones, the entry's own settings are the middle size.
-            let is_middle = has_two && sizes.to == Sizes::ALL.to && gap.from.0 < gap.to.0 && raises(&entry.entity, rule);
-            if let Some(span) = rule[Field::If].as_ref().and_then(|it| it.span()).filter(|_| !gap.is_empty() && !is_middle) {
+            let is_middle =
+                has_two && sizes.to == Sizes::ALL.to && gap.from.0 < gap.to.0 && raises(&entry.entity, rule);
+            if let Some(span) =
+                rule[Field::If].as_ref().and_then(|it| it.span()).filter(|_| !gap.is_empty() && !is_middle)
+            {
                 report.hint(
                     span,
                     format!("no rule covers `{gap}`, so those jobs get the entry's own settings"),

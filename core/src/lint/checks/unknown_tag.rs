@@ -78,5 +78,6 @@ fn suggest(name: &str, others: &mut dyn Iterator<Item = &str>) -> Option<String>
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     let has_words = |other: &str| other.len() == name.len() && other.split(['-', '_']).all(|word| name.contains(word));
     let other = nearest(name, others.filter(|other| digits(other) == digits(name)))?;
-    (has_words(other) || edit_distance(name, other) <= usize::from(name.len() > 4)).then(|| format!("did you mean `{other}`?"))
+    (has_words(other) || edit_distance(name, other) <= usize::from(name.len() > 4))
+        .then(|| format!("did you mean `{other}`?"))
 }

@@ -24,6 +24,7 @@ pub mod job;
 pub mod limits;
 pub mod lint;
 pub mod nextflow;
+pub mod outline;
 pub mod pattern;
 pub mod probe;
 pub mod quantity;
@@ -34,6 +35,7 @@ pub mod script;
 pub mod source;
 pub mod suite;
 mod summary;
+pub mod sweep;
 pub mod tidy;
 pub mod value;
 

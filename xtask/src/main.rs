@@ -10,6 +10,7 @@ mod style;
 mod test;
 mod toolchain;
 mod wasi;
+mod web;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ use crate::shell::Outcome;
 const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
+  play [--dev] [--port N]         build the playground and serve it on loopback; --dev builds sooner, unoptimised
   test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
   dist [STEP...]                  build the packages into dist/
   bench [PART...] [--full]        measure allot beside TPV; --rules FILE... --jobs FILE takes your own
@@ -39,6 +41,7 @@ fn run(arguments: &[String]) -> Outcome {
     std::env::set_current_dir(shell::root())?;
     let (command, rest) = arguments.split_first().ok_or(USAGE)?;
     match command.as_str() {
+        "play" => web::play(rest),
         "test" => test::run(rest),
         "bench" => bench::run(rest),
         "dist" => dist::run(rest),

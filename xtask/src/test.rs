@@ -3,7 +3,7 @@
 use crate::shell::{Outcome, Run, command};
 use crate::steps::{self, Step};
 use crate::toolchain::Cross;
-use crate::{style, wasi};
+use crate::{style, wasi, web};
 
 #[rustfmt::skip]
 const STEPS: &[Step] = &[
@@ -13,6 +13,10 @@ const STEPS: &[Step] = &[
     ("no-std", "the engine builds for a target without std", no_std),
     ("wasi", "the command's tests, under WASI", wasi::test),
     ("wheel", "the Python package and the embedding examples", crate::hosts::test_package),
+    ("playground", "the playground, in Chromium", web::test_playground),
+    ("npm", "the packed npm package, in Node, TypeScript, Vite and Chromium", web::test_package),
+    ("web-style", "clippy for the browser, tsc, eslint and prettier", web::style),
+    ("size", "the engine and the playground are small enough to download", web::size),
 ];
 
 /// These install and start real schedulers and servers, so they run only by name or with `--real-hosts`.

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::shell::{self, Outcome, Run, command};
 
 pub const WASI: &str = "wasm32-wasip1";
-const BROWSER: &str = "wasm32-unknown-unknown";
+pub const BROWSER: &str = "wasm32-unknown-unknown";
 const CONDA_PACKAGES: &str = "rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 rust-src=1.96.0 binaryen";
 const WASI_LIBC: &str = "/usr/lib/wasm32-wasi";
 /// As much stack as a native main thread has.
@@ -52,7 +52,11 @@ impl Cross {
     /// Builds a package, and gives the folder that its files are in.
     pub fn build(&self, package: &str, profile: &str) -> Outcome<PathBuf> {
         self.cargo(&format!("build --locked --package {package} --profile {profile}"))?.run()?;
-        Ok(self.target_folder().join(self.target).join(if profile == "dev" { "debug" } else { profile }))
+        Ok(self.output(profile))
+    }
+
+    pub fn output(&self, profile: &str) -> PathBuf {
+        self.target_folder().join(self.target).join(if profile == "dev" { "debug" } else { profile })
     }
 
     /// Two compilers in one folder would keep rebuilding each other's build scripts and macros.

@@ -15,4 +15,5 @@ mod quantity;
 mod reference;
 mod rhai;
 mod suite;
+mod sweep;
 mod tidy;

@@ -1,0 +1,107 @@
+//! Between JavaScript's values and the engine's.
+
+use std::rc::Rc;
+
+use allot_core::data::Data;
+use allot_core::source::{self, Problem, Severity, Sources, yaml};
+use allot_core::{Diagnostic, Job, Options, SourceFile};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = JSON)]
+    fn parse(json: &str) -> JsValue;
+}
+
+pub type Reply = Result<JsValue, Failure>;
+
+/// Results cross as JSON. That is one call however large they are, and gives just what the command prints, even for a
+/// key named `__proto__` or an integer past 2^53.
+pub fn reply(result: &impl Serialize) -> Reply {
+    Ok(parse(&serde_json::to_string(result).map_err(|error| Failure::new(error.to_string()))?))
+}
+
+/// Thrown as a plain object, which the package makes an `AllotError`.
+#[derive(Serialize)]
+pub struct Failure {
+    message: String,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), diagnostics: Vec::new() }
+    }
+
+    pub fn of(self, subject: &str) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    pub fn if_any_error(diagnostics: &[Diagnostic]) -> Result<(), Self> {
+        let has_error = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        if has_error { Err(diagnostics.to_vec().into()) } else { Ok(()) }
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(mut diagnostics: Vec<Diagnostic>) -> Self {
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity != Severity::Error);
+        Self { message: diagnostics.first().map(Diagnostic::to_string).unwrap_or_default(), diagnostics }
+    }
+}
+
+impl From<Failure> for JsValue {
+    fn from(failure: Failure) -> Self {
+        reply(&failure).unwrap_or_default()
+    }
+}
+
+/// `expected` says what the argument should be.
+pub fn read<T: DeserializeOwned>(argument: JsValue, expected: &str) -> Result<T, Failure> {
+    serde_wasm_bindgen::from_value(argument).map_err(|_| Failure::new(format!("expected {expected}")))
+}
+
+#[derive(Deserialize)]
+struct File {
+    name: String,
+    text: String,
+}
+
+pub fn read_file(file: JsValue) -> Result<SourceFile, Failure> {
+    read(file, "a file as `{ name, text }`, both strings").map(|File { name, text }| SourceFile::new(name, &text))
+}
+
+/// The files with their templates rendered, and what rendering had to say.
+pub fn read_rules(files: JsValue, variables: &str) -> Result<(Vec<SourceFile>, Vec<Diagnostic>), Failure> {
+    let files: Vec<File> = read(files, "the rule files as an array of `{ name, text }`, both strings")?;
+    let variables = read_variables(variables)?;
+    let (files, diagnostics): (_, Vec<_>) =
+        files.iter().map(|it| source::prepare(&it.name, &it.text, &variables)).unzip();
+    Ok((files, diagnostics.concat()))
+}
+
+fn read_variables(text: &str) -> Result<Data, Failure> {
+    let file = SourceFile::new("variables", text);
+    let refuse = |problem: Problem| Failure::from(vec![problem.locate(&Sources(vec![file.clone()]))]);
+    match yaml::parse(&file, 0).map_err(refuse)? {
+        Some(node) if node.as_map().is_some() || node.is_null() => Ok(node.to_data()),
+        Some(node) => Err(refuse(Problem::error("invalid-vars", node.span, "template variables must be a mapping"))),
+        None => Ok(Data::Null),
+    }
+}
+
+pub fn read_job(text: &str) -> Result<Rc<Job>, Failure> {
+    Job::from_text(text).map(Rc::new).map_err(|error| Failure::new(format!("the job cannot be read: {error}")))
+}
+
+pub fn read_options(options: JsValue) -> Result<Options, Failure> {
+    #[derive(Deserialize)]
+    struct Given {
+        seed: Option<u64>,
+        milliseconds: i64,
+    }
+    let Given { seed, milliseconds } = read(options, "`seed` to be a whole number, 0 or more")?;
+    Ok(Options { seed, now: Some(milliseconds.saturating_mul(1000)), host: None })
+}

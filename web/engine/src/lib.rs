@@ -1,0 +1,139 @@
+//! The engine for JavaScript. It only converts: `web/package/src` gives these calls their public form and types.
+
+#![cfg(target_family = "wasm")]
+
+mod answers;
+mod convert;
+
+use std::rc::Rc;
+
+use allot_core::diff::{self, Change, Comparer};
+use allot_core::explain::{self, NotFound};
+use allot_core::outline::Outline;
+use allot_core::suite::{self, Suite};
+use allot_core::sweep::Sweep;
+use allot_core::{Decision, Diagnostic, Job, RuleSet, probe, reference, tidy};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use self::convert::{Failure, Reply, read, read_file, read_job, read_options, read_rules, reply};
+
+#[wasm_bindgen]
+pub struct Rules {
+    rules: Rc<RuleSet>,
+    /// What rendering the templates had to say.
+    rendering: Vec<Diagnostic>,
+}
+
+#[wasm_bindgen]
+impl Rules {
+    #[wasm_bindgen(constructor)]
+    pub fn new(files: JsValue, variables: &str) -> Result<Rules, Failure> {
+        let (files, rendering) = read_rules(files, variables)?;
+        Failure::if_any_error(&rendering)?;
+        Ok(Self { rules: RuleSet::load(files)?.into(), rendering })
+    }
+
+    pub fn warnings(&self) -> Reply {
+        reply(&[self.rendering.clone(), self.rules.warnings()].concat())
+    }
+
+    pub fn decide(&self, job: &str, options: JsValue) -> Reply {
+        reply(&match Job::from_text(job) {
+            Ok(job) => self.rules.decide(&job.into(), &read_options(options)?),
+            Err(error) => Decision::malformed_job(error.to_string()),
+        })
+    }
+
+    pub fn explain(&self, job: &str, options: JsValue) -> Reply {
+        reply(&explain::explain(&self.rules, &read_job(job)?, &read_options(options)?))
+    }
+
+    pub fn why_rule(&self, job: &str, rule: &str, options: JsValue) -> Reply {
+        reply(&explain::why_rule(&self.rules, &read_job(job)?, &read_options(options)?, rule)?)
+    }
+
+    pub fn why_destination(&self, job: &str, id: &str, options: JsValue) -> Reply {
+        reply(&explain::why_destination(&self.rules, &read_job(job)?, &read_options(options)?, id)?)
+    }
+
+    pub fn sweep(&self, job: &str, options: JsValue) -> Reply {
+        reply(&Sweep::new(&self.rules, &*read_job(job)?, &read_options(options)?))
+    }
+
+    pub fn stand_ins(&self, job: &str) -> Reply {
+        reply(&answers::stand_ins(&self.rules, read_job(job)?))
+    }
+
+    pub fn job_firing(&self, file: &str, line: u32, options: JsValue) -> Reply {
+        let mut spans = self.rules.definitions().flat_map(|entry| &entry.rules).map(|(_, rule)| rule.span);
+        let span =
+            spans.find(|span| matches!(self.rules.sources().place(*span), at if at.file == file && at.line == line));
+        let span = span.ok_or_else(|| Failure::new(format!("no rule starts at {file}:{line}")))?;
+        reply(&probe::job_firing(&self.rules, &read_options(options)?, span))
+    }
+
+    pub fn diff(&self, new: Rules, jobs: JsValue, most_changes: usize, options: JsValue) -> Reply {
+        #[derive(Serialize)]
+        struct Diff {
+            changes: Vec<Change>,
+            #[serde(flatten)]
+            report: diff::Report,
+        }
+        let numbered =
+            |(index, job): (usize, &String)| read_job(job).map_err(|failure| failure.of(&format!("jobs[{index}]")));
+        let jobs: Option<Vec<String>> = read(jobs, "`jobs` to be an array")?;
+        let jobs = jobs.map(|jobs| jobs.iter().enumerate().map(numbered).collect()).transpose()?;
+        let (report, mut changes) =
+            Comparer::new(self.rules.clone(), new.rules).compare_all(jobs, &read_options(options)?);
+        changes.truncate(most_changes);
+        reply(&Diff { changes, report })
+    }
+
+    pub fn test(&self, suite: JsValue, options: JsValue) -> Reply {
+        reply(&Suite::read(read_file(suite)?)?.run(&self.rules, read_options(options)?.now))
+    }
+
+    pub fn update_tests(&self, suite: JsValue, options: JsValue) -> Reply {
+        let suite = Suite::read(read_file(suite)?)?;
+        reply(&suite.updated(&suite.run(&self.rules, read_options(options)?.now))?)
+    }
+
+    pub fn add_test(&self, suite: JsValue, name: &str, job: &str, options: JsValue) -> Reply {
+        let (suite, job) = (read_file(suite)?, read_job(job)?);
+        let files: Vec<_> = self.rules.sources().0.iter().map(|file| file.name.clone()).collect();
+        reply(&suite::append(&suite, &files, name, &job, &self.rules.decide(&job, &read_options(options)?))?)
+    }
+
+    pub fn dump(&self) -> Reply {
+        reply(&self.rules.dump())
+    }
+}
+
+#[wasm_bindgen]
+pub fn lint(files: JsValue, variables: &str) -> Reply {
+    let (files, rendering) = read_rules(files, variables)?;
+    reply(&[rendering, RuleSet::load_leniently(files).warnings()].concat())
+}
+
+#[wasm_bindgen]
+pub fn outline(files: JsValue, variables: &str) -> Reply {
+    reply(&Outline::new(&RuleSet::load_leniently(read_rules(files, variables)?.0)))
+}
+
+#[wasm_bindgen]
+pub fn format(file: JsValue) -> Reply {
+    let file = read_file(file)?;
+    reply(&tidy::tidy(&file.name, file.text())?)
+}
+
+#[wasm_bindgen]
+pub fn reference() -> Reply {
+    reply(&reference::reference())
+}
+
+impl From<NotFound> for Failure {
+    fn from(NotFound { message, help }: NotFound) -> Self {
+        Self::new(format!("{message} ({help})"))
+    }
+}

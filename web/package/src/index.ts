@@ -1,0 +1,185 @@
+// The package's public face. Each call only converts: the work is the engine's, in web/engine.
+
+import * as engine from "../../generated/engine.js";
+import type * as types from "../../generated/types.js";
+import { AllotError, call, checkKeys, init, textOf, type RuleFile } from "./engine.js";
+import type { Job } from "./job.js";
+import { Positions, type Located } from "./positions.js";
+
+export type * from "../../generated/types.js";
+export { AllotError, init, type EngineSource, type RuleFile } from "./engine.js";
+export type { Job, JobData } from "./job.js";
+export type { Located, Utf16Range } from "./positions.js";
+
+export interface LoadOptions {
+  /** The variables of Jinja templates, as an object or as YAML. */
+  variables?: Record<string, unknown> | string;
+}
+
+export interface DecideOptions {
+  /** Whether rules' draws are random. If not, each gives its likeliest outcome. Only `decide` is by default. */
+  random?: boolean;
+  /** Makes the draws random but repeatable. */
+  seed?: number;
+}
+
+function surroundings(options: DecideOptions = {}, randomByDefault = false): object {
+  checkKeys(options, ["random", "seed"]);
+  if (options.random === false && options.seed !== undefined) throw new AllotError("a `seed` needs random draws");
+  const seed = options.seed ?? ((options.random ?? randomByDefault) ? Math.floor(Math.random() * 2 ** 53) : undefined);
+  return { seed, milliseconds: Date.now() };
+}
+
+/** Loaded rules. Wherever a job is taken, its JSON or YAML text will do too. */
+export class RuleSet {
+  #rules?: engine.Rules;
+  readonly #files: readonly RuleFile[];
+  readonly #positions: Positions;
+
+  /** @internal */
+  constructor(files: readonly RuleFile[], variables: string) {
+    this.#rules = call(files, () => new engine.Rules(files, variables));
+    this.#files = files.map(({ name, text }) => ({ name, text }));
+    this.#positions = new Positions(this.#files);
+  }
+
+  /** What loading found doubtful. */
+  get warnings(): Located<types.Diagnostic>[] {
+    return this.#located<types.Diagnostic[]>((rules) => rules.warnings());
+  }
+
+  /** What the job gets. A malformed job gets a decision too, whose `status` is `error`. */
+  decide(job: Job | string, options?: DecideOptions): types.Decision {
+    return this.#ask((rules) => rules.decide(textOf(job), surroundings(options, true)));
+  }
+
+  /** The decision, with the entries, rules and destinations behind it and the line that set each value. */
+  explain(job: Job | string, options?: DecideOptions): Located<types.Explanation> {
+    return this.#located<types.Explanation>((rules) => rules.explain(textOf(job), surroundings(options)));
+  }
+
+  /** Why a rule did or did not fire. Name it by its id, which several rules may share, or by `FILE:LINE`. */
+  whyRule(job: Job | string, rule: string, options?: DecideOptions): Located<types.Why>[] {
+    return this.#located<types.Why[]>((rules) => rules.why_rule(textOf(job), String(rule), surroundings(options)));
+  }
+
+  /** Why a destination did or did not get the job. */
+  whyDestination(job: Job | string, id: string, options?: DecideOptions): Located<types.Why> {
+    return this.#located<types.Why>((rules) => rules.why_destination(textOf(job), String(id), surroundings(options)));
+  }
+
+  /** The job's decision as its input grows from nothing to 2 TiB, with each threshold found to the byte. */
+  sweep(job: Job | string, options?: DecideOptions): types.Sweep {
+    return this.#ask((rules) => rules.sweep(textOf(job), surroundings(options)));
+  }
+
+  /** `answers` that take a `needs_host` job to a decision: those of a server on which nothing is going on. */
+  standIns(job: Job | string): Record<string, types.Data> {
+    return this.#ask((rules) => rules.stand_ins(textOf(job)));
+  }
+
+  /** A job for which the rule that starts at this line fires, or null if none can be found. */
+  jobFiring(rule: { file: string; line: number }): Job | null {
+    return this.#ask((rules) => rules.job_firing(String(rule.file), rule.line, surroundings()));
+  }
+
+  /** Runs a YAML test suite against these rules, whichever files it names. */
+  test(suite: RuleFile): Located<types.TestReport> {
+    const report = this.#ask<types.TestReport>((rules) => rules.test(suite, surroundings()), suite);
+    return new Positions([...this.#files, suite]).locate(report);
+  }
+
+  /** The suite's text, with each failed test expecting what is decided now. */
+  updateTests(suite: RuleFile): string {
+    return this.#ask((rules) => rules.update_tests(suite, surroundings()), suite);
+  }
+
+  /** The suite's text, with one more test that expects the job's present decision. Empty text starts a suite. */
+  addTest(suite: RuleFile, name: string, job: Job | string): string {
+    return this.#ask((rules) => rules.add_test(suite, String(name), textOf(job), surroundings()), suite);
+  }
+
+  /** The merged rules. */
+  dump(): types.Data {
+    return this.#ask((rules) => rules.dump());
+  }
+
+  /** Gives the memory back now, rather than when the garbage collector gets to it. */
+  free(): void {
+    this.#rules?.free();
+    this.#rules = undefined;
+  }
+
+  #ask<T>(question: (rules: engine.Rules) => T, suite?: RuleFile): T {
+    const rules = this.#rules;
+    if (!rules) throw new AllotError("these rules have been freed; load them again");
+    return call(suite ? [suite] : this.#files, () => question(rules));
+  }
+
+  #located<T>(question: (rules: engine.Rules) => T): Located<T> {
+    return this.#positions.locate(this.#ask(question));
+  }
+}
+
+/** Later files override earlier ones. Rejects with an {@link AllotError} that lists every fault. */
+export async function load(files: readonly RuleFile[], options: LoadOptions = {}): Promise<RuleSet> {
+  checkKeys(options, ["variables"]);
+  await init();
+  return new RuleSet(files, textOf(options.variables));
+}
+
+/** Every problem in the files, even in ones that cannot be loaded. */
+export async function lint(
+  files: readonly RuleFile[],
+  options: LoadOptions = {},
+): Promise<Located<types.Diagnostic>[]> {
+  checkKeys(options, ["variables"]);
+  await init();
+  return new Positions(files).locate<types.Diagnostic[]>(
+    call(files, () => engine.lint(files, textOf(options.variables))),
+  );
+}
+
+/** The tools, users, roles, tags and variables that the files name, and where each rule is. They may be half typed. */
+export async function outline(files: readonly RuleFile[], options: LoadOptions = {}): Promise<types.Outline> {
+  checkKeys(options, ["variables"]);
+  await init();
+  return call(files, () => engine.outline(files, textOf(options.variables)));
+}
+
+export interface DiffOptions extends LoadOptions {
+  /** Without these, jobs are made from the rules themselves. */
+  jobs?: readonly (Job | string)[];
+  /** The most `changes` to list. The totals and groups still count them all. */
+  maxChanges?: number;
+}
+
+/** Which jobs a change to the rules moves, resizes or breaks, grouped by cause. */
+export async function diff(
+  oldFiles: readonly RuleFile[],
+  newFiles: readonly RuleFile[],
+  options: DiffOptions = {},
+): Promise<types.DiffReport & { changes: types.Change[] }> {
+  checkKeys(options, ["variables", "jobs", "maxChanges"]);
+  await init();
+  const [variables, jobs] = [textOf(options.variables), options.jobs?.map(textOf)];
+  const before = call(oldFiles, () => new engine.Rules(oldFiles, variables));
+  try {
+    const most = Math.min(options.maxChanges ?? Infinity, 2 ** 31);
+    return call(newFiles, () => before.diff(new engine.Rules(newFiles, variables), jobs, most, surroundings()));
+  } finally {
+    before.free();
+  }
+}
+
+/** The file's text, tidied. It keeps comments and never changes a decision. */
+export async function format(file: RuleFile): Promise<string> {
+  await init();
+  return call([file], () => engine.format(file));
+}
+
+/** The documentation of every key of the rule format and every name in rule code. */
+export async function reference(): Promise<types.Reference> {
+  await init();
+  return engine.reference();
+}

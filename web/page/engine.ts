@@ -1,0 +1,112 @@
+// Runs the engine in workers, so that no rule can hold up the page. Each lane is one worker with its own queue.
+
+/** A worker that is busy with a question nobody waits for is stopped after this long. */
+const OVERTAKEN_MS = 2_000;
+const TIME_LIMIT_MS = 60_000;
+
+interface Question {
+  /** Who asks. A newer question from the same asker takes the place of this one. */
+  asker: number;
+  /** Called only when the question's turn comes, since most are overtaken before that. */
+  request: () => string;
+  settle: (reply?: string) => void;
+}
+
+/** What a worker sends back: `reply` is JSON, and `broken` says that its engine must not be used again. */
+export interface Outcome {
+  reply: string;
+  broken: boolean;
+}
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** Compiled once for all the workers. Not streamed, because many file servers give `.wasm` the wrong media type. */
+export function engineModule(): Promise<WebAssembly.Module> {
+  compiled ??= fetch(new URL("engine.wasm", import.meta.url)).then(async (response) =>
+    WebAssembly.compile(await response.arrayBuffer()),
+  );
+  return compiled;
+}
+
+const failure = (message: string): string => JSON.stringify({ Err: { message, diagnostics: [] } });
+
+class Lane {
+  private worker?: Worker;
+  private waiting: Question[] = [];
+  private running?: { question: Question; since: number; timer: number };
+
+  add(question: Question): void {
+    this.waiting.push(question);
+    this.next();
+  }
+
+  withdraw(asker: number): void {
+    for (const question of this.waiting) if (question.asker === asker) question.settle();
+    this.waiting = this.waiting.filter((question) => question.asker !== asker);
+    if (this.running?.question.asker !== asker) return;
+    clearTimeout(this.running.timer);
+    const left = this.running.since + OVERTAKEN_MS - performance.now();
+    this.running.timer = window.setTimeout(() => this.finish(undefined, true), left);
+  }
+
+  private next(): void {
+    const question = this.running ? undefined : this.waiting.shift();
+    if (!question) return;
+    const late = failure(`the engine was stopped after ${TIME_LIMIT_MS / 1000} seconds`);
+    const timer = window.setTimeout(() => this.finish(late, true), TIME_LIMIT_MS);
+    this.running = { question, since: performance.now(), timer };
+    const request = question.request();
+    engineModule().then(
+      (module) => {
+        if (this.running?.question === question) (this.worker ??= this.start(module)).postMessage(request);
+      },
+      (error: unknown) => this.finish(failure(`the engine could not be loaded (${String(error)})`), true),
+    );
+  }
+
+  private start(module: WebAssembly.Module): Worker {
+    const worker = new Worker(new URL("worker.js", import.meta.url));
+    worker.onmessage = ({ data }: MessageEvent<Outcome>) => this.finish(data.reply, data.broken);
+    worker.onerror = () => this.finish(failure("the engine could not be started; reload the page"), true);
+    worker.postMessage(module);
+    return worker;
+  }
+
+  private finish(reply: string | undefined, stop: boolean): void {
+    if (stop) {
+      this.worker?.terminate();
+      this.worker = undefined;
+    }
+    clearTimeout(this.running?.timer);
+    this.running?.question.settle(reply);
+    this.running = undefined;
+    this.next();
+  }
+}
+
+const lanes = new Map<string, Lane>();
+const delayed = new Map<number, () => void>();
+
+/** Asks after `delay` milliseconds. Resolves to the reply, or to nothing if the question was withdrawn in time. */
+export function ask(asker: number, lane: string, delay: number, request: () => string): Promise<string | undefined> {
+  withdraw(asker);
+  const queue = lanes.get(lane) ?? new Lane();
+  lanes.set(lane, queue);
+  return new Promise((settle) => {
+    if (delay === 0) return queue.add({ asker, request, settle });
+    const timer = setTimeout(() => {
+      delayed.delete(asker);
+      queue.add({ asker, request, settle });
+    }, delay);
+    delayed.set(asker, () => {
+      clearTimeout(timer);
+      settle(undefined);
+    });
+  });
+}
+
+export function withdraw(asker: number): void {
+  delayed.get(asker)?.();
+  delayed.delete(asker);
+  for (const lane of lanes.values()) lane.withdraw(asker);
+}

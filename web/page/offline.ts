@@ -1,0 +1,40 @@
+// The service worker. It keeps one whole build, and serves it when the network does not answer.
+
+declare const self: ServiceWorkerGlobalScope;
+/** Filled in by the build: the site's files, and a hash of them all. */
+declare const SITE: { files: string[]; hash: string };
+
+const PATIENCE_MS = 4_000;
+// Several playgrounds may share an origin, each under its own path.
+const prefix = `allot ${self.registration.scope} `;
+const cacheName = prefix + SITE.hash;
+const addresses = SITE.files.map((file) => new URL(file, self.registration.scope).href);
+
+async function keep(): Promise<void> {
+  const cache = await caches.open(cacheName);
+  await cache.addAll(addresses.map((address) => new Request(address, { cache: "no-cache" })));
+  await self.skipWaiting();
+}
+
+async function dropOlderBuilds(): Promise<void> {
+  const older = (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== cacheName);
+  await Promise.all(older.map((name) => caches.delete(name)));
+  await self.clients.claim();
+}
+
+async function serve(request: Request, address: string): Promise<Response> {
+  const fetched = fetch(request, { cache: "no-cache" });
+  const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
+  const response = await Promise.race([fetched.catch(() => undefined), late]);
+  return response?.ok ? response : ((await caches.match(address, { cacheName })) ?? fetched);
+}
+
+self.addEventListener("install", (event) => event.waitUntil(keep()));
+self.addEventListener("activate", (event) => event.waitUntil(dropOlderBuilds()));
+self.addEventListener("fetch", (event) => {
+  const { origin, pathname } = new URL(event.request.url);
+  const address = origin + pathname.replace(/\/$/, "/index.html");
+  if (addresses.includes(address)) event.respondWith(serve(event.request, address));
+});
+
+export {};

@@ -1,0 +1,188 @@
+//! The decision at a glance, and the engine's answers that several panes share.
+
+use std::rc::Rc;
+
+use allot_core::data::Data;
+use allot_core::decide::{Placement, Reason, RuleOutcome};
+use allot_core::explain::{DestinationOutcome, Explanation, Section};
+use allot_core::outline::Outline;
+use allot_core::quantity::{format_amount, format_seconds};
+use allot_workspace::job::read_value;
+use yew::prelude::*;
+
+use crate::engine::{Answer, Call, Failure, Lane, use_engine};
+use crate::page::json;
+use crate::state::{Store, use_store};
+use crate::widgets::{failure, place_link, plain, prose};
+
+#[derive(Clone, PartialEq)]
+pub struct Live {
+    pub explanation: Answer<Explanation>,
+    pub outline: Answer<Outline>,
+}
+
+#[hook]
+pub fn use_live() -> Live {
+    use_context().expect("every pane is inside Panes")
+}
+
+#[hook]
+pub fn use_live_answers(store: &Store) -> Live {
+    let explain = store.file().map(|_| Call::method(store.rules(), "explain", (store.job(),)));
+    let mut explanation = use_engine::<Explanation, _>(Lane::Live, explain);
+    // Rules load even with a condition half typed, and only fail the job. That too keeps the last good decision.
+    let last_good = use_mut_ref(|| None);
+    let reason = explanation.value.as_ref().and_then(|explanation| explanation.decision.reason());
+    match reason
+        .filter(|reason| reason.error.as_deref().is_some_and(|it| matches!(it, "SyntaxError" | "IndentationError")))
+    {
+        Some(Reason { message, .. }) if last_good.borrow().is_some() => {
+            let half_typed = Rc::new(Failure { message: message.clone(), diagnostics: Vec::new() });
+            explanation.failure.get_or_insert(half_typed);
+            explanation.value = last_good.borrow().clone();
+        }
+        _ => *last_good.borrow_mut() = explanation.value.clone(),
+    }
+    Live { explanation, outline: use_engine(Lane::Check, Some(Call::on_files(store.rules(), "outline"))) }
+}
+
+impl Live {
+    /// For the editor's gutter, as JSON: the lines of all the file's rules, if known yet, and how those that ran did.
+    pub fn rule_marks(&self, file: &str) -> Option<String> {
+        let all = self.outline.current().map(|outline| outline.rules.iter().filter(|place| place.file == file));
+        let all: Option<Vec<u32>> = all.map(|places| places.map(|place| place.line).collect());
+        let ran = self.explanation.current()?.rules.iter().filter(|rule| rule.place.file == file);
+        Some(json(&(all, ran.map(|rule| (rule.place.line, rule_state(rule.outcome).0)).collect::<Vec<_>>())))
+    }
+}
+
+/// The class of a rule's mark, and the same in words.
+pub fn rule_state(outcome: RuleOutcome) -> (&'static str, &'static str) {
+    match outcome {
+        RuleOutcome::Fired => ("fired", "Fired"),
+        RuleOutcome::NotMet => ("passed", "Did not fire"),
+        RuleOutcome::Raised => ("failed", "Could not be tested"),
+    }
+}
+
+/// A decision's `status` in words.
+pub fn headline(status: &str) -> &'static str {
+    match status {
+        "ok" => "Placed",
+        "refused" => "Refused",
+        "no_destination" => "No destination",
+        "wait" => "Must wait",
+        "needs_host" => "Needs the live host",
+        _ => "Error",
+    }
+}
+
+#[component]
+pub fn Glance() -> Html {
+    let (store, Live { explanation: answer, .. }) = (use_store(), use_live());
+    let shown = answer.value.as_deref().filter(|_| store.file().is_some());
+    let chip = shown.map(|Explanation { decision, .. }| match decision.status() {
+        _ if answer.failure.is_some() => html!(<span class="chip warn">{"Stale: the last good decision"}</span>),
+        status => html!(<span class={classes!("chip", tone(status))}>{headline(status)}</span>),
+    });
+    html! {
+        <>
+            <div class="bar"><h2>{"Decision"}</h2>{chip}</div>
+            <div class="body stack" tabindex="0" aria-busy={(!answer.fresh && store.file().is_some()).to_string()}>
+                <p class="spoken" role="status">{shown.map(|explanation| explanation.decision.headline())}</p>
+                <div class={classes!("group", answer.failure.is_some().then_some("stale"))}>
+                    if let Some(explanation) = shown {
+                        {tiles(&store, explanation)}
+                        {notes(&store, explanation)}
+                    } else if answer.failure.is_none() {
+                        <p class="empty">{store.file().map_or("Add rules to see a decision.", |_| "Starting the engine…")}</p>
+                    }
+                </div>
+                if let Some(cause) = &answer.failure { <p class="banner warn">{failure(&store, cause)}</p> }
+            </div>
+        </>
+    }
+}
+
+fn tone(status: &str) -> &'static str {
+    match status {
+        "ok" => "good",
+        "wait" | "needs_host" => "warn",
+        _ => "bad",
+    }
+}
+
+fn tiles(store: &Store, explanation: &Explanation) -> Html {
+    let resources = || explanation.values.iter().filter(|step| step.section == Section::Resources);
+    let placement = explanation.decision.placement();
+    let tile = |(name, title, unit): (&'static str, &'static str, &'static str)| {
+        let step = resources().find(|step| step.name == name && step.value != Data::Null);
+        let source = step.map(|step| step.clamp.as_ref().map_or(&step.source, |clamp| &clamp.source));
+        let source = source.map(|it| it.place.as_ref().map_or_else(|| prose(&it.by), |place| place_link(store, place)));
+        let amount = step.map(|step| step.value.as_f64().map_or_else(|| plain(&step.value), format_amount));
+        html! {
+            <div class={classes!("tile", name, step.is_none().then_some("unset"))}>
+                <dt>{title}{placement.is_none().then_some(" asked for")}</dt>
+                <dd class="amount">{amount.unwrap_or("–".into())}<small>{step.map(|_| unit)}</small></dd>
+                <dd class="source">{source.unwrap_or("not set".into())}</dd>
+            </div>
+        }
+    };
+    let chosen = explanation.destinations.iter().find(|step| step.outcome == DestinationOutcome::Chosen);
+    html! {
+        if placement.is_some() || resources().next().is_some() {
+            <dl class="tiles">
+                {for [("cores", "Cores", ""), ("mem", "Memory", " GiB"), ("gpus", "GPUs", "")].map(tile)}
+                if let Some(placement) = placement {
+                    <div class="tile destination">
+                        <dt>{"Destination"}</dt>
+                        <dd class="amount">{placement.destination.as_str()}<small>{particulars(placement)}</small></dd>
+                        <dd class="source">{chosen.map(|step| place_link(store, &step.place))}</dd>
+                    </div>
+                }
+            </dl>
+        }
+    }
+}
+
+fn particulars(Placement { runner, allotment, .. }: &Placement) -> String {
+    let names = [runner, &allotment.queue].into_iter().flatten().map(ToString::to_string);
+    let parts = names.chain(allotment.walltime.map(|seconds| format_seconds(seconds as f64)));
+    parts.map(|part| format!(" · {part}")).collect()
+}
+
+fn notes(store: &Store, Explanation { decision, .. }: &Explanation) -> Html {
+    html! {
+        <>
+            if let Some(reason) = decision.reason() {
+                <p class={classes!("banner", tone(decision.status()))}>
+                    {prose(&reason.message)}{" "}{reason.place.as_ref().map(|place| place_link(store, place))}
+                </p>
+                if reason.answer.is_some() { <StandIns /> }
+            }
+            {for decision.warnings.iter().map(|warning| html!(<p class="banner warn">{prose(&warning.message)}</p>))}
+        </>
+    }
+}
+
+/// Offers to answer for the live host.
+#[component]
+fn StandIns() -> Html {
+    let store = use_store();
+    let answers = use_engine::<Data, _>(Lane::Live, Some(Call::method(store.rules(), "standIns", (store.job(),))));
+    let answers = answers.current().and_then(|answers| answers.as_map()).unwrap_or_default().to_vec();
+    let shown: Vec<String> = answers.iter().map(|(name, value)| format!("`{name}: {value}`")).collect();
+    let onclick = store.on(move |state, _| {
+        for (name, value) in &answers {
+            state.edit_job(|job| job.set(&["answers", name.as_str()], Some(read_value(&value.to_string()))));
+        }
+    });
+    html! {
+        if !shown.is_empty() {
+            <div class="row wrap">
+                <button class="primary" {onclick}>{"Answer for the host"}</button>
+                <p class="hint">{"as an idle server would: "}{prose(&shown.join(", "))}</p>
+            </div>
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The panels under the decision. Each is one file and one line of [`PANELS`]; only the open one asks the engine.
+
+mod chart;
+mod compare;
+mod settings;
+mod tests;
+mod why;
+
+use yew::prelude::*;
+
+use crate::state::use_store;
+use crate::widgets::tab;
+
+type Panel = (&'static str, fn() -> Html);
+
+const PANELS: &[Panel] = &[
+    ("Why", || html!(<why::Why />)),
+    ("Settings", || html!(<settings::Settings />)),
+    ("Chart", || html!(<chart::Chart />)),
+    ("Tests", || html!(<tests::Tests />)),
+    ("Compare", || html!(<compare::Compare />)),
+];
+
+#[component]
+pub fn Panels() -> Html {
+    let store = use_store();
+    let (open, draw) = *PANELS.iter().find(|(title, _)| *title == store.panel).unwrap_or(&PANELS[0]);
+    let tabs =
+        PANELS.iter().map(|&(title, _)| tab(title == open, store.on(move |state, _| state.panel = title), title));
+    html! {
+        <>
+            <div class="tabs" role="tablist" aria-label="Panels">{for tabs}</div>
+            <div key={open} class="body stack" role="tabpanel" aria-label={open} tabindex="0">{draw()}</div>
+        </>
+    }
+}

@@ -1,0 +1,202 @@
+//! Small parts that every pane and panel uses. Text is only ever put in text nodes.
+
+use std::rc::Rc;
+
+use allot_core::data::Data;
+use allot_core::source::Place;
+use wasm_bindgen::closure::Closure;
+use web_sys::{Element, HtmlDialogElement, HtmlInputElement};
+use yew::prelude::*;
+
+use crate::engine::{Answer, Failure};
+use crate::page;
+use crate::state::Store;
+
+/// `name` is a class `i-NAME` in `web/style/icons.css`.
+pub fn icon(name: &str) -> Html {
+    html!(<span class={format!("icon i-{name}")} aria-hidden="true" />)
+}
+
+pub fn button(name: &str, label: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html!(<button type="button" {onclick}>{icon(name)}<span class="label">{label}</span></button>)
+}
+
+pub fn icon_button(name: &str, label: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Html {
+    let label = label.into();
+    html!(<button type="button" class="quiet" aria-label={&label} title={&label} {onclick}>{icon(name)}</button>)
+}
+
+/// One of the engine's sentences, with what it has in backticks set as code.
+pub fn prose(text: &str) -> Html {
+    let part = |(index, part): (usize, &str)| if index % 2 == 1 { html!(<code>{part}</code>) } else { part.into() };
+    if text.matches('`').count() % 2 == 1 { text.into() } else { text.split('`').enumerate().map(part).collect() }
+}
+
+/// Text without its quotes, and anything else as JSON.
+pub fn plain(value: &Data) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A link to a line of the rules.
+pub fn place_link(store: &Store, place: &Place) -> Html {
+    let target = place.clone();
+    let onclick = store.on(move |state, _| state.reveal(target.clone()));
+    html!(<button type="button" class="place" {onclick}>{place.to_string()}</button>)
+}
+
+pub fn failure(store: &Store, failure: &Failure) -> Html {
+    match failure.diagnostics.first() {
+        Some(first) => html!(<>{prose(&first.message)}{" "}{place_link(store, &first.place)}</>),
+        None => prose(&failure.message),
+    }
+}
+
+/// Draws the last good answer, dimmed while it is out of date, under the reason if the engine failed.
+pub fn answered<T>(store: &Store, answer: &Answer<T>, draw: impl FnOnce(&T) -> Html) -> Html {
+    let waiting = || html!(if answer.failure.is_none() { <p class="empty">{"Working…"}</p> });
+    html! {
+        <div class="stack" aria-busy={(!answer.fresh).to_string()}>
+            if let Some(cause) = &answer.failure { <p class="banner bad">{failure(store, cause)}</p> }
+            <div class={classes!("stack", answer.failure.is_some().then_some("stale"))}>
+                {answer.value.as_deref().map_or_else(waiting, draw)}
+            </div>
+        </div>
+    }
+}
+
+/// One tab of a `role="tablist"`. The page gives every such list its arrow keys.
+pub fn tab(selected: bool, onclick: Callback<MouseEvent>, label: impl Into<Html>) -> Html {
+    let tabindex = if selected { "0" } else { "-1" };
+    html!(<button type="button" role="tab" aria-selected={selected.to_string()} {tabindex} {onclick}>{label.into()}</button>)
+}
+
+pub fn typed(event: &Event) -> String {
+    event.target_unchecked_into::<HtmlInputElement>().value()
+}
+
+#[derive(PartialEq, Properties)]
+pub struct FieldProps {
+    pub label: AttrValue,
+    pub value: AttrValue,
+    pub on_input: Callback<String>,
+    #[prop_or_default]
+    pub placeholder: Option<AttrValue>,
+    /// The id of a `<datalist>`.
+    #[prop_or_default]
+    pub list: Option<AttrValue>,
+    #[prop_or_default]
+    pub disabled: bool,
+}
+
+/// A labelled text field. It shows what was typed until it is left, however the value is tidied meanwhile.
+#[component]
+pub fn Field(props: &FieldProps) -> Html {
+    let draft = use_state(|| None::<AttrValue>);
+    let value = draft.as_ref().unwrap_or(&props.value).clone();
+    let (keep, on_input) = (draft.setter(), props.on_input.clone());
+    let oninput = move |event: InputEvent| {
+        keep.set(Some(typed(&event).into()));
+        on_input.emit(typed(&event));
+    };
+    html! {
+        <label class="field">
+            <span>{&props.label}</span>
+            <input {value} {oninput} onblur={move |_| draft.set(None)} placeholder={&props.placeholder}
+                list={&props.list} disabled={props.disabled} spellcheck="false" autocomplete="off" autocapitalize="off" />
+        </label>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Closable {
+    pub on_close: Callback<()>,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct DialogProps {
+    pub title: AttrValue,
+    pub on_close: Callback<()>,
+    pub children: Html,
+    #[prop_or_default]
+    pub class: Classes,
+}
+
+/// A modal dialog, open for as long as it is drawn.
+#[component]
+pub fn Dialog(DialogProps { title, on_close, children, class }: &DialogProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        let opener = web_sys::window().and_then(|window| window.document()?.active_element());
+        node.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
+        move || drop(opener.map(|opener| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(opener).focus()))
+    });
+    html! {
+        <dialog ref={node} class={class.clone()} aria-label={title} onclose={on_close.reform(drop)}>
+            <div class="bar"><h2>{title}</h2>{icon_button("close", "Close", on_close.reform(drop))}</div>
+            {children.clone()}
+        </dialog>
+    }
+}
+
+/// A CodeMirror editor that lives as long as the component. `on_event` gets `edit` with the new text, `rule` with the
+/// rule whose gutter mark was clicked, and `fix` with a diagnostic as JSON.
+#[hook]
+pub fn use_editor(node: &NodeRef, for_rules: bool, on_event: Callback<(String, String)>) -> EditorHandle {
+    let editor = use_mut_ref(|| None::<page::Editor>);
+    let handler = use_mut_ref(Callback::noop);
+    *handler.borrow_mut() = on_event;
+    let slot = editor.clone();
+    use_effect_with(node.clone(), move |node| {
+        let listener = Closure::new(move |kind, detail| {
+            let handler = handler.borrow().clone();
+            handler.emit((kind, detail));
+        });
+        *slot.borrow_mut() = node.cast::<Element>().map(|parent| page::Editor::new(&parent, for_rules, &listener));
+        move || {
+            slot.take().inspect(|editor| editor.destroy());
+            drop(listener);
+        }
+    });
+    EditorHandle(editor)
+}
+
+#[derive(Clone)]
+pub struct EditorHandle(Rc<std::cell::RefCell<Option<page::Editor>>>);
+
+/// Tells the editor about a value whenever it changes.
+#[hook]
+pub fn use_editor_update<T: PartialEq + 'static>(editor: &EditorHandle, value: T, tell: fn(&page::Editor, &T)) {
+    let editor = editor.clone();
+    use_effect_with(value, move |value| editor.0.borrow().iter().for_each(|editor| tell(editor, value)));
+}
+
+#[derive(PartialEq, Properties)]
+pub struct YamlEditorProps {
+    /// Its name for screen readers.
+    pub label: &'static str,
+    pub text: Rc<str>,
+    pub on_edit: Callback<Rc<str>>,
+}
+
+#[component]
+pub fn YamlEditor(YamlEditorProps { label, text, on_edit }: &YamlEditorProps) -> Html {
+    let node = use_node_ref();
+    let editor = use_editor(&node, false, on_edit.reform(|(_, text): (String, String)| text.into()));
+    use_editor_update(&editor, (*label, text.clone()), |editor, (label, text)| editor.show(label, text));
+    html!(<div class="editor small" ref={node} />)
+}
+
+/// What the fields whose `list` is `id` suggest.
+pub fn suggestions(id: &'static str, values: &[allot_core::Str]) -> Html {
+    html!(<datalist {id}>{for values.iter().map(|value| html!(<option value={value.to_string()} />))}</datalist>)
+}
+
+/// A titled list of `<li>`s, or nothing if there are none.
+pub fn section(title: &str, items: impl Iterator<Item = Html>) -> Html {
+    let items: Vec<Html> = items.collect();
+    html!(if !items.is_empty() { <section><h3>{title}</h3><ul>{for items}</ul></section> })
+}

@@ -1,0 +1,141 @@
+// Chromium, and the playground as a user meets it: by the roles and names of its parts.
+
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { chromium } from "playwright-core";
+
+import { serve } from "../serve.js";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+export function launch() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  assert(executablePath, "install Chromium, or set CHROMIUM to its path");
+  return chromium.launch({ executablePath });
+}
+
+let shared;
+
+/** One browser and one server for all the tests. The site is under a sub-path, as it may be anywhere. */
+function start() {
+  return (shared ??= Promise.all([launch(), serve(join(root, "dist"))]));
+}
+
+export async function stop() {
+  const [browser, server] = await start();
+  await browser.close();
+  server.stop();
+}
+
+/**
+ * Opens the playground in a fresh profile, at a `#fragment` or a whole link, and runs `use` on it.
+ * Any uncaught error, and any request to another origin than those `allowed`, fails it.
+ */
+export async function inPlayground(address, use, { allowed = [], ...options } = {}) {
+  const [browser, server] = await start();
+  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, ...options });
+  const url = new URL(address, `${server.url}playground/`);
+  const faults = [];
+  context.setDefaultTimeout(60_000);
+  context.on("weberror", (thrown) => faults.push(String(thrown.error())));
+  context.on("request", (request) => {
+    if (![url.origin, ...allowed].includes(new URL(request.url()).origin)) faults.push(`asked for ${request.url()}`);
+  });
+  try {
+    const app = new Playground(await context.newPage());
+    await app.page.goto(url.href);
+    await app.settled();
+    const result = await use(app);
+    assert.deepEqual(faults, []);
+    return result;
+  } finally {
+    await context.close();
+  }
+}
+
+export class Playground {
+  constructor(page) {
+    this.page = page;
+    this.editor = page.locator(".rules .file .cm-content");
+    this.decision = page.getByRole("region", { name: "Decision" });
+    this.details = page.getByRole("region", { name: "Details" });
+    this.notice = page.locator(".notice");
+  }
+
+  /** Waits until the engine has answered every question. */
+  async settled() {
+    await this.page.waitForFunction(
+      () => document.querySelector("main") && !document.querySelector("[aria-busy=true]"),
+    );
+  }
+
+  field(label) {
+    return this.page.getByLabel(label, { exact: true });
+  }
+
+  async press(name) {
+    await this.page.getByRole("button", { name }).first().click();
+    await this.settled();
+  }
+
+  async openTab(name) {
+    await this.page.getByRole("tab", { name }).click();
+    await this.settled();
+  }
+
+  async fill(label, text) {
+    await this.field(label).fill(text);
+    await this.settled();
+  }
+
+  /** Replaces the open file's text. */
+  async write(text) {
+    await this.editor.focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+    await this.settled();
+  }
+
+  /** Gives the file picker paths, or `{ name, text }`s. */
+  async choose(files) {
+    await this.press("Add files");
+    const opened = this.page.waitForEvent("filechooser");
+    await this.page.getByRole("dialog").getByRole("button", { name: "Choose files" }).click();
+    const given = (file) =>
+      file.name ? { name: file.name, mimeType: "text/plain", buffer: Buffer.from(file.text) } : file;
+    await (await opened).setFiles(files.map(given));
+  }
+
+  /** Presses a button, and gives the text of the file that it downloads. */
+  async download(name) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
+    return readFileSync(await download.path(), "utf8");
+  }
+
+  /** Cores, memory, GPUs and destination. */
+  async glance() {
+    await this.settled();
+    return this.decision.locator(".amount").evaluateAll((all) => all.map((amount) => amount.firstChild.textContent));
+  }
+
+  /** Waits for some text within a part of the page, and says what is there instead if it never comes. */
+  async shows(part, text) {
+    const found = part.filter({ hasText: text }).first().waitFor();
+    await found.catch(async () => assert.fail(`no ${text} in: ${await part.allInnerTexts()}`));
+  }
+
+  async assertAccessible() {
+    await this.page.evaluate(readFileSync(new URL("../node_modules/axe-core/axe.min.js", import.meta.url), "utf8"));
+    const { violations } = await this.page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    assert.deepEqual(
+      serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)),
+      [],
+    );
+  }
+}

@@ -1,0 +1,81 @@
+// The keystroke benchmark: node web/tests/keystroke.js RULES...
+// It loads the rule files into dist/playground and types in the largest. A keystroke's time runs from its key event
+// to the first frame after the decision shows what was typed.
+
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+
+import { inPlayground, stop } from "./browser.js";
+
+const KEYSTROKES = 100;
+/** Between keystrokes. The longer ones let lint start, so that typing is also timed while it runs. */
+const PAUSES_MS = [60, 60, 60, 60, 330];
+
+const files = process.argv.slice(2).map((path) => ({ name: basename(path), text: readFileSync(path, "utf8") }));
+if (files.length === 0) throw new Error("usage: node web/tests/keystroke.js RULES...");
+const largest = files.reduce((one, other) => (other.text.length > one.text.length ? other : one));
+// An entry of our own at the top of its tools, so that every keystroke changes the decision.
+const edited = largest.text.replace(/^tools:.*\n/m, "$&  keystroke_benchmark:\n    mem: 2\n");
+if (edited === largest.text) throw new Error(`${largest.name} has no \`tools:\` line`);
+const line = edited.slice(0, edited.indexOf("keystroke_benchmark")).split("\n").length + 1;
+largest.text = edited;
+
+/** Runs in the page. Resolves to when the editor, and then the decision, were next drawn. */
+function timeNextKey(amount) {
+  const drawn = () =>
+    new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now()))));
+  const shown = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (document.querySelector(".tile.mem .amount")?.firstChild.textContent !== amount) return;
+      observer.disconnect();
+      resolve(drawn());
+    });
+    observer.observe(document.querySelector(".glance"), { subtree: true, childList: true, characterData: true });
+  });
+  const pressed = new Promise((resolve) => addEventListener("keydown", resolve, { once: true, capture: true }));
+  window.timing = pressed.then(async ({ timeStamp }) => ({
+    echo: (await drawn()) - timeStamp,
+    decision: (await shown) - timeStamp,
+  }));
+}
+
+const timings = await inPlayground("", async (app) => {
+  const { page } = app;
+  await app.openTab("YAML");
+  await page.getByRole("textbox", { name: "Job as YAML" }).fill("tool: keystroke_benchmark");
+  await app.openTab("Form");
+  await app.choose(files);
+  await app.shows(page.locator(".files"), `${files.length}${files.at(-1).name.split(".")[0]}`);
+  await app.settled();
+  await app.decision.getByRole("button", { name: new RegExp(`:${line}$`) }).click();
+  await page.locator(".rules .cm-focused").waitFor();
+  await page.keyboard.press("End");
+  const timings = [];
+  for (let count = 0; count < KEYSTROKES; count++) {
+    await page.evaluate(timeNextKey, count % 2 ? "2" : "21");
+    await page.keyboard.press(count % 2 ? "Backspace" : "1");
+    timings.push(await page.evaluate(() => window.timing));
+    await page.waitForTimeout(PAUSES_MS[count % PAUSES_MS.length]);
+  }
+  return timings;
+}).finally(stop);
+
+function report(title, times) {
+  const at = (share) => times.toSorted((one, other) => one - other)[Math.ceil(times.length * share) - 1].toFixed(0);
+  console.log(`${title}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, most ${at(1)} ms`);
+}
+
+const duringLint = timings.filter((_, count) => count > 0 && count % PAUSES_MS.length === 0);
+console.log(`${KEYSTROKES} keystrokes in ${files.reduce((sum, { text }) => sum + text.length, 0)} characters of rules`);
+report(
+  "key to decision",
+  timings.map(({ decision }) => decision),
+);
+report(
+  "key to editor",
+  timings.map(({ echo }) => echo),
+);
+report(
+  "key to editor, just after lint starts",
+  duringLint.map(({ echo }) => echo),
+);

@@ -1,0 +1,41 @@
+//! Share links. The URL fragment is `v1.` and then the workspace as JSON, compressed by zlib, in URL-safe base64.
+//! zlib's checksum is what tells a link that was cut or changed from a whole one.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::TINFLStatus;
+
+use crate::Workspace;
+
+const VERSION: &str = "1";
+/// The engine's limits on rules and on a job, together.
+pub const MAX_BYTES: usize = 20 << 20;
+
+/// The fragment, without its `#`.
+pub fn encode(workspace: &Workspace) -> String {
+    let json = serde_json::to_vec(workspace).unwrap_or_default();
+    format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 9)))
+}
+
+/// The workspace in a fragment, or why there is none, as the end of "This link cannot be opened: ".
+pub fn decode(fragment: &str) -> Result<Workspace, String> {
+    const DAMAGED: &str = "it was cut short or changed on its way here. Ask for it again, or for the files";
+    let (version, packed) = fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or(DAMAGED)?;
+    if version != VERSION {
+        let is_newer = version.parse::<u32>().is_ok_and(|version| version > 1);
+        return Err(if is_newer { "it was made by a newer playground. Open it in that one" } else { DAMAGED }.into());
+    }
+    // Mail and chat programs take the punctuation after a link for part of it.
+    let packed = packed.trim_end_matches(['.', ',', ';', ')', '>', ' ']);
+    let packed = URL_SAFE_NO_PAD.decode(packed).map_err(|_| DAMAGED)?;
+    let json =
+        miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES).map_err(|error| {
+            match error.status {
+                TINFLStatus::HasMoreOutput => format!("it unpacks to more than {} MiB", MAX_BYTES >> 20),
+                _ => DAMAGED.into(),
+            }
+        })?;
+    let workspace: Workspace = serde_json::from_slice(&json).map_err(|_| DAMAGED)?;
+    workspace.check()?;
+    Ok(workspace)
+}

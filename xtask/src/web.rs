@@ -1,0 +1,139 @@
+//! The npm package and the playground. This builds their WebAssembly into `web/generated`; `web/build.js` does the rest.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use crate::shell::{self, Outcome, Run, command};
+use crate::toolchain::{self, BROWSER, Cross};
+use crate::wasi;
+
+const GENERATED: &str = "web/generated";
+const PACKAGES: &str = "--locked --package allot-engine --package allot-playground";
+/// What rustc's `wasm32-unknown-unknown` uses. A stripped module no longer says so itself.
+const FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals --enable-reference-types \
+    --enable-nontrapping-float-to-int --enable-sign-ext";
+
+/// `ALLOT_WEB_PROFILE=web-dev` is much quicker to build, and much larger and slower.
+fn profile() -> String {
+    std::env::var("ALLOT_WEB_PROFILE").unwrap_or_else(|_| "web".into())
+}
+
+/// `cargo xtask play [--dev] [--port N]`.
+pub fn play(arguments: &[String]) -> Outcome {
+    let (mut profile, mut port, mut words) = (profile(), "8080".parse::<u16>()?, arguments.iter());
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--dev" => profile = "web-dev".into(),
+            "--port" => port = words.next().and_then(|port| port.parse().ok()).ok_or("--port takes a port's number")?,
+            _ => return Err(format!("unknown option `{word}`; there are --dev and --port N").into()),
+        }
+    }
+    generate(&profile)?;
+    command("node web/build.js playground").run()?;
+    command("node web/serve.js dist/playground").arg(port.to_string()).run()
+}
+
+pub fn playground() -> Outcome {
+    generate(&profile())?;
+    command("node web/build.js playground").run()
+}
+
+pub fn tarball() -> Outcome {
+    generate(&profile())?;
+    wasi::build()?;
+    command("node web/build.js tarball").run()
+}
+
+pub fn style() -> Outcome {
+    generate(&profile())?;
+    let clippy = Cross::new(BROWSER)?.cargo(&format!("clippy {PACKAGES}"))?.args(["--", "--deny", "warnings"]).run();
+    command("npm run --silent --prefix web check").run().and(clippy)
+}
+
+pub fn test_playground() -> Outcome {
+    playground()?;
+    node_tests("playground")
+}
+
+pub fn test_package() -> Outcome {
+    tarball()?;
+    command("cargo build --locked").run()?;
+    node_tests("package")
+}
+
+pub fn size() -> Outcome {
+    playground()?;
+    command("node web/tests/size.js").run()
+}
+
+/// Runs `web/tests/NAME.js`, which may use a browser and the native command.
+fn node_tests(name: &str) -> Outcome {
+    let browsers = ["chromium", "chromium-browser", "google-chrome"];
+    if std::env::var_os("CHROMIUM").is_none() && browsers.iter().all(|browser| shell::find(browser).is_none()) {
+        shell::install_from_debian("chromium")?;
+    }
+    let mut node = command(&format!("node --test-reporter=spec web/tests/{name}.js"));
+    node.env("ALLOT", shell::target().join("debug/allot")).run()
+}
+
+/// Fills `web/generated`, once however many steps need it.
+fn generate(profile: &str) -> Outcome {
+    static DONE: OnceLock<()> = OnceLock::new();
+    if DONE.get().is_some() {
+        return Ok(());
+    }
+    install_node_modules()?;
+    command("cargo build --locked --package allot-web-tools").run()?;
+    let cross = Cross::new(BROWSER)?;
+    cross.cargo(&format!("build {PACKAGES} --profile {profile}"))?.run()?;
+    for name in ["engine", "playground"] {
+        bind(&cross.output(profile).join(format!("allot_{name}.wasm")), name, profile)?;
+    }
+    tools().args(["types", "core/src", "web/package/types.txt"]).arg(format!("{GENERATED}/types.ts")).run()?;
+    DONE.get_or_init(|| ());
+    Ok(())
+}
+
+fn tools() -> Command {
+    Command::new(shell::target().join("debug/allot-web-tools"))
+}
+
+/// Writes the JavaScript for a module, and shrinks it, unless that is done already.
+fn bind(module: &Path, name: &str, profile: &str) -> Outcome {
+    let built = format!("{profile} {:?}", module.metadata()?.modified()?);
+    unless_stamped(Path::new(&format!("{GENERATED}/{name}.stamp")), &built, || {
+        tools().arg("bind").arg(module).args([GENERATED, name]).run()?;
+        let Some(optimiser) = wasm_opt(profile) else { return Ok(()) };
+        let bound = format!("{GENERATED}/{name}_bg.wasm");
+        Command::new(optimiser).args(FEATURES.split_whitespace()).args(["-O1", &bound, "-o", &bound]).run()
+    })
+}
+
+fn wasm_opt(profile: &str) -> Option<PathBuf> {
+    if profile != "web" {
+        return None;
+    }
+    let found = toolchain::conda().ok().map(|conda| conda.join("bin/wasm-opt")).or_else(|| shell::find("wasm-opt"));
+    if found.is_none() {
+        eprintln!("warning: there is no wasm-opt (binaryen), so the WebAssembly is left somewhat larger");
+    }
+    found
+}
+
+fn install_node_modules() -> Outcome {
+    shell::find("npm").ok_or("this needs Node.js 20 or later, with npm (https://nodejs.org)")?;
+    let wanted = std::fs::read_to_string("web/package-lock.json")?;
+    unless_stamped(Path::new("web/node_modules/.installed"), &wanted, || {
+        command("npm ci --prefix web --ignore-scripts --no-audit --no-fund --loglevel=error").run()
+    })
+}
+
+/// Does `work` unless `stamp` shows that it was last done for the same `inputs`.
+fn unless_stamped(stamp: &Path, inputs: &str, work: impl FnOnce() -> Outcome) -> Outcome {
+    if !std::fs::read_to_string(stamp).is_ok_and(|held| held == inputs) {
+        work()?;
+        std::fs::write(stamp, inputs)?;
+    }
+    Ok(())
+}

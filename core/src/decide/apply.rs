@@ -27,7 +27,11 @@ impl Decider<'_> {
                 continue;
             }
             let merged = self.fire(rule, (!has_fired).then_some(start), current).map_err(|stop| stop.in_rule(rule))?;
-            *current = self.expose(merged)?;
+            let earlier = core::mem::replace(current, self.expose(merged)?);
+            // The first `entity` is still within reach, as `self`.
+            if has_fired && Rc::strong_count(&earlier) == 2 {
+                current.succeed(&earlier);
+            }
             has_fired = true;
         }
         Ok(has_fired)
@@ -71,6 +75,7 @@ impl Decider<'_> {
         };
         self.record(|trace| trace.layers.push(applied.clone()));
         let mut merged = match unchanged {
+            None if !Rc::ptr_eq(&applied, rule) => applied.inherit_itself(),
             Some(start) => applied.inherit(start),
             None => applied.inherit(&*self.snapshot(current)?),
         };

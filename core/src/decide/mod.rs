@@ -3,6 +3,7 @@
 mod apply;
 mod decision;
 mod finish;
+mod json;
 mod machine;
 mod matching;
 pub mod objects;
@@ -63,6 +64,7 @@ struct Decider<'a> {
     trace: Option<&'a mut Trace>,
     /// The latest code to run, which is taken for the author of any change to an entity.
     author: Author,
+    shared_context: Table,
     /// What the job asks of a machine, where the rules have `nodes` or the job has such needs.
     demand: Option<Box<crate::gpu::Demand>>,
 }
@@ -74,7 +76,7 @@ impl<'a> Decider<'a> {
         let mut runtime = Runtime::for_job(job.clone());
         (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
         runtime.host = Link::to(options.host.clone());
-        Self { rules, runtime, trace, author: Author::default(), demand: None }
+        Self { rules, runtime, trace, author: Author::default(), shared_context: Table::default(), demand: None }
     }
 
     fn decide(mut self) -> Decision {
@@ -91,7 +93,7 @@ impl<'a> Decider<'a> {
     fn place(&mut self) -> Flow<Box<Placement>> {
         self.share_context(&self.rules.globals().context)?;
         galaxy::bind(&mut self.runtime)?;
-        let mapper = self.runtime.object(Mapper::new(self.rules))?;
+        let mapper = self.runtime.shared_object(Mapper::of(self.rules))?;
         self.runtime.set_variable(&const { Name::fixed("mapper") }, mapper);
 
         let combined = self.select()?;
@@ -130,10 +132,15 @@ impl<'a> Decider<'a> {
         }
     }
 
+    /// A context is laid over the variables several times in a decision, and is mostly what it was the last time.
     fn share_context(&mut self, context: &Table) -> Flow<()> {
         self.runtime.step(context.entries().len())?;
+        let last = core::mem::replace(&mut self.shared_context, context.clone());
+        let mut in_place = if self.runtime.has_kept_shared_variables() { last.entries() } else { &[] }.iter();
         for (name, setting) in context.entries() {
-            self.runtime.share_variable(name, &setting.value);
+            if !in_place.next().is_some_and(|(known, shared)| Rc::ptr_eq(shared, setting) && known == name) {
+                self.runtime.share_variable(name, &setting.value);
+            }
         }
         Ok(())
     }

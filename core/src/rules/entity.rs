@@ -10,6 +10,10 @@ use crate::script::Code;
 use crate::source::Span;
 use crate::value::Name;
 
+/// The fields that every kind has come first.
+const SHARED: usize = Field::If as usize;
+
+type Slot = Option<Rc<Setting>>;
 type Rules = Option<Rc<[(Name, Rc<Entity>)]>>;
 
 #[derive(Clone)]
@@ -19,7 +23,9 @@ pub struct Entity {
     /// The entry's key, or all of a rule.
     pub span: Span,
     pub is_abstract: bool,
-    fields: [Option<Rc<Setting>>; Field::COUNT],
+    fields: [Slot; SHARED],
+    /// The fields that only a rule, a destination or a pool has. Kept apart, since most mergers leave them alone.
+    own_fields: Option<Rc<[Slot; Field::COUNT - SHARED]>>,
     pub env: Env,
     pub params: Table,
     pub resubmit: Table,
@@ -44,21 +50,28 @@ pub struct Entity {
 impl Index<Field> for Entity {
     type Output = Option<Rc<Setting>>;
 
+    #[inline]
     fn index(&self, field: Field) -> &Self::Output {
-        &self.fields[field as usize]
+        match (field as usize).checked_sub(SHARED) {
+            None => &self.fields[field as usize],
+            Some(index) => self.own_fields.as_ref().map_or(&None, |own| &own[index]),
+        }
     }
 }
 
 impl IndexMut<Field> for Entity {
     fn index_mut(&mut self, field: Field) -> &mut Self::Output {
-        &mut self.fields[field as usize]
+        match (field as usize).checked_sub(SHARED) {
+            None => &mut self.fields[field as usize],
+            Some(index) => &mut Rc::make_mut(self.own_fields.get_or_insert_default())[index],
+        }
     }
 }
 
 impl Entity {
     pub fn new(kind: Kind, id: Str, span: Span) -> Self {
         let (env, params, resubmit, context, extras, tags, offered, rules, owner) = Default::default();
-        let (id, fields) = (Id::Text(id), [const { None }; Field::COUNT]);
+        let (id, fields) = (Id::Text(id), [const { None }; SHARED]);
         let (is_abstract, has_written_id, is_merged) = Default::default();
         Self {
             kind,
@@ -66,6 +79,7 @@ impl Entity {
             span,
             is_abstract,
             fields,
+            own_fields: None,
             env,
             params,
             resubmit,
@@ -111,7 +125,8 @@ impl Entity {
     pub fn settings(&self) -> impl Iterator<Item = &Rc<Setting>> {
         let tables = [&self.params, &self.resubmit, &self.context, &self.machine].into_iter().flat_map(Table::entries);
         let env = self.env.items().iter().map(|item| &item.setting);
-        self.fields.iter().flatten().chain(env).chain(tables.map(|(_, setting)| setting))
+        let own = self.own_fields.iter().flat_map(|own| own.iter());
+        self.fields.iter().chain(own).flatten().chain(env).chain(tables.map(|(_, setting)| setting))
     }
 
     /// Every expression, block and template of its own keys; not those of its rules.
@@ -137,6 +152,16 @@ impl Entity {
         merged
     }
 
+    /// What `self.inherit(self)` gives, which only settles any tag that code has put in two lists.
+    pub fn inherit_itself(&self) -> Self {
+        Self {
+            tags: self.tags.over(&self.tags),
+            offered: self.offered.over(&self.offered),
+            is_merged: true,
+            ..self.clone()
+        }
+    }
+
     /// As [`Entity::inherit`], but the tags of both must hold. The error is a tag that cannot.
     pub fn combine<'a>(&'a self, lower: &'a Self) -> Result<Self, &'a Tag> {
         let id = Id::combined((self.kind, &self.id), (lower.kind, &lower.id));
@@ -150,9 +175,12 @@ impl Entity {
             id,
             span: base.span,
             is_abstract: self.is_abstract,
-            fields: core::array::from_fn(|index| {
-                self.fields[index].as_ref().or(parent.fields[index].as_ref()).cloned()
-            }),
+            fields: first_of(&self.fields, &parent.fields),
+            own_fields: match (&self.own_fields, &parent.own_fields) {
+                (Some(own), Some(inherited)) if self.kind == parent.kind => Some(Rc::new(first_of(own, inherited))),
+                (own, inherited) if self.kind == parent.kind => own.as_ref().or(inherited.as_ref()).cloned(),
+                _ => base.own_fields.clone(),
+            },
             env: self.env.over(&parent.env),
             params: self.params.over(&parent.params),
             resubmit: self.resubmit.over(&parent.resubmit),
@@ -180,6 +208,11 @@ impl Entity {
             (own, inherited) => Some(overlay(own, inherited, merge_rule).into()),
         }
     }
+}
+
+#[inline]
+fn first_of<const N: usize>(own: &[Slot; N], inherited: &[Slot; N]) -> [Slot; N] {
+    core::array::from_fn(|index| own[index].as_ref().or(inherited[index].as_ref()).cloned())
 }
 
 /// Rules are merged by id, and only replaced when they merely share a key.

@@ -17,6 +17,7 @@ pub(super) struct PatternIndex {
     anchored: Trie,
     /// Keys that begin with `.*`, by what follows that.
     floating: Trie,
+    openings: Openings,
     keys: Vec<IndexedKey>,
 }
 
@@ -40,7 +41,11 @@ impl PatternIndex {
                 start.clear();
             }
         }
-        let trie = if floating.is_some() && !start.is_empty() { &mut self.floating } else { &mut self.anchored };
+        let is_floating = floating.is_some() && !start.is_empty();
+        if is_floating {
+            self.openings.insert(&start);
+        }
+        let trie = if is_floating { &mut self.floating } else { &mut self.anchored };
         trie.insert(&start, self.keys.len() as u32);
         self.keys.push(IndexedKey { position, text: key.clone(), is_only_a_start, pattern: OnceCell::new() });
         Ok(())
@@ -50,12 +55,14 @@ impl PatternIndex {
     pub fn matching(&self, subject: &str) -> Outcome<Vec<u32>> {
         let (mut found, mut pending) = (Vec::new(), Vec::new());
         self.anchored.collect(subject.as_bytes(), &mut pending, &mut found);
-        if let Some(root) = self.floating.nodes.first() {
+        if !self.floating.nodes.is_empty() {
             let first_line = subject.find('\n').map_or(subject.len(), |newline| newline + 1);
-            for (offset, first) in subject.bytes().enumerate().take(first_line) {
-                if root.may_go_on_with(first) && subject.is_char_boundary(offset) {
-                    self.floating.collect(&subject.as_bytes()[offset..], &mut pending, &mut found);
+            for offset in 0..first_line {
+                let rest = &subject.as_bytes()[offset..];
+                if !self.openings.may_begin(rest) || !subject.is_char_boundary(offset) {
+                    continue;
                 }
+                self.floating.collect(rest, &mut pending, &mut found);
                 if found.len() > 4 * self.keys.len() {
                     found.sort_unstable();
                     found.dedup();
@@ -123,6 +130,36 @@ fn may_branch_at_top(tail: &str) -> bool {
     false
 }
 
+/// A filter on the first three bytes of the floating starts, which rules out nearly every offset of a subject.
+#[derive(Default)]
+struct Openings {
+    bits: Vec<u64>,
+    /// Some start is too short or too wild for the filter.
+    admits_all: bool,
+}
+
+impl Openings {
+    const BITS: usize = 1 << 12;
+
+    fn bit([first, second, third]: [u8; 3]) -> usize {
+        (u32::from_le_bytes([first, second, third, 0]).wrapping_mul(0x9e37_79b1) >> 20) as usize
+    }
+
+    fn insert(&mut self, start: &[u8]) {
+        self.bits.resize(Self::BITS / 64, 0);
+        match start.first_chunk().filter(|opening| !opening.contains(&ANY)).copied().map(Self::bit) {
+            Some(bit) => self.bits[bit / 64] |= 1 << (bit % 64),
+            None => self.admits_all = true,
+        }
+    }
+
+    #[inline]
+    fn may_begin(&self, text: &[u8]) -> bool {
+        self.admits_all
+            || text.first_chunk().copied().map(Self::bit).is_some_and(|bit| self.bits[bit / 64] >> (bit % 64) & 1 == 1)
+    }
+}
+
 #[derive(Default)]
 struct Trie {
     nodes: Vec<TrieNode>,
@@ -131,19 +168,31 @@ struct Trie {
 #[derive(Default)]
 struct TrieNode {
     label: Vec<u8>,
-    /// By the first byte of their labels.
+    /// Sorted by the first byte of their labels.
     children: Vec<(u8, u32)>,
     keys: Vec<u32>,
 }
 
 impl TrieNode {
-    fn may_go_on_with(&self, next: u8) -> bool {
-        self.children.iter().any(|(first, _)| *first == next || *first == ANY)
-    }
-
     /// What is left of `subject` after this node's label.
     fn consume<'a>(&self, mut subject: &'a [u8]) -> Option<&'a [u8]> {
-        for byte in &self.label {
+        let mut label = &self.label[..];
+        // Eight ASCII characters at a time. In a label, only `ANY` has its top bit set.
+        while let Some(((wanted, later), (found, rest))) = label.split_first_chunk().zip(subject.split_first_chunk()) {
+            const TOP_BITS: u64 = 0x8080_8080_8080_8080;
+            let (wanted, found) = (u64::from_ne_bytes(*wanted), u64::from_ne_bytes(*found));
+            let wild = ((wanted & TOP_BITS) >> 7) * 0xff;
+            // Under `ANY`, only bytes from 0x20 to 0x7f are sure to be one character and no newline.
+            let unsure = (found | !((found | TOP_BITS) - 0x2020_2020_2020_2020)) & TOP_BITS;
+            if unsure & wild != 0 {
+                break;
+            }
+            if (wanted ^ found) & !wild != 0 {
+                return None;
+            }
+            (label, subject) = (later, rest);
+        }
+        for byte in label {
             let (first, rest) = subject.split_first()?;
             subject = match *byte {
                 _ if first == byte => rest,
@@ -175,12 +224,13 @@ impl Trie {
             let next = self.nodes.len();
             let node = &mut self.nodes[at];
             let Some(first) = start.first() else { return node.keys.push(key) };
-            if let Some((_, child)) = node.children.iter().find(|(byte, _)| byte == first) {
-                at = *child as usize;
-                continue;
+            match node.children.binary_search_by_key(first, |(byte, _)| *byte) {
+                Ok(position) => at = node.children[position].1 as usize,
+                Err(position) => {
+                    node.children.insert(position, (*first, next as u32));
+                    return self.nodes.push(TrieNode { label: start.to_vec(), children: Vec::new(), keys: vec![key] });
+                }
             }
-            node.children.push((*first, next as u32));
-            return self.nodes.push(TrieNode { label: start.to_vec(), children: Vec::new(), keys: vec![key] });
         }
     }
 
@@ -191,8 +241,11 @@ impl Trie {
             let node = &self.nodes[at as usize];
             let Some(rest) = node.consume(subject) else { continue };
             found.extend_from_slice(&node.keys);
-            let children = node.children.iter().filter(|(first, _)| *first == ANY || rest.first() == Some(first));
-            pending.extend(children.map(|(_, child)| (*child, rest)));
+            let Some(next) = rest.first() else { continue };
+            let exact = node.children.binary_search_by_key(next, |(first, _)| *first).ok().map(|at| &node.children[at]);
+            for (_, child) in exact.into_iter().chain(node.children.last().filter(|(first, _)| *first == ANY)) {
+                pending.push((*child, rest));
+            }
         }
     }
 }

@@ -47,6 +47,7 @@ pub struct RuleSet {
     destinations: Vec<Entry>,
     machines: machine::Machines,
     compiler: Compiler,
+    pub(crate) mapper: core::cell::OnceCell<Rc<crate::decide::objects::Mapper>>,
     /// Spent so far of [`limits::INHERITED`].
     merged: usize,
 }

@@ -1,6 +1,6 @@
 //! A piece of rule code with its place, compiled when first needed.
 
-use core::cell::{OnceCell, RefCell};
+use core::cell::{Cell, OnceCell, RefCell};
 use core::ops::Range;
 
 use super::{CompileError, Language, Mode, Program, python, rhai};
@@ -17,12 +17,14 @@ pub struct Code {
     /// The YAML scalar that holds it; for text that rule code made, the scalar that holds that code.
     pub span: Span,
     is_generated: bool,
+    /// The latest answer of [`Code::locate`]. Code that fails tends to fail in one place, job after job.
+    located: Cell<Option<(u32, u32, Span)>>,
     compiled: OnceCell<Compiled>,
 }
 
 impl Code {
     pub fn new(text: Str, mode: Mode, language: Language, span: Span) -> Self {
-        Self { text, mode, language, span, is_generated: false, compiled: OnceCell::new() }
+        Self { text, mode, language, span, is_generated: false, located: Cell::new(None), compiled: OnceCell::new() }
     }
 
     /// Text that the code at `span` made.
@@ -43,7 +45,11 @@ impl Code {
         if self.is_generated {
             return self.span;
         }
-        locate_in_scalar(sources.text(self.span), self.span, &self.text, bytes)
+        let known = self.located.get().filter(|(start, end, _)| (*start..*end) == bytes).map(|(.., span)| span);
+        let span =
+            known.unwrap_or_else(|| locate_in_scalar(sources.text(self.span), self.span, &self.text, bytes.clone()));
+        self.located.set(Some((bytes.start, bytes.end, span)));
+        span
     }
 
     /// What to tell an author whose code does not compile, when the compiler has nothing better.
@@ -82,7 +88,7 @@ impl Language {
 pub struct Compiler {
     rhai: rhai::Compiler,
     programs: RefCell<OrderedMap<(Str, Mode, Language), Compiled>>,
-    bytes: core::cell::Cell<usize>,
+    bytes: Cell<usize>,
 }
 
 impl Compiler {

@@ -10,6 +10,9 @@ pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
     }
     let allowed = (written.len() / 3).max(1);
     let close = candidates.into_iter().filter(|name| *name != written && name.len().abs_diff(written.len()) <= allowed);
+    // One edit changes at most two members of the set of letters, which rules most candidates out cheaply.
+    let own_letters = letters(written);
+    let close = close.filter(|name| (letters(name) ^ own_letters).count_ones() as usize <= 2 * allowed);
     let scored = close.map(|name| (if same_words(written, name) { 0 } else { edit_distance(written, name) }, name));
     scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
@@ -17,6 +20,10 @@ pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
 /// "did you mean `x`?" for the closest candidate.
 pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     nearest(written, candidates).map(|name| format!("did you mean `{name}`?"))
+}
+
+fn letters(text: &str) -> u64 {
+    text.bytes().fold(0, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
 }
 
 fn same_words(left: &str, right: &str) -> bool {

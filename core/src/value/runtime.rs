@@ -41,6 +41,7 @@ pub struct Runtime {
     /// The patterns that `re` has compiled, with their flags.
     pub(crate) patterns: OrderedMap<(Name, u32), Rc<crate::pattern::Pattern>>,
     variables: OrderedMap<Name, Variable>,
+    has_replaced_shared: bool,
     steps: u64,
     bytes: u64,
     depth: u32,
@@ -168,10 +169,17 @@ impl Runtime {
         self.shared_object(Rc::new(object))
     }
 
+    /// For an object that holds no container and no other object, and so can be freed as soon as it is let go.
+    #[inline]
+    pub fn leaf<T: Object>(&mut self, object: T) -> Outcome {
+        self.allocate(size_of::<T>()).map(|()| Value::Object(Rc::new(object)))
+    }
+
     pub fn shared_object(&mut self, object: Rc<dyn Object>) -> Outcome {
         self.keep(size_of_val(&*object) / size_of::<Value>(), Value::Object(object))
     }
 
+    #[inline]
     fn keep(&mut self, items: usize, value: Value) -> Outcome {
         self.heap.push(value.clone());
         self.allocate(items.saturating_mul(size_of::<Value>()).saturating_add(OVERHEAD))?;
@@ -229,11 +237,14 @@ impl Runtime {
 
 /// Variables: TPV's evaluation context.
 impl Runtime {
+    #[inline]
     pub fn variable(&mut self, name: &Name) -> Outcome<Option<Value>> {
         let copy = match self.variables.get(name) {
             None => return Ok(None),
-            Some(Variable::Own(value)) => return Ok(Some(value.clone())),
-            Some(Variable::Shared(value)) => self.deep_copy(&value.clone())?,
+            Some(Variable::Shared(value @ (Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Set(_)))) => {
+                self.copy_container(&value.clone())?
+            }
+            Some(Variable::Own(value) | Variable::Shared(value)) => return Ok(Some(value.clone())),
             Some(Variable::Data(data)) => self.value_of(&data.clone())?,
         };
         self.set_variable(name, copy.clone());
@@ -241,20 +252,25 @@ impl Runtime {
     }
 
     pub fn share_data(&mut self, name: &Name, data: Data) {
-        self.variables.insert(name.clone(), Variable::Data(data));
+        self.replace_variable(name, Variable::Data(data));
     }
 
     pub fn set_variable(&mut self, name: &Name, value: Value) {
-        self.variables.insert(name.clone(), Variable::Own(value));
+        self.replace_variable(name, Variable::Own(value));
+    }
+
+    fn replace_variable(&mut self, name: &Name, variable: Variable) {
+        self.has_replaced_shared |= matches!(self.variables.insert(name.clone(), variable), Some(Variable::Shared(_)));
     }
 
     /// Sets a variable to a value that code must not change in place.
     pub fn share_variable(&mut self, name: &Name, value: &Value) {
-        let variable = match value {
-            Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Set(_) => Variable::Shared(value.clone()),
-            _ => Variable::Own(value.clone()),
-        };
-        self.variables.insert(name.clone(), variable);
+        self.variables.insert(name.clone(), Variable::Shared(value.clone()));
+    }
+
+    /// Whether every shared variable is still as it was shared, since this was last asked.
+    pub fn has_kept_shared_variables(&mut self) -> bool {
+        !core::mem::take(&mut self.has_replaced_shared)
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &Name> {

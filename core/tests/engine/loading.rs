@@ -115,10 +115,28 @@ fn inheritance_that_copies_too_much_is_refused() {
 #[test]
 fn the_index_agrees_with_trying_each_pattern() {
     let parts = [
-        "a", "b", "/", ".", ".*", "b*", "/*", "a+", "a?", "\\.", "[ab]", "[^/]*", "(a|b/)", "|", "$", "\u{e9}", "a{2}",
-        "(?!b)", "\\d",
+        "a",
+        "b",
+        "/",
+        ".",
+        ".*",
+        "b*",
+        "/*",
+        "a+",
+        "a?",
+        "\\.",
+        "[ab]",
+        "[^/]*",
+        "(a|b/)",
+        "|",
+        "$",
+        "\u{e9}",
+        "a{2}",
+        "(?!b)",
+        "\\d",
+        "aaaa.aaaa",
     ];
-    let letters = ["a", "b", "/", ".", "\u{e9}", "\n", "1"];
+    let letters = ["a", "b", "/", ".", "\u{e9}", "\n", "1", "aaaa", "aaaa"];
     let mut state = 7_u64;
     let mut word = |from: &[&str], longest: u64| {
         let mut next = || {

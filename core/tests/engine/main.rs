@@ -14,6 +14,7 @@ mod python;
 mod quantity;
 mod reference;
 mod rhai;
+mod sharing;
 mod suite;
 mod sweep;
 mod tidy;

@@ -126,14 +126,14 @@ fn decide_many(args: &Args, path: &str) -> Outcome {
         let (rules, _) = texts.load_with_warnings()?;
         Ok(move |batch: &Batch| answer(&rules, chance, batch))
     };
-    let write = |lines: serde_json::Result<Vec<u8>>, _| output::stream(&lines.map_err(Failure::new)?);
+    let write = |lines: Vec<u8>, _| output::stream(&lines);
     JobLines::open(path)?.run(args.threads, |batch| answer(&rules, chance, batch), new_worker, write)?;
     std::mem::forget(rules);
     Ok(Answer::Yes)
 }
 
 /// One line of JSON for each job of the batch.
-fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> serde_json::Result<Vec<u8>> {
+fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> Vec<u8> {
     const USUAL_BYTES: usize = 256 << 10;
     let (mut lines, mut options) = (Vec::with_capacity(USUAL_BYTES), chance.options());
     for (line, job) in batch.jobs() {
@@ -142,8 +142,8 @@ fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> serde_json::Res
             Ok(job) => rules.decide(&Rc::new(job), &options),
             Err(error) => Decision::malformed_job(format!("line {line}: {error}")),
         };
-        serde_json::to_writer(&mut lines, &decision)?;
+        decision.write_json(&mut lines);
         lines.push(b'\n');
     }
-    Ok(lines)
+    lines
 }

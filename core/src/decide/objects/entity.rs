@@ -3,7 +3,7 @@
 //! The entity itself is shared and never changed. A part that code could change in place, such as `params`, is copied
 //! out when it is first read, and [`EntityObject::snapshot`] makes a new entity from those parts.
 
-use core::cell::RefCell;
+use core::cell::{OnceCell, RefCell};
 
 use super::Author;
 use super::tag_set::TagSet;
@@ -11,7 +11,7 @@ use crate::decide::matching::objections;
 use crate::decide::pools::governs;
 use crate::decide::size::float_of;
 use crate::prelude::*;
-use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, dump_entity, machine};
+use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, Tags, dump_entity, machine};
 use crate::script::ops;
 use crate::source::nearest;
 use crate::value::exceptions::{ATTRIBUTE_ERROR, INCOMPATIBLE_TAGS};
@@ -67,6 +67,7 @@ enum Part {
 }
 
 impl Part {
+    #[inline]
     fn named(kind: Kind, name: &str) -> Self {
         let field = match name {
             "id" => return Self::Id,
@@ -95,11 +96,32 @@ pub struct EntityObject {
     live: RefCell<Vec<(Part, Value)>>,
     /// The latest snapshot, whose settings keep the authors that they were given then.
     captured: RefCell<Option<Rc<Entity>>>,
+    tags: OnceCell<Rc<TagSet>>,
+    offered: OnceCell<Rc<TagSet>>,
 }
 
 impl EntityObject {
     pub fn new(entity: Rc<Entity>) -> Self {
-        Self { entity, live: RefCell::default(), captured: RefCell::default() }
+        Self {
+            entity,
+            live: RefCell::default(),
+            captured: RefCell::default(),
+            tags: OnceCell::new(),
+            offered: OnceCell::new(),
+        }
+    }
+
+    /// Takes over `earlier`'s `params` dict, if that already holds what this entity's would. One `execute` tends to
+    /// follow another.
+    pub fn succeed(&self, earlier: &Self) {
+        let is_same = earlier.captured.borrow().as_ref().is_some_and(|it| it.params.is_same(&self.entity.params));
+        let mut live = earlier.live.borrow_mut();
+        let position = live.iter().position(|(part, value)| matches!((part, value), (Part::Params, Value::Dict(_))));
+        // Only the runtime's heap and `earlier` may hold it: anything else could still change it.
+        let is_private = |at: &usize| matches!(&live[*at].1, Value::Dict(dict) if Rc::strong_count(dict) == 2);
+        if let Some(position) = position.filter(|at| is_same && is_private(at)) {
+            self.live.borrow_mut().push(live.swap_remove(position));
+        }
     }
 
     pub fn is_destination(&self) -> bool {
@@ -143,8 +165,12 @@ impl EntityObject {
         merged.map(Rc::new).map_err(|tag| Raised::new(&INCOMPATIBLE_TAGS, incompatible(&tag.name)))
     }
 
+    #[inline]
     fn read(&self, runtime: &mut Runtime, part: &Part) -> Option<Outcome> {
         let entity = &*self.entity;
+        let tag_set = |kept: &OnceCell<Rc<TagSet>>, tags: &Tags| {
+            Ok(Value::Object(kept.get_or_init(|| Rc::new(TagSet::new(tags.clone()))).clone()))
+        };
         Some(match part {
             Part::Id => {
                 let id = entity.id.text();
@@ -162,8 +188,8 @@ impl EntityObject {
             Part::Params => dict_of(runtime, &entity.params),
             Part::Resubmit => dict_of(runtime, &entity.resubmit),
             Part::Context => dict_of(runtime, &entity.context),
-            Part::Tags => runtime.object(TagSet::new(entity.tags.clone())),
-            Part::Offered => runtime.object(TagSet::new(entity.offered.clone())),
+            Part::Tags => tag_set(&self.tags, &entity.tags),
+            Part::Offered => tag_set(&self.offered, &entity.offered),
             Part::Rules => {
                 let rules =
                     entity.rules().iter().map(|(id, rule)| Ok((id.into(), runtime.object(Self::new(rule.clone()))?)));
@@ -296,7 +322,8 @@ impl Object for EntityObject {
     }
 
     fn release(&self) {
-        self.live.take();
+        self.live.borrow_mut().clear();
         self.captured.take();
+        self.tags.get().into_iter().chain(self.offered.get()).for_each(|tags| tags.release());
     }
 }

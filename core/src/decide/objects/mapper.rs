@@ -1,11 +1,14 @@
-//! `mapper`: the loaded rules as rule code can look them up. It hands out copies, which end with the decision.
+//! `mapper`: the loaded rules as rule code can look them up.
+//!
+//! Some sites walk every destination for every job, so the objects are made once and put back as they were when each
+//! decision ends.
 
-use core::cell::RefCell;
+use core::cell::{OnceCell, RefCell};
 
 use super::EntityObject;
 use super::entity::dict_of;
 use crate::prelude::*;
-use crate::rules::{Entries, Kind, RuleSet, Setting, Table};
+use crate::rules::{Entries, Entry, Kind, RuleSet, Setting, Table};
 use crate::script::ops;
 use crate::value::{self, Args, Class, Key, Object, Outcome, Raised, Runtime, Value};
 
@@ -23,6 +26,8 @@ enum View {
 pub struct Mapper {
     view: View,
     sections: [Rc<Entries>; 5],
+    /// Each section's entity objects by key, once asked for.
+    objects: [OnceCell<value::Entries>; 5],
     default_inherits: Option<Rc<Setting>>,
     context: Table,
     /// What has been handed out, so that a change is still there when it is read again.
@@ -30,9 +35,16 @@ pub struct Mapper {
 }
 
 impl Mapper {
-    pub fn new(rules: &RuleSet) -> Self {
+    pub fn of(rules: &RuleSet) -> Rc<Self> {
+        let kept = rules.mapper.get_or_init(|| Rc::new(Self::new(rules)));
+        // A host may start a second decision while it answers the first.
+        if Rc::strong_count(kept) == 1 { kept.clone() } else { Rc::new(Self::new(rules)) }
+    }
+
+    fn new(rules: &RuleSet) -> Self {
         Self {
             view: View::Mapper,
+            objects: Default::default(),
             sections: Kind::SECTIONS.map(|kind| rules.entries(kind).clone()),
             default_inherits: rules.globals().default_inherits.clone(),
             context: rules.globals().context.clone(),
@@ -42,12 +54,10 @@ impl Mapper {
 
     fn read(&self, runtime: &mut Runtime, name: &str) -> Outcome {
         if let Some(index) = Kind::SECTIONS.iter().position(|kind| kind.section() == name) {
-            let section = &self.sections[index];
-            let mut entries = value::Entries::with_capacity_and_hasher(section.len(), Default::default());
-            for (key, entry) in section.iter() {
-                entries.insert(Key::text(key.clone()), runtime.object(EntityObject::new(entry.entity.clone()))?);
-            }
-            return runtime.dict(entries);
+            let object = |entry: &Entry| Value::Object(Rc::new(EntityObject::new(entry.entity.clone())));
+            let objects = || self.sections[index].values().map(|it| (Key::text(it.key.clone()), object(it))).collect();
+            runtime.allocate_items(self.sections[index].len() * 4)?;
+            return runtime.dict(self.objects[index].get_or_init(objects).clone());
         }
         let view = match name {
             "config" => View::Config,
@@ -57,7 +67,14 @@ impl Mapper {
         };
         let (sections, context) = (self.sections.clone(), self.context.clone());
         let default_inherits = self.default_inherits.clone();
-        runtime.object(Self { view, sections, default_inherits, context, handed_out: RefCell::default() })
+        runtime.object(Self {
+            view,
+            sections,
+            objects: Default::default(),
+            default_inherits,
+            context,
+            handed_out: RefCell::default(),
+        })
     }
 
     fn merge_all(runtime: &mut Runtime, method: &str, args: Args) -> Outcome {
@@ -124,6 +141,13 @@ impl Object for Mapper {
     }
 
     fn release(&self) {
-        self.handed_out.take();
+        for (name, _) in self.handed_out.borrow_mut().drain(..) {
+            let section = Kind::SECTIONS.iter().position(|kind| kind.section() == name);
+            for value in section.and_then(|index| self.objects[index].get()).into_iter().flat_map(|all| all.values()) {
+                if let Value::Object(object) = value {
+                    object.release();
+                }
+            }
+        }
     }
 }

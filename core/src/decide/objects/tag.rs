@@ -16,13 +16,13 @@ pub static TAG_TYPE: Class = Class::new("tpv.core.entities", "TagType")
     .constructed_by(tag_type_of_weight)
     .with_members(|runtime, name| {
         let tag_type = TagType::ALL.into_iter().find(|tag_type| constant_name(*tag_type) == name)?;
-        runtime.object(TagTypeObject(tag_type)).ok()
+        runtime.leaf(TagTypeObject(tag_type)).ok()
     });
 
 fn tag_type_of_weight(runtime: &mut Runtime, args: Args) -> Outcome {
     let [weight] = args.exactly("TagType")?;
     match tag_type_of(weight) {
-        Some(tag_type) => runtime.object(TagTypeObject(tag_type)),
+        Some(tag_type) => runtime.leaf(TagTypeObject(tag_type)),
         None => Err(Raised::value_error(format!("{} is not a valid TagType", ops::repr(runtime, weight)?))),
     }
 }
@@ -97,7 +97,7 @@ impl TagObject {
     }
 
     fn tag_type(&self, runtime: &mut Runtime) -> Outcome {
-        self.tag_type.clone().map_or_else(Ok, |tag_type| runtime.object(TagTypeObject(tag_type)))
+        self.tag_type.clone().map_or_else(Ok, |tag_type| runtime.leaf(TagTypeObject(tag_type)))
     }
 }
 

@@ -62,14 +62,14 @@ fn charged(runtime: &mut Runtime, tags: Tags) -> Outcome<Tags> {
 }
 
 pub(super) struct TagSet {
-    tags: RefCell<Tags>,
+    tags: Tags,
     /// The lists that code has been given or has assigned. Each stands in for the tags of its type.
     lists: RefCell<Vec<(TagType, Value)>>,
 }
 
 impl TagSet {
     pub fn new(tags: Tags) -> Self {
-        Self { tags: RefCell::new(tags), lists: RefCell::default() }
+        Self { tags, lists: RefCell::default() }
     }
 
     pub fn of(runtime: &mut Runtime, value: &Value) -> Outcome<Tags> {
@@ -80,16 +80,18 @@ impl TagSet {
         set.current(runtime)
     }
 
+    #[inline]
     fn current(&self, runtime: &mut Runtime) -> Outcome<Tags> {
-        let known = self.tags.borrow().clone();
-        if self.lists.borrow().is_empty() {
-            return charged(runtime, known);
-        }
+        if self.lists.borrow().is_empty() { charged(runtime, self.tags.clone()) } else { self.changed(runtime) }
+    }
+
+    fn changed(&self, runtime: &mut Runtime) -> Outcome<Tags> {
+        let known = &self.tags;
         let lists = self.lists.borrow().clone();
         let untouched = |tag: &&Tag| lists.iter().all(|(tag_type, _)| *tag_type != tag.tag_type);
         let mut tags = known.all().iter().filter(untouched).cloned().collect();
         for (tag_type, names) in &lists {
-            read_list(runtime, *tag_type, names, &known, &mut tags)?;
+            read_list(runtime, *tag_type, names, known, &mut tags)?;
         }
         charged(runtime, Tags::new(tags))
     }
@@ -98,13 +100,16 @@ impl TagSet {
         if let Some((_, list)) = self.lists.borrow().iter().find(|(other, _)| *other == tag_type) {
             return Ok(list.clone());
         }
-        let list = runtime.list(names(self.tags.borrow().of_type(tag_type)))?;
+        let list = runtime.list(names(self.tags.of_type(tag_type)))?;
         self.lists.borrow_mut().push((tag_type, list.clone()));
         Ok(list)
     }
 
     fn filter(&self, runtime: &mut Runtime, args: Args) -> Outcome {
-        let ([], [types, name]) = args.bind("filter", [], ["tag_type", "tag_value"])?;
+        let ([], [types, name]) = match (args.positional, args.keywords) {
+            ([], [(key, name)]) if key == "tag_value" => ([], [None, Some(name)]),
+            _ => args.bind("filter", [], ["tag_type", "tag_value"])?,
+        };
         let mut wanted = [true; 4];
         match types {
             Some(types) if let Some(one) = types.downcast::<TagTypeObject>() => {
@@ -118,11 +123,15 @@ impl TagSet {
             _ => {}
         }
         let name = match name {
-            Some(name) if ops::truth(runtime, name)? => Some(name.clone()),
+            Some(Value::Str(name)) if !name.is_empty() => Some(name.clone()),
+            Some(other) if ops::truth(runtime, other)? => {
+                wanted = [false; 4];
+                None
+            }
             _ => None,
         };
         let tags = self.current(runtime)?;
-        runtime.object(Filtered { tags, wanted, name, position: Cell::new(0) })
+        runtime.leaf(Filtered { tags, wanted, name, position: Cell::new(0) })
     }
 
     fn add(&self, runtime: &mut Runtime, args: Args) -> Outcome {
@@ -131,8 +140,8 @@ impl TagSet {
             return Err(Raised::new(&ATTRIBUTE_ERROR, "the first argument must be a TagType, such as TagType.REQUIRE"));
         };
         let tags = self.current(runtime)?.with(&Tag::implied(tag_type.0, ops::to_str(name, "a tag")?));
-        self.tags.replace(tags);
-        self.lists.take();
+        let lists = TagType::ALL.into_iter().map(|it| Ok((it, runtime.list(names(tags.of_type(it)))?)));
+        self.lists.replace(lists.collect::<Outcome<_>>()?);
         Ok(Value::None)
     }
 
@@ -247,7 +256,7 @@ impl Object for TagSet {
     }
 
     fn release(&self) {
-        self.lists.take();
+        self.lists.borrow_mut().clear();
     }
 }
 
@@ -255,7 +264,7 @@ impl Object for TagSet {
 struct Filtered {
     tags: Tags,
     wanted: [bool; 4],
-    name: Option<Value>,
+    name: Option<Str>,
     position: Cell<usize>,
 }
 
@@ -271,9 +280,8 @@ impl Object for Filtered {
     fn next(&self, runtime: &mut Runtime) -> Outcome<Option<Value>> {
         while let Some(tag) = self.tags.all().get(self.position.get()) {
             self.position.set(self.position.get() + 1);
-            if self.wanted[tag.tag_type as usize] && self.name.as_ref().is_none_or(|it| it.as_str() == Some(&tag.name))
-            {
-                return runtime.object(TagObject::new(tag)).map(Some);
+            if self.wanted[tag.tag_type as usize] && self.name.as_ref().is_none_or(|it| it == tag.name.text()) {
+                return runtime.leaf(TagObject::new(tag)).map(Some);
             }
         }
         Ok(None)

@@ -50,11 +50,13 @@ impl Cursor {
             Source::Dict { dict, size, .. } if dict.entries.borrow().len() != *size => {
                 return Err(Raised::new(&RUNTIME_ERROR, "dictionary changed size during iteration"));
             }
+            Source::Dict { dict, part: Part::Values, .. } => {
+                dict.entries.borrow().get_index(index).map(|it| it.1.clone())
+            }
             Source::Dict { dict, part, .. } => match (dict.entry_at(index), part) {
                 (None, _) => None,
-                (Some((key, _)), Part::Keys) => Some(key.into_value()),
-                (Some((_, value)), Part::Values) => Some(value),
                 (Some((key, value)), Part::Items) => Some(rt.tuple([key.into_value(), value])?),
+                (Some((key, _)), _) => Some(key.into_value()),
             },
             Source::Set { set, members } if set.members.borrow().len() != members.len() => {
                 return Err(Raised::new(&RUNTIME_ERROR, "Set changed size during iteration"));

@@ -161,12 +161,15 @@ impl Frame<'_> {
     }
 
     fn call(&self, rt: &mut Runtime, callee: Operand, method: Option<&str>, arguments: &Arguments) -> Outcome {
-        let (gathered, named): (_, Vec<(Str, Value)>);
+        let (gathered, one, named): (_, _, Vec<(Str, Value)>);
         let args = match arguments {
             Arguments::Listed { first, count, keywords } => {
                 let (positional, values) = self.temps[*first as usize..].split_at(*count as usize);
                 if keywords.is_empty() {
                     Args::of(positional)
+                } else if let [keyword] = &keywords[..] {
+                    one = [(keyword.clone(), values[0].clone())];
+                    Args { positional, keywords: &one }
                 } else {
                     named = keywords.iter().cloned().zip(values.iter().cloned()).collect();
                     Args { positional, keywords: &named }

@@ -1,0 +1,102 @@
+//! What decisions share for speed must never show in a result.
+
+use std::rc::Rc;
+
+use allot_core::{Decision, Job, Options, RuleSet, SourceFile};
+
+fn load(text: &str) -> RuleSet {
+    RuleSet::load(vec![SourceFile::new("rules.yml", text)]).unwrap()
+}
+
+fn decide(rules: &RuleSet, job: &str) -> Decision {
+    rules.decide(&Rc::new(Job::from_text(job).unwrap()), &Options::default())
+}
+
+fn params(rules: &RuleSet, job: &str) -> String {
+    let decision = decide(rules, job);
+    decision.placement().unwrap_or_else(|| panic!("{decision:?}")).params.to_string()
+}
+
+#[test]
+fn changes_to_the_mapper_and_the_context_end_with_the_decision() {
+    let rules = load(
+        "
+global: {context: {seen: []}}
+tools:
+  change:
+    rules:
+      - if: true
+        execute: |
+          from tpv.core.entities import TagType
+          seen.append(1)
+          d = mapper.destinations['d']
+          d.runner = 'other'
+          d.context['size'] = 2
+          d.tpv_dest_tags.add_tag_override(TagType.REQUIRE, 'new')
+          mapper.destinations['e'] = d
+destinations:
+  d:
+    runner: local
+    context: {size: 1}
+    params:
+      view: \"{seen} {[(d.runner, d.context, d.tpv_dest_tags.require) for d in mapper.destinations.values()][-1]}\"
+",
+    );
+    let untouched = r#"{"view":"[] ('local', {'size': 1}, [])"}"#;
+    assert_eq!(params(&rules, "tool: look"), untouched);
+    assert_eq!(params(&rules, "tool: change"), r#"{"view":"[1] ('other', {'size': 2}, ['new'])"}"#);
+    assert_eq!(params(&rules, "tool: look"), untouched);
+}
+
+#[test]
+fn a_context_variable_comes_back_after_a_size_of_the_same_name() {
+    let rules = load(
+        "
+tools: {t: {context: {cores: 3}, cores: cores * 2}}
+destinations: {d: {runner: local, params: {cores: '{cores}'}}}
+",
+    );
+    assert_eq!(params(&rules, "tool: t"), r#"{"cores":"6"}"#);
+}
+
+#[test]
+fn a_dict_kept_from_an_earlier_rule_no_longer_changes_the_job() {
+    let rules = load(
+        "
+global: {context: {kept: []}}
+tools:
+  t:
+    params: {a: 0}
+    rules:
+      - {if: true, execute: \"entity.params['a'] = 1\"}
+      - {if: true, execute: \"entity.params['b'] = 2; kept.append(entity.params)\"}
+      - {if: true, execute: \"kept[0]['late'] = 3; entity.params['c'] = 4\"}
+      - {if: true, execute: \"del entity.params['a']\"}
+destinations: {d: {runner: local}}
+",
+    );
+    assert_eq!(params(&rules, "tool: t"), r#"{"b":2,"c":4}"#);
+}
+
+#[test]
+fn the_quick_json_writer_gives_serdes_bytes() {
+    let rules = load(
+        "
+tools:
+  t: {cores: 12, mem: 0.1 + 0.2, env: {A: b}, params: {text: \"{job.get_param_values(app)['text']}\", all: [1, true, ~, {a: -1.5}]}}
+  warned: {rules: [{if: true, execute: entity.gpu = 1}]}
+  timed: {walltime: 4h}
+  refused: {rules: [{if: true, fail: no}]}
+destinations: {d: {runner: local, tags: [x]}, e: {}}
+",
+    );
+    let odd = ['"', '\\', '\n', '\u{0}', '\u{1f}', '\u{7f}', '\u{e9}', '\u{1f600}', ' ', '!'];
+    let texts =
+        odd.into_iter().flat_map(|odd| (0..20).map(move |at| format!("{}{odd}{}", "x".repeat(at), "y".repeat(at % 5))));
+    let jobs = texts.map(|text| serde_json::json!({"tool": "t", "params": {"text": text}}).to_string());
+    for job in jobs.chain(["warned", "timed", "refused"].map(|tool| format!("tool: {tool}"))) {
+        let (decision, mut written) = (decide(&rules, &job), Vec::new());
+        decision.write_json(&mut written);
+        assert_eq!(String::from_utf8(written).unwrap(), serde_json::to_string(&decision).unwrap());
+    }
+}

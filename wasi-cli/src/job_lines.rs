@@ -38,13 +38,21 @@ impl Batch {
             Ok(line) if line.len() <= limits::JOB_BYTES && line.trim_start_matches('\u{feff}').trim().is_empty() => {
                 None
             }
-            Ok(line) => Some((number, Job::from_json(line))),
+            Ok(line) => Some((number, Job::from_json(line).map_err(with_layout_help))),
             Err(_) => {
                 let message = "the line is not valid UTF-8, or is too long".to_owned();
                 Some((number, Err(Box::new(JobError { message, ..JobError::default() }))))
             }
         })
     }
+}
+
+/// The usual cause of bad JSON here is a file in another layout.
+fn with_layout_help(mut error: Box<JobError>) -> Box<JobError> {
+    if error.is_syntax || (error.path.is_empty() && error.message.ends_with("found a list")) {
+        error.help = Some("give one whole job a line, ended by LF or CRLF; `jq -c '.[]'` makes that of a list".into());
+    }
+    error
 }
 
 pub struct JobLines {

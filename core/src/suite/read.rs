@@ -56,7 +56,7 @@ impl Reader<'_> {
     fn suite(&mut self, document: &Node, suite: &mut Suite) {
         let start = Span { end: document.span.start, ..document.span };
         match document.get("version") {
-            Some(version) if version.scalar() == Some(&Data::Int(VERSION)) => {}
+            Some(version) if version.key_text().parse() == Ok(VERSION) => {}
             Some(version) => {
                 let message = format!("this allot reads suites of version {VERSION}, not `{}`", version.key_text());
                 return self.refuse(version.span, message, "use a newer allot, or write `version: 1`");

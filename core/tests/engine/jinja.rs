@@ -34,6 +34,12 @@ fn templates_render_as_in_ansible() {
         ("{{ {'a': {'b': 1}} | combine({'a': {'c': 2}}, recursive=True) | to_json }}", r#"{"a": {"b": 1, "c": 2}}"#),
         ("{{ disks | dict2items | map(attribute='key') | join(',') }} {{ names | difference(['a']) }}", "5,db ['b']"),
         ("{{ {'b': [1], 'a': 2} | to_nice_yaml(indent=2) | indent(2) }}", "a: 2\n  b:\n  - 1"),
+        ("{{ '%s-%d' % ('a', count) }} {{ 7 % 4 }} {{ 'x' | int }} {{ '2.5' | int }}", "a-4 3 0 2"),
+        (
+            "{% set l = [] %}{% for n in names %}{{ l.append(n) }}{% endfor %}{{ l.append(l) }}{{ l }}",
+            "['b', 'a', ['b', 'a']]",
+        ),
+        ("{% set d = {'a': 1} %}{% set _ = d.update({5: 2}) %}{{ d }} {{ d.get(5) }}", "{'a': 1, 5: 2} 2"),
         ("{{ tmp | dirname }} {{ 'a b' | quote }} {{ '%s-%02d' | format('x', 3) }}", "/data 'a b' x-03"),
     ];
     for (template, expected) in cases {
@@ -51,6 +57,21 @@ fn an_unknown_variable_gets_a_stand_in_and_one_warning() {
     assert_eq!(found.len(), 2);
     assert!(found[0].starts_with("rules.yml.j2:1:7: the template variable `site` has no value"), "{found:?}");
     assert!(found[1].ends_with("(did you mean `root`?)"), "{found:?}");
+}
+
+#[test]
+fn a_stand_in_takes_the_form_that_its_use_needs() {
+    let cases = [
+        ("{{ u.dir + '/tmp' }} {{ u.n | int }}", "unset_u_dir/tmp 1"),
+        ("{{ u.a * u.b }} {{ u | length }} {{ u | join(',') }}|{{ u.c | upper }}", "1 0 |UNSET_U_C"),
+        ("{{ u + [1] }}", "[1]"),
+        ("{{ u == 'x' }}", "False"),
+        ("{% for key, value in u | dictsort %}x{% endfor %}{{ u | to_json }}", "\"unset_u\""),
+    ];
+    for (template, expected) in cases {
+        let (file, warnings) = render(template);
+        assert_eq!((file.text(), warnings.len()), (expected, 1), "{template}: {warnings:?}");
+    }
 }
 
 #[test]

@@ -22,9 +22,13 @@ fn a_file_that_cannot_be_loaded_is_named_with_the_cause() {
     let folder = Folder::new()
         .with("code.yml", "tools:\n  bwa:\n    mem: cores *\n")
         .with("latin.yml", b"# caf\xe9\n")
+        .with("fenced.yml", "```yaml\ntools: {}\n```\n")
+        .with("pasted.yml", "tools:\n  bwa:\n    cores:\u{a0}4\n    mem: 8\n")
         .with("huge.yml", vec![b' '; 17 << 20]);
     let decide = |rules| folder.run(&format!("allot decide --tool bwa {rules}"));
     decide("rules.yml code.yml").refuses(&["code.yml:3:", "mem: cores *", "^", "help:"]);
+    decide("fenced.yml").refuses(&["Markdown code fence"]);
+    decide("pasted.yml").refuses(&["no-break space"]);
     decide("latin.yml").refuses(&["latin.yml:1:6", "not valid UTF-8"]);
     decide("rules.yaml").refuses(&["cannot read `rules.yaml`", "did you mean `rules.yml`?"]);
     decide("huge.yml").refuses(&["`huge.yml` is larger than the limit of 16 MiB"]);

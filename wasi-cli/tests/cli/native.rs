@@ -54,9 +54,15 @@ fn a_rewritten_file_keeps_its_permissions() {
 #[test]
 fn a_full_disk_or_a_kill_leaves_the_file_whole() {
     let long = |text: &str| format!("{text}{}", "# padding\n".repeat(500));
-    let cases = [("fmt --write file.yml", long("tools:   {}\n")), ("test --update file.yml", long(STALE_SUITE))];
+    let history = format!("tool,peak_mem_bytes,runtime_seconds\n{}", "bwa,2000000000,600\n".repeat(200));
+    let folder_with = |text: &str| Folder::new().with("file.yml", text).with("history.csv", &history);
+    let cases = [
+        ("advise --write file.yml --history history.csv", long("tools:\n  bwa:\n    mem: 64\ndestinations: {a: {}}\n")),
+        ("fmt --write file.yml", long("tools:   {}\n")),
+        ("test --update file.yml", long(STALE_SUITE)),
+    ];
     for (arguments, before) in cases {
-        let folder = Folder::new().with("file.yml", &before);
+        let folder = folder_with(&before);
         folder
             .run(&format!("trap '' XFSZ; ulimit -f 1; allot {arguments} > /dev/null"))
             .refuses(&["the file is as it was"]);
@@ -67,7 +73,7 @@ fn a_full_disk_or_a_kill_leaves_the_file_whole() {
 
         // With nobody reading its output, it still writes all of the file.
         folder.run(&format!("exec 3> >(:); wait $!; allot {arguments} >&3 2>&3"));
-        let undisturbed = Folder::new().with("file.yml", &before);
+        let undisturbed = folder_with(&before);
         undisturbed.run(&format!("allot {arguments}"));
         assert_ne!(folder.read("file.yml"), before, "{arguments}");
         assert_eq!(folder.read("file.yml"), undisturbed.read("file.yml"), "{arguments}");

@@ -4,6 +4,7 @@ use minijinja::value::{Kwargs, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use super::budget;
+use super::changeable::{changeable, entries};
 use super::variables::{StandIn, to_data, to_value};
 use crate::data::Data;
 use crate::prelude::*;
@@ -21,8 +22,8 @@ pub(super) fn add_to(environment: &mut Environment) {
         }
         minijinja_contrib::pycompat::unknown_method_callback(state, subject, name, args)
     });
-    environment.add_test("defined", |value: Value| !is_unset(&value));
-    environment.add_test("undefined", |value: Value| is_unset(&value));
+    environment.add_test("defined", |value: Value| !StandIn::is_unset(&value));
+    environment.add_test("undefined", |value: Value| StandIn::is_unset(&value));
     environment.add_test("truthy", |value: Value| value.is_true());
     environment.add_test("falsy", |value: Value| !value.is_true());
     environment.add_test("contains", |within: Value, item: Value| match (within.as_str(), item.as_str()) {
@@ -37,15 +38,28 @@ pub(super) fn add_to(environment: &mut Environment) {
     for name in ["default", "d"] {
         environment.add_filter(name, |value: Value, other: Option<Value>, if_false: Option<bool>, named: Kwargs| {
             let if_false = if_false.or(named.get("boolean")?).unwrap_or(false);
-            let is_replaced = is_unset(&value) || (if_false && !value.is_true());
+            let is_replaced = StandIn::is_unset(&value) || (if_false && !value.is_true());
             Ok::<_, Error>(if is_replaced { other.unwrap_or_else(|| "".into()) } else { value })
         });
     }
-    environment.add_filter("mandatory", |value: Value, _message: Option<Value>| {
-        if value.is_undefined() { Err(Error::from(ErrorKind::UndefinedError)) } else { Ok(value) }
-    });
+    environment.add_filter("mandatory", |value: Value, _message: Option<Value>| defined(&value).map(|()| value));
     environment
         .add_filter("bool", |value: String| matches!(&*value.to_lowercase(), "true" | "yes" | "on" | "1" | "1.0"));
+    environment.add_filter("int", |value: Value, fallback: Option<Value>, named: Kwargs| {
+        defined(&value)?;
+        let whole = value.as_i64().or_else(|| value.as_str()?.trim().parse().ok());
+        number_or(whole.or_else(|| Some(to_float(&value)? as i64)).map(Value::from), fallback, &named, 0.into())
+    });
+    environment.add_filter("float", |value: Value, fallback: Option<Value>, named: Kwargs| {
+        defined(&value)?;
+        number_or(to_float(&value).map(Value::from), fallback, &named, 0.0.into())
+    });
+    environment.add_filter("truncate", minijinja_contrib::filters::truncate);
+    environment.add_filter("_changeable", changeable);
+    environment.add_filter("_percent", |state: &mut State, format: Value, values: Value| {
+        let values = if values.is_tuple() { items(&values)? } else { vec![values] };
+        state.apply_filter("format", &[vec![format], values].concat())
+    });
     environment.add_filter("ternary", |test: Value, yes: Value, no: Value| if test.is_true() { yes } else { no });
     environment.add_filter("basename", |path: String| path.rsplit('/').next().unwrap_or_default().to_owned());
     environment
@@ -120,8 +134,23 @@ fn add_document_filters(environment: &mut Environment) {
     }
 }
 
-fn is_unset(value: &Value) -> bool {
-    value.is_undefined() || StandIn::is(value)
+fn defined(value: &Value) -> Filtered<()> {
+    if value.is_undefined() { Err(ErrorKind::UndefinedError.into()) } else { Ok(()) }
+}
+
+fn to_float(value: &Value) -> Option<f64> {
+    match value.kind() {
+        _ if StandIn::is(value) => Some(1.0),
+        ValueKind::Bool => Some(u8::from(value.is_true()).into()),
+        ValueKind::String => value.as_str()?.trim().parse().ok(),
+        _ => value.clone().try_into().ok(),
+    }
+}
+
+/// Jinja's conversions give a default where they fail.
+fn number_or(number: Option<Value>, fallback: Option<Value>, named: &Kwargs, zero: Value) -> Filtered {
+    let fallback = fallback.or(named.get("default")?).unwrap_or(zero);
+    named.assert_all_used().map(|()| number.unwrap_or(fallback))
 }
 
 fn invalid(error: impl ToString) -> Error {
@@ -134,10 +163,6 @@ fn items(value: &Value) -> Filtered<Vec<Value>> {
 
 fn paid_items(state: &State, value: &Value) -> Filtered<Vec<Value>> {
     budget::pay_for(state, value, 0).and_then(|()| items(value))
-}
-
-fn entries(map: &Value) -> Filtered<Vec<(Value, Value)>> {
-    map.try_iter()?.map(|key| Ok((key.clone(), map.get_item(&key)?))).collect()
 }
 
 fn distinct(mut items: Vec<Value>) -> Vec<Value> {

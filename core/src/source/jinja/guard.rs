@@ -2,7 +2,8 @@
 //!
 //! minijinja counts instructions but not bytes, and has no hook on its operators. So calls to the filters of
 //! [`super::budget`] are woven in: before `~`, `+` and each filter, around each assigned value, in place of `*`, and
-//! after each statement for the plain text that follows. Lines stay as they are.
+//! after each statement for the plain text that follows. The same way brings in what minijinja lacks: `"..." % values`,
+//! and lists and dicts that can change. Lines stay as they are.
 
 use core::ops::Range;
 
@@ -25,8 +26,8 @@ pub(super) struct Guarded {
 /// What is known of the expression inside one pair of brackets.
 #[derive(Default)]
 struct Level {
-    /// The right side of a `*` is being read.
-    is_multiplying: bool,
+    /// The right side of an operator that has become a filter is being read.
+    is_in_filter: bool,
     /// A `/`, `%` or `**` came before, so that a filter in place of `*` would bind too tightly.
     has_divided: bool,
 }
@@ -142,7 +143,7 @@ impl<'a> Weaver<'a> {
     /// Copies the inside of a tag, and stops before its end and any `-` or `+` on that.
     fn expression(&mut self, end: &str, is_assignment: bool) -> Result<(), Box<Problem>> {
         let (mut level, mut outer) = (Level::default(), Vec::new());
-        let (mut follows_operand, mut follows_dot, mut is_assigning, mut operators) = (false, false, false, 0);
+        let (mut follows_operand, mut previous, mut after_value, mut operators) = (false, "", "", 0);
         loop {
             self.copy_to(self.written.len() - self.rest().trim_start().len());
             let rest = self.rest();
@@ -150,13 +151,14 @@ impl<'a> Weaver<'a> {
             let is_end =
                 rest.is_empty() || (outer.is_empty() && rest.strip_prefix(['-', '+']).unwrap_or(rest).starts_with(end));
             let goes_on = !is_end && (!follows_operand || matches!(token, "." | "(" | "[" | "|" | "**"));
-            if !goes_on && core::mem::take(&mut level.is_multiplying) {
+            if !goes_on && core::mem::take(&mut level.is_in_filter) {
                 self.insert(")");
             }
             if is_end {
-                self.insert(if is_assigning { ")|_paid " } else { "" });
+                self.insert(after_value);
                 return Ok(());
             }
+            let (follows_dot, follows_text) = (previous == ".", previous.starts_with(['"', '\'']));
             let is_keyword = !follows_dot && matches!(token, "in" | "is" | "and" | "or" | "not" | "if" | "else");
             let is_word = word_length(token) > 0 && !is_keyword;
             operators += usize::from(follows_operand && !matches!(token, "," | ":" | ")" | "]" | "}"));
@@ -166,9 +168,9 @@ impl<'a> Weaver<'a> {
                 return Err(Box::new(problem.help("split it up with `{% set %}`")));
             }
             match token {
-                "*" if follows_operand && !level.has_divided => {
-                    self.insert("|_times(");
-                    (self.at, level.is_multiplying, follows_operand) = (self.at + 1, true, false);
+                "*" | "%" if follows_operand && !level.has_divided && (token == "*" || follows_text) => {
+                    self.insert(if token == "*" { "|_times(" } else { "|_percent(" });
+                    (self.at, level.is_in_filter, follows_operand) = (self.at + 1, true, false);
                     continue;
                 }
                 "~" | "+" | "|" if follows_operand => self.insert("|_paid "),
@@ -179,12 +181,13 @@ impl<'a> Weaver<'a> {
                 _ => {}
             }
             self.copy_to(self.at + token.len());
-            if token == "=" && is_assignment && !is_assigning && outer.is_empty() {
+            if token == "=" && is_assignment && after_value.is_empty() && outer.is_empty() {
                 self.insert("(");
-                is_assigning = true;
+                let is_collection = self.rest().trim_start().starts_with(['[', '{']);
+                after_value = if is_collection { ")|_paid|_changeable " } else { ")|_paid " };
             }
             follows_operand = is_word || token.starts_with([')', ']', '}', '"', '\'']);
-            follows_dot = token == ".";
+            previous = token;
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Renders a rule file as Ansible's `template` module would, and keeps track of where each line came from.
 
 mod budget;
+mod changeable;
 mod filters;
 mod guard;
 mod variables;
@@ -20,8 +21,8 @@ use crate::prelude::*;
 
 /// The start of the first line with which Ansible lets a template change Jinja's settings.
 const HEADER: &str = "#jinja2:";
-/// Each try finds one more unknown variable that has to be a number.
-const MOST_TRIES: usize = 40;
+/// Each try gives another form to the stand-ins of one expression.
+const MOST_TRIES: usize = 60;
 
 pub(super) fn render(template: &SourceFile, vars: &Data) -> (Option<SourceFile>, Vec<Problem>) {
     let text = template.text();
@@ -98,16 +99,16 @@ fn run(guarded: &Guarded, text: &str, variables: &Arc<Variables>) -> Result<(Str
             Err(error) if tries < MOST_TRIES && !budget::is_spent(&error) => error,
             outcome => return outcome,
         };
-        let line = line_around(text, error_bytes(&error, guarded));
-        let guards_a_chain = ["default", "defined", "d("].iter().any(|word| text[line.clone()].contains(word));
-        if error.kind() == ErrorKind::UndefinedError && guards_a_chain && tries + 1 < MOST_TRIES {
+        let code = tag_around(text, error_bytes(&error, guarded), environment.syntax());
+        let guards_a_chain = ["default", "defined", "d("].iter().any(|word| code.contains(word));
+        let is_strict = environment.undefined_behavior() == UndefinedBehavior::Strict;
+        match error.kind() {
             // Ansible lets `a.b.c | default(1)` pass where `a.b` is missing. Printing such a value stays an error.
-            if environment.undefined_behavior() == UndefinedBehavior::Chainable {
-                return Err(error);
+            ErrorKind::UndefinedError if guards_a_chain && is_strict => {
+                environment.set_undefined_behavior(UndefinedBehavior::Chainable);
             }
-            environment.set_undefined_behavior(UndefinedBehavior::Chainable);
-        } else if error.kind() != ErrorKind::InvalidOperation || !variables.make_numeric(&text[line]) {
-            return Err(error);
+            ErrorKind::UndefinedError | ErrorKind::InvalidOperation if variables.change_forms(code) => {}
+            _ => return Err(error),
         }
         tries += 1;
     }
@@ -137,6 +138,14 @@ fn error_bytes(error: &Error, guarded: &Guarded) -> Range<usize> {
     };
     let bytes = error.range().unwrap_or_else(of_line);
     guarded.written_offset(bytes.start)..guarded.written_offset(bytes.end)
+}
+
+/// The tag that holds `bytes`.
+fn tag_around<'a>(text: &'a str, bytes: Range<usize>, syntax: &SyntaxConfig) -> &'a str {
+    let (before, after) = text.split_at(text.floor_char_boundary(bytes.start));
+    let marks = [syntax.block_delimiters(), syntax.variable_delimiters()];
+    let opened = marks.iter().filter_map(|(open, close)| Some((before.rfind(open)?, close))).max();
+    opened.map_or("", |(start, close)| &text[start..before.len() + after.find(close).unwrap_or(after.len())])
 }
 
 /// The whole lines that hold `bytes`, without their indentation.

@@ -6,7 +6,7 @@ use core::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
+use minijinja::value::{Enumerator, Object, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use super::guard::Guarded;
@@ -16,6 +16,10 @@ use crate::prelude::*;
 
 /// Variables that refer to one another render one inside the other, on the stack.
 const MOST_NESTED_VARIABLES: usize = 20;
+
+/// What a stand-in becomes, in turn, where an operator or a filter refuses it.
+const OTHER_FORMS: [fn(&StandIn) -> Value; 3] =
+    [|_| 1.into(), |stand_in| format!("{stand_in:?}").into(), |_| Vec::<Value>::new().into()];
 
 #[derive(Debug)]
 pub(super) struct Variables {
@@ -30,12 +34,10 @@ struct Notes {
     rendering: Vec<String>,
     /// Fuel that the templates inside variables have used between them.
     spent: u64,
-    /// Every dotted path that was given a stand-in.
-    handed_out: BTreeSet<String>,
-    /// Paths that are used in arithmetic, and so stand in as the number 1.
-    numeric: BTreeSet<String>,
-    /// Variables whose stand-in was really used, and not just tested or defaulted.
-    used: Vec<String>,
+    /// Every dotted path that was given a stand-in, with how many of [`OTHER_FORMS`] it has been through.
+    forms: BTreeMap<String, usize>,
+    /// For each unknown variable, how often it was used other than by `default` and `is defined`.
+    uses: OrderedMap<String, i64>,
 }
 
 impl Variables {
@@ -50,15 +52,19 @@ impl Variables {
     }
 
     pub fn stood_in_for(&self) -> Vec<String> {
-        lock(&self.notes).used.clone()
+        lock(&self.notes).uses.iter().filter(|(_, uses)| **uses > 0).map(|(name, _)| name.clone()).collect()
     }
 
-    /// Makes a number of one more stand-in that `line` names, if there is one.
-    pub fn make_numeric(&self, line: &str) -> bool {
-        let notes = &mut *lock(&self.notes);
-        let mut paths = line.split(|character: char| !character.is_alphanumeric() && !"._".contains(character));
-        let path = paths.find(|path| notes.handed_out.contains(*path) && !notes.numeric.contains(*path));
-        path.is_some_and(|path| notes.numeric.insert(path.to_owned()))
+    /// Gives the next form to the stand-ins that `code` names, and tells whether any had one left.
+    pub fn change_forms(&self, code: &str) -> bool {
+        let paths = code.split(|character: char| !character.is_alphanumeric() && !"._".contains(character));
+        let (forms, mut has_changed) = (&mut lock(&self.notes).forms, false);
+        for path in paths.collect::<BTreeSet<_>>() {
+            if let Some(form) = forms.get_mut(path).filter(|form| **form < OTHER_FORMS.len()) {
+                (*form, has_changed) = (*form + 1, true);
+            }
+        }
+        has_changed
     }
 
     fn lookup(self: &Arc<Self>, name: &str, given: &Value) -> Result<Value, Error> {
@@ -115,7 +121,10 @@ impl Object for Variables {
         match self.given.get(name) {
             Some(given) => Some(self.lookup(name, given).unwrap_or_else(Value::from)),
             None if self.environment.globals().any(|(global, _)| global == name) => None,
-            None => Some(StandIn::at(name.to_owned(), &self.notes)),
+            None => {
+                *lock(&self.notes).uses.entry(name.to_owned()).or_default() += 1;
+                Some(StandIn::at(name, &self.notes))
+            }
         }
     }
 }
@@ -125,8 +134,8 @@ fn copy(error: &Error) -> Error {
     Error::new(error.kind(), format!("{} (in the value of a variable)", error.detail().unwrap_or("undefined value")))
 }
 
-fn lock(notes: &Mutex<Notes>) -> MutexGuard<'_, Notes> {
-    notes.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Takes the place of an unknown variable and of all that is inside it. It is false and empty, and `a.b` prints as
@@ -137,57 +146,53 @@ pub(super) struct StandIn {
 }
 
 impl StandIn {
-    fn at(path: String, notes: &Arc<Mutex<Notes>>) -> Value {
+    fn at(path: &str, notes: &Arc<Mutex<Notes>>) -> Value {
         const LONGEST_PATH: usize = 200;
         let stand_in = Self { path: path[..path.floor_char_boundary(LONGEST_PATH)].to_owned(), notes: notes.clone() };
-        if lock(notes).numeric.contains(&path) {
-            stand_in.note_use();
-            return 1.into();
+        let form = *lock(notes).forms.entry(stand_in.path.clone()).or_default();
+        match form.checked_sub(1) {
+            Some(index) => OTHER_FORMS[index](&stand_in),
+            None => Value::from_object(stand_in),
         }
-        lock(notes).handed_out.insert(stand_in.path.clone());
-        Value::from_object(stand_in)
     }
 
     pub fn is(value: &Value) -> bool {
         value.downcast_object_ref::<Self>().is_some()
     }
 
-    pub fn note_use(&self) {
-        let (name, used) = (self.path.split('.').next().unwrap_or_default(), &mut lock(&self.notes).used);
-        if !used.iter().any(|known| known == name) {
-            used.push(name.to_owned());
-        }
+    /// Whether the value is undefined in Ansible. A template that asks this expects it, so the use is not counted.
+    pub fn is_unset(value: &Value) -> bool {
+        value.downcast_object_ref::<Self>().inspect(|stand_in| stand_in.count_uses(-1)).is_some()
+            || value.is_undefined()
+    }
+
+    fn count_uses(&self, more: i64) {
+        let name = self.path.split('.').next().unwrap_or_default();
+        lock(&self.notes).uses.get_mut(name).into_iter().for_each(|uses| *uses = (*uses + more).max(0));
     }
 }
 
 impl fmt::Debug for StandIn {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.note_use();
+        self.count_uses(1);
         write!(out, "unset_{}", self.path.replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
     }
 }
 
 impl Object for StandIn {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        Some(Self::at(format!("{}.{key}", self.path), &self.notes))
+        Some(Self::at(&format!("{}.{key}", self.path), &self.notes))
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        self.note_use();
         Enumerator::Empty
     }
 
     fn is_true(self: &Arc<Self>) -> bool {
-        self.note_use();
         false
     }
 
     fn call(self: &Arc<Self>, _: &mut State, _: &[Value]) -> Result<Value, Error> {
-        self.note_use();
         Ok(Value::from_dyn_object(self.clone()))
     }
 
@@ -223,6 +228,7 @@ pub(super) fn to_value(data: &Data) -> Value {
 pub(super) fn to_data(value: &Value) -> Data {
     let items = || value.try_iter().into_iter().flatten();
     match value.kind() {
+        _ if StandIn::is(value) => Data::Str(value.to_string().into()),
         ValueKind::None | ValueKind::Undefined => Data::Null,
         ValueKind::Bool => Data::Bool(value.is_true()),
         ValueKind::Number => match value.as_i64().filter(|_| value.is_integer()) {

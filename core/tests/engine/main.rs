@@ -1,6 +1,7 @@
 //! The engine's tests, in one binary so that they link once.
 
 mod advise;
+mod decisions;
 mod explain;
 mod galaxy;
 mod gpus;
@@ -10,6 +11,7 @@ mod inventory;
 mod jinja;
 mod job;
 mod loading;
+mod pattern;
 mod python;
 mod quantity;
 mod reference;

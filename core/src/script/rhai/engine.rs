@@ -109,9 +109,7 @@ fn variable(run: &mut Run, name: &str, context: &EvalContext) -> Outcome<Option<
             run.rt.allocate_items(1)?;
             run.captured.push(value.clone());
         }
-        if !value.is_locked() || !run.code.free.iter().any(|free| **free == *name) {
-            return Ok(None);
-        }
+        return Ok(None);
     }
     match library::variable(&mut run.rt, &Name::new(name))? {
         Some(value) => to_dynamic(&mut run.rt, &value).map(Some),

@@ -54,6 +54,8 @@ impl Program for Script {
 pub struct Metered {
     pub ast: AST,
     pub mode: Mode,
+    /// The context's variables to put in scope, where code can change them. Rhai locks such a variable while its
+    /// method runs, so one that a closure would use then is left out, to be given as a constant at each use.
     pub free: Vec<Name>,
     sites: Vec<Site>,
     nodes: Vec<Range<u32>>,
@@ -82,8 +84,8 @@ impl Metered {
                 offset..offset + Tokens::new(text).from(0).end,
             )
         })?;
-        let Outline { sites, nodes, free, .. } = outline;
-        let free = free.into_keys().map(Name::new).collect();
+        let Outline { sites, nodes, free, reentered, .. } = outline;
+        let free = free.into_keys().filter(|name| !reentered.contains(name)).map(Name::new).collect();
         Ok(Rc::new(Self { ast, mode, free, sites, nodes, offset, lines: Lines::new(metered), inserted }))
     }
 

@@ -113,12 +113,18 @@ impl Reader<'_> {
             Written::Dot(link, ..) | Written::Index(link, ..) => {
                 let is_place = matches!(link.lhs, Written::Variable(..) | Written::ThisPtr(_));
                 let start = if is_place { self.expression(&link.lhs) } else { self.value(&link.lhs) };
-                return self.chain(start, written, &link.rhs);
+                self.receivers.push(start.as_name().unwrap_or_default().into());
+let whole = self.chain(start, written, &link.rhs);
+self.receivers.pop();
+return whole;
             }
             Written::DynamicConstant(constant, _) => self.closure(constant, 0),
             Written::Stmt(block) => match captures(block.statements()) {
                 Some((closure, captured)) => {
-                    captured.iter().for_each(|variable| drop(self.expression(variable)));
+                    for variable in captured {
+let name = Str::from(self.expression(variable).as_name().unwrap_or_default());
+self.found.reentered.extend(self.receivers.contains(&name).then_some(name));
+}
                     self.closure(closure, captured.len())
                 }
                 None => {

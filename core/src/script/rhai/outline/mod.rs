@@ -27,6 +27,8 @@ pub struct Outline {
     pub catches: Vec<(u32, Result<Str, u32>)>,
     /// The variables that the code uses outside its functions without declaring them.
     pub free: OrderedMap<Str, ()>,
+    /// The variables that a closure uses while it is passed to one of their methods.
+    pub reentered: Vec<Str>,
     /// The modules and functions that it uses and that only Rhai code has without an import.
     given: OrderedMap<Str, ()>,
 }
@@ -59,7 +61,7 @@ pub fn outline(parser: &Engine, text: &str, offset: u32, mode: Mode) -> Result<O
         ast: &ast,
         tokens: &tokens,
         offset,
-        in_function: false,
+        in_function: false, receivers: Vec::new(),
         maps: OrderedMap::default(),
         found: Outline::default(),
     };
@@ -99,6 +101,8 @@ struct Reader<'a> {
     tokens: &'a Tokens,
     offset: u32,
     in_function: bool,
+    /// The variables whose chains are being read.
+    receivers: Vec<Str>,
     /// The variables that were last given a map.
     maps: OrderedMap<Str, bool>,
     found: Outline,

@@ -1,6 +1,6 @@
 """Prints the decision cases as JSON, with both languages written out; or checks them against TPV.
 
---oracle takes the same file as tests/random_rules/compare.py, and needs a Python that has TPV 3.3.0.
+`--oracle tests/tpv/oracle.py` needs a Python that has TPV 3.3.0.
 """
 
 import argparse
@@ -29,7 +29,9 @@ def cases() -> Iterator[Mapping]:
     for path in sorted(Path(__file__).parent.glob("*.yml")):
         for case in yaml.safe_load(path.read_text("utf-8")):
             for language in ["python", "rhai"] if case.get("both") else ["python"]:
-                files = [{"name": f"{n}.yml", "text": written_in(language, text)} for n, text in enumerate(case["rules"], 1)]
+                files = [
+                    {"name": f"{n}.yml", "text": written_in(language, text)} for n, text in enumerate(case["rules"], 1)
+                ]
                 jobs = [job | {"expect": {"status": "ok"} | job["expect"]} for job in case.get("jobs", [])]
                 yield case | {"language": language, "rules": files, "jobs": jobs}
 

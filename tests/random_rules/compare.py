@@ -1,9 +1,8 @@
 """Decides random jobs under random rule sets with allot and with TPV, and reports each difference.
 
-    python tests/random_rules/compare.py --oracle ORACLE --decisions 100000 -- target/release/allot
+    python tests/random_rules/compare.py --decisions 100000 -- target/release/allot
 
-Run it with a Python that has TPV 3.3.0. ORACLE is a Python file that drives TPV, with the functions
-`stand_in_for_the_server()`, `load(paths)` and `decide(mapper, job)`. Rule sets that differ are kept under --keep.
+Run it with a Python that has TPV 3.3.0. Rule sets that differ are kept under --keep.
 """
 
 import argparse
@@ -32,7 +31,9 @@ def difference(theirs: Mapping, ours: Mapping) -> str | None:
     return None
 
 
-def compare(oracle: Mapping, command: list[str], paths: list[str], jobs: list[Mapping], seen: Counter[str]) -> list[str]:
+def compare(
+    oracle: Mapping, command: list[str], paths: list[str], jobs: list[Mapping], seen: Counter[str]
+) -> list[str]:
     lines = "".join(json.dumps(job) + "\n" for job in jobs)
     arguments = [*command, "decide", "--no-random", "--jobs", "-", *paths]
     run = subprocess.run(arguments, input=lines, capture_output=True, text=True, check=False)
@@ -61,7 +62,9 @@ def compare(oracle: Mapping, command: list[str], paths: list[str], jobs: list[Ma
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--oracle", required=True)
+    parser.add_argument(
+        "--oracle", default=str(Path(__file__).parents[1] / "tpv/oracle.py"), help="the file that drives TPV"
+    )
     parser.add_argument("--decisions", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0, help="of the first rule set; each next one adds 1")
     parser.add_argument("--keep", type=Path, default=Path("target/random-rules"))

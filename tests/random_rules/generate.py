@@ -52,7 +52,9 @@ EXECUTES = [
     f"{IMPORT} SchedulingTags\nentity.tpv_tags = entity.tpv_tags.combine(SchedulingTags(prefer=['remote']))\n",
     "from galaxy.jobs.mapper import JobNotReadyException\nraise JobNotReadyException()\n",
 ]  # fmt: skip
-SKIPS = [f"{IMPORT} {name}\nraise {name}('busy')\n" for name in ("TryNextDestinationOrFail", "TryNextDestinationOrWait")]
+SKIPS = [
+    f"{IMPORT} {name}\nraise {name}('busy')\n" for name in ("TryNextDestinationOrFail", "TryNextDestinationOrWait")
+]
 RANKS = [
     "candidate_destinations", "candidate_destinations[::-1]", "candidate_destinations[:1]",
     "sorted(candidate_destinations, key=lambda d: d.id)", "[d for d in candidate_destinations if d.runner != 'local']",

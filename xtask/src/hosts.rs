@@ -10,7 +10,7 @@ use crate::{python, wasi};
 
 const PACKAGE: &str = "wasi-cli/hosts/python/";
 const PIP_INSTALL: &str = "-m pip install --quiet --no-compile --disable-pip-version-check";
-const TEST_PACKAGES: &str = "wasmtime==51.0.0 redis==8.2.1 pytest==9.2.0 setuptools==84.2.1";
+const TEST_PACKAGES: &str = "wasmtime==51.0.0 redis==8.2.1 pytest==9.2.0 pyyaml==6.0.3 setuptools==84.2.1";
 
 /// Builds `dist/allot_rules-*.whl`, once in a run.
 pub fn wheel() -> Outcome<PathBuf> {
@@ -45,7 +45,7 @@ pub fn wheel_alone() -> Outcome<PathBuf> {
 }
 
 pub fn test_package() -> Outcome {
-    let mut tests = pytest(Command::new(test_tools()?.join("python")), &["package", "examples"])?;
+    let mut tests = pytest(Command::new(test_tools()?.join("python")), &["package", "examples", "decisions"])?;
     tests.env("ALLOT_WHEEL_PYTHON", wheel_alone()?.join("python")).run()
 }
 

@@ -23,6 +23,7 @@ const STEPS: &[Step] = &[
 #[rustfmt::skip]
 const REAL_HOSTS: &[Step] = &[
     ("schedulers", "real schedulers judge the output written for them", schedulers),
+    ("tpv", "the decision cases and random rule sets, beside TPV", beside_tpv),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
     ("history", "the query for Galaxy's history on PostgreSQL, and its advice in TPV", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
@@ -50,4 +51,16 @@ fn schedulers() -> Outcome {
 
 fn no_std() -> Outcome {
     Cross::new("thumbv7em-none-eabi")?.cargo("check --locked --package allot-core --no-default-features")?.run()
+}
+
+fn beside_tpv() -> Outcome {
+    command("cargo build --locked").run()?;
+    let python = crate::python::tpv()?.join("python");
+    let script = |words: &str| {
+        let mut script = std::process::Command::new(&python);
+        script.args(words.split(' '));
+        script
+    };
+    script("tests/decisions/cases.py --oracle tests/tpv/oracle.py").run()?;
+    script("tests/random_rules/compare.py --decisions 2000").arg(crate::shell::target().join("debug/allot")).run()
 }

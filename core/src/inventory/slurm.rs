@@ -167,8 +167,7 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
     let amount = |what: &str, text: Option<&str>| {
         let text = text.unwrap_or_default();
         let amount = text.trim_end_matches('+').parse::<u32>().ok().map(f64::from);
-        amount
-            .ok_or_else(|| format!("the {what} of `{}` must be a whole number, not `{text}`", row.hosts))
+        amount.ok_or_else(|| format!("the {what} of `{}` must be a whole number, not `{text}`", row.hosts))
     };
     let list = |text: Option<&str>| -> Vec<Str> {
         distinct(items(text.unwrap_or_default()).map(|item| item.trim_end_matches('*').into()))

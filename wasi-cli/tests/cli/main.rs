@@ -2,6 +2,7 @@
 
 mod advise;
 mod decide;
+mod decisions;
 mod docs;
 mod examples;
 mod loading;

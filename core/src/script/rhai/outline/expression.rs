@@ -114,17 +114,17 @@ impl Reader<'_> {
                 let is_place = matches!(link.lhs, Written::Variable(..) | Written::ThisPtr(_));
                 let start = if is_place { self.expression(&link.lhs) } else { self.value(&link.lhs) };
                 self.receivers.push(start.as_name().unwrap_or_default().into());
-let whole = self.chain(start, written, &link.rhs);
-self.receivers.pop();
-return whole;
+                let whole = self.chain(start, written, &link.rhs);
+                self.receivers.pop();
+                return whole;
             }
             Written::DynamicConstant(constant, _) => self.closure(constant, 0),
             Written::Stmt(block) => match captures(block.statements()) {
                 Some((closure, captured)) => {
                     for variable in captured {
-let name = Str::from(self.expression(variable).as_name().unwrap_or_default());
-self.found.reentered.extend(self.receivers.contains(&name).then_some(name));
-}
+                        let name = Str::from(self.expression(variable).as_name().unwrap_or_default());
+                        self.found.reentered.extend(self.receivers.contains(&name).then_some(name));
+                    }
                     self.closure(closure, captured.len())
                 }
                 None => {

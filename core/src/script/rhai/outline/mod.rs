@@ -61,7 +61,8 @@ pub fn outline(parser: &Engine, text: &str, offset: u32, mode: Mode) -> Result<O
         ast: &ast,
         tokens: &tokens,
         offset,
-        in_function: false, receivers: Vec::new(),
+        in_function: false,
+        receivers: Vec::new(),
         maps: OrderedMap::default(),
         found: Outline::default(),
     };

@@ -39,6 +39,20 @@
     - {job: {tool: t, user: easy@example.org}, expect: {candidates: [remote]}}
     - {job: {tool: t, user: home@example.org}, expect: {status: error, error: IncompatibleTagsException}}
 
+- name: a list of tags that is left blank is None until it gets a tag or is combined
+  rules:
+    - |
+      global: {default_inherits: default}
+      tools:
+        default: {abstract: true, scheduling: {prefer: null}, rules: [{if: "'near' in entity.tpv_tags.prefer", cores: 2}]}
+        near: {scheduling: {prefer: [near]}}
+      users: {ann@: {mem: 1}}
+      destinations: {local: {runner: local}}
+  jobs:
+    - {job: {tool: t}, expect: {status: error, error: TypeError}}
+    - {job: {tool: near}, expect: {cores: 2}}
+    - {job: {tool: t, user: ann@example.org}, expect: {cores: null}}
+
 - name: rank filters and orders the candidates
   both: true
   rules:

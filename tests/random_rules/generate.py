@@ -45,7 +45,8 @@ IMPORT = "from tpv.core.entities import"
 EXECUTES = [
     "pass", "entity.cores = 6", "entity.mem = 'cores * 2'", "entity.gpus = None", "entity.max_mem = 12",
     "entity.params = {'set': 'by {queue}'}", "entity.params = {**(entity.params or {}), 'more': 1}",
-    "if entity.params:\n  entity.params['queue'] = 'edited'\n", "if entity.params:\n  entity.params.pop('spec', None)\n",
+    "if entity.params:\n  entity.params['queue'] = 'edited'\n",
+    "if entity.params:\n  entity.params.pop('spec', None)\n",
     "if entity.env:\n  entity.env.append({'name': 'ADDED', 'value': '{factor}'})\n", "entity.context['factor'] = 9",
     "seen.append(len(seen))", "entity.tpv_tags.prefer.append('docker')", "self.min_cores = 3",
     f"{IMPORT} TagType\nentity.tpv_tags.add_tag_override(TagType.REQUIRE, 'fast')\n",
@@ -63,8 +64,10 @@ RANKS = [
     "sorted(candidate_destinations, key=lambda d: -(d.max_accepted_cores or 0))",
 ]  # fmt: skip
 TEMPLATES = [
-    "plain", "", "yes", "1.50", "{queue}", "x{factor * 2}y", "{{braces}}", "{input_size:.1f}", "{tool.id}", "{len(seen)}",
-    "{user.email if user else 'nobody'}", "a\\tb", "two\nlines\n", "{entity.cores}", "naïve",
+    "plain", "", "yes", "1.50", "{queue}", "x{factor * 2}y", "{{braces}}", "{input_size:.1f}", "{tool.id}",
+    "{len(seen)}", "{user.email if user else 'nobody'}", "a\\tb", "two\nlines\n", "{entity.cores}", "naïve",
+    "{entity.tpv_tags}", "{entity.id.count('Rule')}", "{entity.env}", "{entity.context}",
+    "{sorted(entity.params or [])}",
 ]  # fmt: skip
 SIZE_TEMPLATES = ["--cores={cores}", "{mem}", "{round(mem * 1024)}M", "{gpus}"]
 SCALARS = [1, 0, 2.5, True, False, None]

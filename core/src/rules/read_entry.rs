@@ -219,7 +219,7 @@ impl Reader<'_> {
     }
 
     fn tags(&mut self, kind: Kind, key: &Node, scheduling: &Node) -> Tags {
-        let mut tags = Vec::new();
+        let (mut tags, mut nulls) = (Vec::new(), [false; 4]);
         for (name, key, list) in self.mapping(key, scheduling) {
             let Some(tag_type) = TagType::named(&name) else {
                 self.unknown_key(key, "in `scheduling`", scheduling, &mut TagType::ALL.into_iter().map(TagType::key));
@@ -228,6 +228,7 @@ impl Reader<'_> {
             if list.as_list().is_none() && !list.is_null() {
                 self.wrong_type(key, list, "a list");
             }
+            nulls[tag_type as usize] = list.is_null();
             let items = list.as_list().unwrap_or_default();
             if kind == Kind::Pool && matches!(tag_type, TagType::Prefer | TagType::Accept) && !items.is_empty() {
                 let message = format!("`{name}` has no meaning on a pool");
@@ -241,7 +242,8 @@ impl Reader<'_> {
             self.error("limit", key.span, format!("more than {MOST_TAGS} tags on one entry"), "use fewer");
             tags.clear();
         }
-        let tags = Tags::new(tags);
+        let mut tags = Tags::new(tags);
+        tags.nulls = nulls;
         if let Some((second, first)) = tags.repeated() {
             let (name, lists) = (&first.name, [first.tag_type.key(), second.tag_type.key()]);
             let message = match lists {

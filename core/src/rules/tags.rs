@@ -52,7 +52,11 @@ impl Tag {
 
 /// Sorted by type, and within a type in the order written. Cloning shares them.
 #[derive(Clone, Debug, Default)]
-pub struct Tags(Option<Rc<[Tag]>>);
+pub struct Tags {
+    list: Option<Rc<[Tag]>>,
+    /// For each type: whether its list is null rather than empty. Only rule code can tell.
+    pub nulls: [bool; 4],
+}
 
 /// A tag that keeps a job and a destination apart.
 #[derive(Clone, Copy, Debug)]
@@ -65,11 +69,17 @@ pub struct Clash<'a> {
 impl Tags {
     pub fn new(mut tags: Vec<Tag>) -> Self {
         tags.sort_by_key(|tag| tag.tag_type);
-        Self((!tags.is_empty()).then(|| tags.into()))
+        Self { list: (!tags.is_empty()).then(|| tags.into()), nulls: [false; 4] }
+    }
+
+    /// Takes over the null lists of `earlier`, except where there are now tags.
+    pub fn null_as(mut self, earlier: &Self) -> Self {
+        self.nulls = TagType::ALL.map(|it| earlier.nulls[it as usize] && self.of_type(it).next().is_none());
+        self
     }
 
     pub fn all(&self) -> &[Tag] {
-        self.0.as_deref().unwrap_or_default()
+        self.list.as_deref().unwrap_or_default()
     }
 
     pub fn of_type(&self, tag_type: TagType) -> impl Iterator<Item = &Tag> {
@@ -94,19 +104,19 @@ impl Tags {
             return parent.clone();
         }
         if (parent.all().is_empty() || core::ptr::eq(self.all(), parent.all())) && self.repeated().is_none() {
-            return self.clone();
+            return self.clone().null_as(parent);
         }
         let mut tags = parent.all().to_vec();
         for tag_type in TagType::PRECEDENCE {
             self.of_type(tag_type).for_each(|tag| retype(&mut tags, tag));
         }
-        Self::new(tags)
+        Self::new(tags).null_as(parent)
     }
 
     /// The tags of both, each with its stronger type; or a tag that one requires and the other rejects.
     pub fn combine<'a>(&'a self, other: &'a Self) -> Result<Self, &'a Tag> {
         if other.all().is_empty() && self.repeated().is_none() {
-            return Ok(self.clone());
+            return Ok(Self { nulls: [false; 4], ..self.clone() });
         }
         if let Some(tag) = self.conflict(other) {
             return Err(tag);
@@ -127,7 +137,7 @@ impl Tags {
     pub fn with(&self, tag: &Tag) -> Self {
         let mut tags = self.all().to_vec();
         retype(&mut tags, tag);
-        Self::new(tags)
+        Self::new(tags).null_as(self)
     }
 
     /// Every tag that keeps a job with these tags from a destination with `offered`.

@@ -93,14 +93,16 @@ impl TagSet {
         for (tag_type, names) in &lists {
             read_list(runtime, *tag_type, names, known, &mut tags)?;
         }
-        charged(runtime, Tags::new(tags))
+        let mut tags = Tags::new(tags).null_as(known);
+        lists.iter().for_each(|(tag_type, names)| tags.nulls[*tag_type as usize] = names.is_none());
+        charged(runtime, tags)
     }
 
     fn list(&self, runtime: &mut Runtime, tag_type: TagType) -> Outcome {
         if let Some((_, list)) = self.lists.borrow().iter().find(|(other, _)| *other == tag_type) {
             return Ok(list.clone());
         }
-        let list = runtime.list(names(self.tags.of_type(tag_type)))?;
+        let list = listed(runtime, &self.tags, tag_type)?;
         self.lists.borrow_mut().push((tag_type, list.clone()));
         Ok(list)
     }
@@ -140,7 +142,7 @@ impl TagSet {
             return Err(Raised::new(&ATTRIBUTE_ERROR, "the first argument must be a TagType, such as TagType.REQUIRE"));
         };
         let tags = self.current(runtime)?.with(&Tag::implied(tag_type.0, ops::to_str(name, "a tag")?));
-        let lists = TagType::ALL.into_iter().map(|it| Ok((it, runtime.list(names(tags.of_type(it)))?)));
+        let lists = TagType::ALL.into_iter().map(|it| Ok((it, listed(runtime, &tags, it)?)));
         self.lists.replace(lists.collect::<Outcome<_>>()?);
         Ok(Value::None)
     }
@@ -164,7 +166,7 @@ impl TagSet {
     fn as_dict(&self, runtime: &mut Runtime) -> Outcome {
         let (tags, mut entries) = (self.current(runtime)?, Entries::default());
         for tag_type in TagType::ALL {
-            entries.insert(Key::text(tag_type.key()), runtime.list(names(tags.of_type(tag_type)))?);
+            entries.insert(Key::text(tag_type.key()), listed(runtime, &tags, tag_type)?);
         }
         runtime.dict(entries)
     }
@@ -172,11 +174,15 @@ impl TagSet {
     fn describe(&self, runtime: &mut Runtime, separator: &str) -> Outcome<String> {
         let (tags, mut parts) = (self.current(runtime)?, Vec::new());
         for tag_type in TagType::ALL {
-            let list = runtime.list(names(tags.of_type(tag_type)))?;
+            let list = listed(runtime, &tags, tag_type)?;
             parts.push(format!("{}={}", tag_type.key(), ops::repr(runtime, &list)?));
         }
         Ok(parts.join(separator))
     }
+}
+
+fn listed(runtime: &mut Runtime, tags: &Tags, tag_type: TagType) -> Outcome {
+    if tags.nulls[tag_type as usize] { Ok(Value::None) } else { runtime.list(names(tags.of_type(tag_type))) }
 }
 
 fn names<'a>(tags: impl Iterator<Item = &'a Tag>) -> Vec<Value> {

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import generate
+import history
 import measure
 
 HERE = Path(__file__).resolve().parent
@@ -182,7 +183,15 @@ def diff():
         show("diff", f"{count:,} jobs in {taken:.1f} s and {peak:.1f} MiB")
 
 
-PARTS = {part.__name__: part for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff)}
+def advise():
+    rows, path = 10_000_000 if options.full else 500_000, options.scratch / "history.csv"
+    history.write(path, rows)
+    taken, peak = measure.seconds_and_peak([*native(), "advise", "--history", path], (0,))
+    show("advise", f"{rows:,} rows ({path.stat().st_size / 1e6:,.0f} MB) in {taken:.1f} s and {peak:.0f} MiB")
+    path.unlink()
+
+
+PARTS = {part.__name__: part for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff, advise)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -65,7 +65,8 @@ def job(number, tool, metrics, sizes=(), state="ok", info="", params=None, days_
             VALUES ({number}, '{"cgroup" if "." in name else "core"}', '{name}', {value});"""
     for item, size in enumerate(sizes, 10 * number):
         sql += f"""INSERT INTO dataset (id, file_size, total_size) VALUES ({item + 5000}, {size}, {size + 99});
-            INSERT INTO history_dataset_association (id, dataset_id) VALUES ({item}, {item + 5000});
+            INSERT INTO history_dataset_association (id, dataset_id, validated_state)
+            VALUES ({item}, {item + 5000}, 'unknown');
             INSERT INTO job_to_input_dataset (job_id, dataset_id, name)
             VALUES ({number}, {item}, 'reads'), ({number}, {item}, 'reads1');"""
     return sql

@@ -1,5 +1,7 @@
 // Runs the engine in workers, so that no rule can hold up the page. Each lane is one worker with its own queue.
 
+import { heldFiles } from "./history.js";
+
 /** A worker that is busy with a question nobody waits for is stopped after this long. */
 const OVERTAKEN_MS = 2_000;
 const TIME_LIMIT_MS = 60_000;
@@ -58,7 +60,8 @@ class Lane {
     const request = question.request();
     engineModule().then(
       (module) => {
-        if (this.running?.question === question) (this.worker ??= this.start(module)).postMessage(request);
+        if (this.running?.question !== question) return;
+        (this.worker ??= this.start(module)).postMessage([request, heldFiles]);
       },
       (error: unknown) => this.finish(failure(`the engine could not be loaded (${String(error)})`), true),
     );

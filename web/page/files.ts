@@ -1,5 +1,7 @@
 // Files on their way into and out of the page.
 
+import { withoutHistories } from "./history.js";
+
 /** The engine's limit on a whole rule set. */
 const MAX_BYTES = 16 << 20;
 const TOO_LARGE = `it is larger than ${MAX_BYTES >> 20} MiB`;
@@ -18,7 +20,7 @@ async function deliver(files: Iterable<File>, receive: Receiver): Promise<void> 
 export function pickFiles(receive: Receiver): Promise<void> {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
   return new Promise((resolve) => {
-    input.onchange = () => resolve(deliver(input.files ?? [], receive));
+    input.onchange = () => resolve(deliver(withoutHistories(input.files ?? []), receive));
     input.oncancel = () => resolve();
     input.click();
   });
@@ -34,7 +36,7 @@ export function watchFiles(receive: Receiver): void {
     if (!isOurs(event, data)) return;
     event.preventDefault();
     event.stopPropagation();
-    void deliver(data.files, receive);
+    void deliver(withoutHistories(data.files, event.target), receive);
   };
   addEventListener("dragover", (event) => {
     if (highlight(isOurs(event, event.dataTransfer))) event.preventDefault();

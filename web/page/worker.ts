@@ -31,9 +31,30 @@ async function ruleSet(from: Rules): Promise<allot.RuleSet> {
   return rules;
 }
 
-async function answer(call: Call): Promise<Outcome> {
+let read: { from: string; history: allot.History } | undefined;
+
+/** Reads the page's files again only when they are other ones. */
+async function adviseOnHeld(
+  held: Map<number, File>,
+  ...[files, unnamed, options]: [{ number: number; name: string }[], string, allot.AdviseOptions]
+): Promise<allot.Advice> {
+  const from = JSON.stringify([files, unnamed]);
+  if (read?.from !== from) {
+    read?.history.free();
+    read = undefined;
+    const given = files.map(({ number, name }) => ({ name, data: held.get(number) ?? "" }));
+    const history = await allot.readHistory(given, { unnamed: unnamed || undefined }).catch((error: unknown) => {
+      if (!(error instanceof DOMException)) throw error;
+      throw new allot.AllotError("a history is a folder, or has changed since it was opened; add it again");
+    });
+    read = { from, history };
+  }
+  return read.history.advise(options);
+}
+
+async function answer(call: Call, held: Map<number, File>): Promise<Outcome> {
   try {
-    const owner = call.rules ? await ruleSet(call.rules) : allot;
+    const owner = call.rules ? await ruleSet(call.rules) : { ...allot, adviseOnHeld: adviseOnHeld.bind(null, held) };
     const method = Reflect.get(owner, call.name) as (...given: unknown[]) => unknown;
     return { reply: JSON.stringify({ Ok: (await method.apply(owner, call.arguments ?? [])) ?? null }), broken: false };
   } catch (error) {
@@ -45,7 +66,7 @@ async function answer(call: Call): Promise<Outcome> {
   }
 }
 
-onmessage = async ({ data }: MessageEvent<WebAssembly.Module | string>) => {
-  if (typeof data === "string") postMessage(await answer(JSON.parse(data) as Call));
+onmessage = async ({ data }: MessageEvent<WebAssembly.Module | [string, Map<number, File>]>) => {
+  if (Array.isArray(data)) postMessage(await answer(JSON.parse(data[0]) as Call, data[1]));
   else await allot.init(data);
 };

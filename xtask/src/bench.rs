@@ -17,6 +17,7 @@ const PARTS: &[Step] = &[
     ("scaling", "ten times the tools", || Ok(())),
     ("memory", "memory over many different jobs, with code that builds cycles", || Ok(())),
     ("diff", "time and memory of diff as the jobs grow", || Ok(())),
+    ("advise", "time and memory of advise on a long history", || Ok(())),
 ];
 const BESIDE_TPV: [&str; 5] = ["decide", "wasi", "npm", "wheel", "lint"];
 

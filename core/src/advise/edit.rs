@@ -66,7 +66,9 @@ impl Report {
         for tool in self.tools.iter().filter(|tool| tool.changes_anything()) {
             let own = editor.own_entries(tool);
             match own.iter().rev().find_map(|entry| editor.expression(entry, tool)).filter(|_| !replace_expressions) {
-                Some(reason) => edits.unwritten.push(Unwritten { tool: tool.label(), reason, is_expression: true }),
+                Some(reason) => {
+                    edits.unwritten.push(Unwritten { tool: tool.label.clone(), reason, is_expression: true })
+                }
                 None => pending.push((tool, editor.ways(tool, own.last().copied()))),
             }
         }
@@ -74,7 +76,7 @@ impl Report {
         loop {
             for (tool, _) in pending.extract_if(.., |(_, ways)| ways.is_empty()) {
                 let reason = "no file that can be edited would give it effect".to_owned();
-                edits.unwritten.push(Unwritten { tool: tool.label(), reason, is_expression: false });
+                edits.unwritten.push(Unwritten { tool: tool.label.clone(), reason, is_expression: false });
             }
             let edited = editor.edited(&pending);
             let loaded = RuleSet::load(edited.clone()).ok();
@@ -90,7 +92,7 @@ impl Report {
                 edits.files = changed
                     .map(|(new, _)| EditedFile { name: new.name.clone(), text: new.text().to_owned() })
                     .collect();
-                edits.written = pending.iter().map(|(tool, _)| tool.label()).collect();
+                edits.written = pending.iter().map(|(tool, _)| tool.label.clone()).collect();
                 return edits;
             }
         }

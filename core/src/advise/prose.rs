@@ -161,9 +161,9 @@ impl Report {
                 && short_name(&other.tool) == short_name(&tool.tool)
         };
         if tool.tool.contains('/') && self.tools.iter().any(is_namesake) {
-            format!("{} of {}", tool.label(), tool.tool)
+            format!("{} of {}", tool.label, tool.tool)
         } else {
-            tool.label()
+            tool.label.clone()
         }
     }
 
@@ -173,7 +173,7 @@ impl Report {
             (tool.expected.jobs > 0).then(|| figure(tool.expected.gib_hours_now - tool.expected.gib_hours_advised));
         let cells =
             [self.name(tool), grouped(tool.jobs), amount(tool.largest_peak), amount(tool.mem_now), amount(tool.mem)];
-        cells.into_iter().chain([saved.unwrap_or("-".to_owned()), tool.remarks().join("; ")]).collect()
+        cells.into_iter().chain([saved.unwrap_or("-".to_owned()), tool.remarks.join("; ")]).collect()
     }
 
     fn failures(&self) -> Vec<String> {
@@ -198,8 +198,7 @@ impl Report {
 }
 
 impl ToolAdvice {
-    /// What the bare figures do not say.
-    pub fn remarks(&self) -> Vec<String> {
+    pub(super) fn remarks(&self) -> Vec<String> {
         let line = self.formula.and_then(|formula| formula.line);
         let was = |now: Option<f64>| now.map_or(String::new(), |now| format!(", from {now}"));
         let remarks = [

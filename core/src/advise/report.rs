@@ -47,6 +47,8 @@ pub enum Action {
 pub struct ToolAdvice {
     /// Its id, without a version.
     pub tool: Str,
+    /// Its short name, with its versions if this is not for all.
+    pub label: String,
     /// Which versions this is for, unless it is for all.
     pub versions: Option<String>,
     /// The key of its entry in the rule file.
@@ -75,6 +77,8 @@ pub struct ToolAdvice {
     /// For each card.
     pub gpu_mem: Option<f64>,
     pub expected: Tally,
+    /// What the bare figures do not say.
+    pub remarks: Vec<String>,
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dots: Vec<Dot>,
@@ -155,11 +159,6 @@ pub struct Dot {
 }
 
 impl ToolAdvice {
-    /// Its short name, and its versions if it is not for all.
-    pub fn label(&self) -> String {
-        label(&self.tool, self.versions.as_deref())
-    }
-
     pub fn changes_anything(&self) -> bool {
         self.entry.changes_anything()
     }
@@ -201,8 +200,10 @@ pub(super) fn describe(subject: &Subject, plan: &Plan, advised_rules: Option<&Ru
         let (job, decision) = subject.decide(advised_rules?, case.run);
         Given::of(&decision).map(|given| (job, given.mem, given.cores))
     };
-    ToolAdvice {
+    let advice = ToolAdvice {
         tool: subject.tool.name.clone(),
+        label: label(&subject.tool.name, plan.versions.label().as_deref()),
+        remarks: Vec::new(),
         versions: plan.versions.label(),
         pattern: plan.entry.pattern.clone(),
         jobs: cases.len() as u64,
@@ -230,7 +231,8 @@ pub(super) fn describe(subject: &Subject, plan: &Plan, advised_rules: Option<&Ru
         } else {
             Vec::new()
         },
-    }
+    };
+    ToolAdvice { remarks: advice.remarks(), ..advice }
 }
 
 /// Where jobs must be left out, each stretch of them gives its first and its highest, so that no outlier is lost.

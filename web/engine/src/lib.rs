@@ -4,6 +4,7 @@
 
 mod answers;
 mod convert;
+mod history;
 
 use std::rc::Rc;
 

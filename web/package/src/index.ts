@@ -8,6 +8,8 @@ import { Positions, type Located } from "./positions.js";
 
 export type * from "../../generated/types.js";
 export { AllotError, init, type EngineSource, type RuleFile } from "./engine.js";
+export { History, readHistory } from "./history.js";
+export type { Advice, AdviseOptions, HistoryFile, ReadHistoryOptions } from "./history.js";
 export type { Job, JobData } from "./job.js";
 export type { Located, Utf16Range } from "./positions.js";
 

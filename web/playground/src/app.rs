@@ -11,7 +11,7 @@ use crate::decision::{Glance, Live, use_live_answers};
 use crate::header::{Header, Offer};
 use crate::job::JobPane;
 use crate::page;
-use crate::panels::Panels;
+use crate::panels::{Panels, history};
 use crate::rules::RulesPane;
 use crate::state::{Pane, State, Store, use_store};
 use crate::widgets::icon_button;
@@ -60,7 +60,9 @@ fn use_browser(store: &Store) {
         page::keep_work(&encode, &unsaved, &changed);
         page::watch_fragment(&opened);
         page::watch_files(&receiver);
-        move || drop((encode, unsaved, changed, opened, receiver))
+        let histories = listener(listening.on(history::receive));
+        page::watch_history(&histories);
+        move || drop((encode, unsaved, changed, opened, receiver, histories))
     });
 }
 

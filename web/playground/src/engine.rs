@@ -28,6 +28,8 @@ pub enum Lane {
     Check,
     /// Asked when typing pauses, for the open panel.
     Panel,
+    /// Asked when typing pauses, for advice. Its worker keeps the history that it has read.
+    History,
 }
 
 impl Lane {
@@ -36,6 +38,7 @@ impl Lane {
             Self::Live => ("live", 0),
             Self::Check => ("check", 300),
             Self::Panel => ("panel", 150),
+            Self::History => ("history", 300),
         }
     }
 }

@@ -35,6 +35,13 @@ extern "C" {
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
 
+    #[wasm_bindgen(js_name = watchHistory)]
+    pub fn watch_history(receive: &Listener);
+    #[wasm_bindgen(js_name = pickHistory)]
+    pub fn pick_history();
+    #[wasm_bindgen(js_name = holdHistory)]
+    pub fn hold_history(name: &str, text: &str);
+
     /// JSON.
     pub fn examples() -> String;
 

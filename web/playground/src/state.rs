@@ -11,6 +11,7 @@ use wasm_bindgen::closure::Closure;
 use yew::prelude::*;
 
 use crate::engine::Rules;
+use crate::panels::history::HeldFile;
 use crate::{examples, page};
 
 /// What a narrow screen shows; a wide one shows all three.
@@ -51,6 +52,8 @@ pub struct State {
     pub panel: &'static str,
     /// The rule that the user asked about.
     pub asked: Option<Rc<str>>,
+    /// Job histories, which are neither saved nor shared.
+    pub history: Vec<HeldFile>,
     pub notice: Option<Notice>,
     /// What would replace edited work, and its name, while the user is asked.
     pub offer: Option<(Rc<str>, Workspace)>,
@@ -113,7 +116,8 @@ impl State {
     pub fn replace(&mut self, workspace: Workspace) {
         let notice = self.notice.take().filter(|notice| notice.is_problem);
         let work = Saved { baseline: workspace.files.clone(), workspace, edited: false };
-        *self = Self { work, opened: self.opened + 1, panel: self.panel, notice, ..Self::default() };
+        let history = std::mem::take(&mut self.history);
+        *self = Self { work, opened: self.opened + 1, panel: self.panel, history, notice, ..Self::default() };
     }
 
     pub fn open_fragment(&mut self, fragment: &str) {

@@ -183,7 +183,7 @@ fn the_options_do_what_admins_asked_for() {
 
     let report = history.advise();
     assert_eq!(
-        report.tools.iter().map(|tool| (tool.label(), tool.large_cut)).collect::<Vec<_>>(),
+        report.tools.iter().map(|tool| (tool.label.clone(), tool.large_cut)).collect::<Vec<_>>(),
         [("bwa_mem".into(), true), ("middle".into(), false), ("small".into(), true)]
     );
     assert!(

@@ -2,6 +2,7 @@
 
 mod chart;
 mod compare;
+pub mod history;
 mod settings;
 mod tests;
 mod why;
@@ -19,6 +20,7 @@ const PANELS: &[Panel] = &[
     ("Chart", || html!(<chart::Chart />)),
     ("Tests", || html!(<tests::Tests />)),
     ("Compare", || html!(<compare::Compare />)),
+    ("History", || html!(<history::History />)),
 ];
 
 #[component]

@@ -1,0 +1,289 @@
+//! Right-sizing from a job history, which stays in the browser: it is neither saved nor put in a link.
+
+mod plot;
+
+use std::rc::Rc;
+
+use allot_core::quantity::{self, format_amount};
+use allot_workspace::{File, Files, Workspace};
+use serde::{Deserialize, Serialize};
+use yew::prelude::*;
+
+use self::plot::{Dot, plot};
+use crate::engine::{Call, Lane, use_engine};
+use crate::state::{State, Store, use_store};
+use crate::widgets::{Field, answered, button, count, icon_button, prose};
+use crate::{examples, page};
+
+const EXAMPLE_RULES: &str = include_str!("../../../../../docs/advise/rules.yml");
+const EXAMPLE_HISTORY: &str = include_str!("../../../../../docs/advise/history.csv");
+const EXAMPLE_JOB: &str = "tool: toolshed.g2.bx.psu.edu/repos/devteam/bwa/bwa_mem/0.7.19\ninputs:\n  - size: 4 GiB\n";
+const DOTS: u32 = 300;
+const ROWS_AT_FIRST: usize = 12;
+
+/// A file that the page holds for the workers.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct HeldFile {
+    number: u32,
+    name: Rc<str>,
+}
+
+/// Adds the files that the page has been given, as JSON, and opens the panel. A name that is known is replaced.
+pub fn receive(state: &mut State, files: String) {
+    let files: Vec<HeldFile> = serde_json::from_str(&files).unwrap_or_default();
+    state.history.retain(|old| files.iter().all(|new| new.name != old.name));
+    state.history.extend(files);
+    (state.pane, state.panel) = (crate::state::Pane::Decision, "History");
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Options {
+    rules: Files,
+    variables: Rc<str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    floor: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    margin: Option<f64>,
+    dots: u32,
+    replace_expressions: bool,
+}
+
+#[derive(Deserialize)]
+struct Advice {
+    report: Report,
+    summary: Vec<String>,
+    caveats: Vec<String>,
+    markdown: Rc<str>,
+    rules: Rc<str>,
+    edits: Option<Edits>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    tools: Vec<Tool>,
+}
+
+#[derive(Deserialize)]
+struct Tool {
+    tool: String,
+    label: String,
+    pattern: Rc<str>,
+    jobs: usize,
+    action: String,
+    reason: String,
+    mem_now: Option<f64>,
+    mem: Option<f64>,
+    cores: Option<f64>,
+    gpu_mem: Option<f64>,
+    remarks: Vec<String>,
+    notes: Vec<String>,
+    #[serde(default)]
+    dots: Vec<Dot>,
+}
+
+#[derive(Clone, Deserialize)]
+struct Edits {
+    files: Vec<File>,
+    written: Vec<String>,
+    unwritten: Vec<Unwritten>,
+}
+
+#[derive(Clone, Deserialize)]
+struct Unwritten {
+    tool: String,
+    reason: String,
+    is_expression: bool,
+}
+
+#[component]
+pub fn History() -> Html {
+    let store = use_store();
+    html!(<div class="history stack">if store.history.is_empty() { {invitation(&store)} } else { <Advised /> }</div>)
+}
+
+fn invitation(store: &Store) -> Html {
+    let open_example = store.on(|state, ()| {
+        let files = [File { name: "rules.yml".into(), text: EXAMPLE_RULES.into() }].into();
+        state.offer("the example", Workspace { files, job: EXAMPLE_JOB.into(), ..Workspace::default() });
+    });
+    let try_example = open_example.reform(|_| page::hold_history("example.csv", EXAMPLE_HISTORY));
+    html! {
+        <div class="drop stack">
+            <h2>{"Size your tools from the jobs that have run"}</h2>
+            <p class="hint">{prose("Drop a history here: CSV, Galaxy's tables, `sacct -P`, a Nextflow trace or \
+                `condor_history`, gzip too. It never leaves this browser.")}</p>
+            <div class="row wrap">
+                {button("upload", "Choose a history", Callback::from(|_| page::pick_history()))}
+                {button("play", "Try an example", try_example)}
+            </div>
+        </div>
+    }
+}
+
+#[component]
+fn Advised() -> Html {
+    let store = use_store();
+    let (floor, margin, unnamed) = (use_state(String::new), use_state(String::new), use_state(String::new));
+    let (wants_rules, replaces) = (use_state(|| None::<bool>), use_state(|| false));
+    let (chosen, shows_all) = (use_state(|| None::<Rc<str>>), use_state(|| false));
+    // An example that happened to be open is nobody's baseline.
+    let is_example = examples::all().iter().any(|example| example.workspace.files == store.work.workspace.files);
+    let uses_rules = wants_rules.unwrap_or(!is_example) && !store.files().is_empty();
+    let (given_floor, given_margin) = (quantity::gib(&floor).ok(), margin.trim().trim_end_matches('%').parse().ok());
+    let options = Options {
+        rules: if uses_rules { store.rules().files } else { Files::default() },
+        variables: store.rules().variables,
+        floor: given_floor,
+        margin: given_margin.filter(|margin: &f64| margin.is_finite()),
+        dots: DOTS,
+        replace_expressions: *replaces,
+    };
+    let unread = [(&floor, options.floor), (&margin, options.margin)]
+        .into_iter()
+        .find(|(text, read)| read.is_none() && !text.trim().is_empty());
+    let call = Call::function("adviseOnHeld", (store.history.clone(), unnamed.trim().to_owned(), options));
+    let answer = use_engine::<Advice, _>(Lane::History, Some(call));
+    let lacks_names = answer.failure.as_ref().is_some_and(|failure| failure.message.contains("--unnamed"));
+    let is_current = answer.current().is_some();
+
+    let file = |held: &HeldFile| {
+        let number = held.number;
+        let remove = store.on(move |state, _| state.history.retain(|held| held.number != number));
+        html!(<span class="held"><code>{&*held.name}</code>{icon_button("close", format!("Remove {}", held.name), remove)}</span>)
+    };
+    let field = |label: &'static str, text: &UseStateHandle<String>, placeholder: &'static str| {
+        let setter = text.setter();
+        html!(<Field {label} value={(**text).clone()} {placeholder} on_input={move |text| setter.set(text)} />)
+    };
+    let draw = |advice: &Advice| {
+        let tools = &advice.report.tools;
+        let shown = tools.iter().find(|tool| Some(&tool.pattern) == chosen.as_ref()).or(tools.first());
+        let most = if *shows_all { tools.len() } else { ROWS_AT_FIRST };
+        let (show_all, replaces) = (shows_all.setter(), replaces.clone());
+        let unwritten = || advice.edits.iter().flat_map(|edits| &edits.unwritten);
+        html! {
+            <>
+                {for shown.map(details)}
+                {actions(&store, advice, is_current, chosen.setter(), shown.map(|tool| tool.pattern.clone()))}
+                {for unwritten().map(|it| html!(<p class="banner warn">{prose(&format!("Not for {}: {}.", it.tool, it.reason))}</p>))}
+                if *replaces || unwritten().any(|it| it.is_expression) {
+                    {checkbox("Replace tools' own expressions", *replaces, Callback::from(move |on| replaces.set(on)))}
+                }
+                {table(&tools[..most.min(tools.len())], shown, &chosen)}
+                if tools.len() > most {
+                    <div><button class="small" onclick={move |_| show_all.set(true)}>{format!("Show all {}", count(tools.len(), "tool"))}</button></div>
+                }
+                <section class="group"><h3>{"Backtest"}</h3>{for advice.summary.iter().map(|sentence| html!(<p>{sentence}</p>))}</section>
+                {for advice.caveats.iter().map(|caveat| html!(<p class="hint">{prose(caveat)}</p>))}
+            </>
+        }
+    };
+    // A refusal's way forward is in its help, and its place is in a file that no editor shows.
+    let refusal = answer
+        .failure
+        .as_ref()
+        .filter(|it| it.diagnostics.first().is_some_and(|first| first.code == "unreadable-history"));
+    html! {
+        <>
+            <div class="row wrap">
+                {for store.history.iter().map(file)}
+                {icon_button("plus", "Add a history", Callback::from(|_| page::pick_history()))}
+            </div>
+            if let Some(refusal) = refusal {
+                <p class="banner bad" aria-busy={(!answer.fresh).to_string()}>{prose(&refusal.message)}</p>
+            } else {
+                {answered(&store, &answer, draw)}
+            }
+            <div class="row">
+                {field("Floor (GiB)", &floor, "2.5")}
+                {field("Least margin (%)", &margin, "5")}
+                if lacks_names || !unnamed.is_empty() { {field("Tool of unnamed jobs", &unnamed, "")} }
+            </div>
+            if let Some((text, _)) = unread { <p class="banner warn">{format!("{} is not a number, so the default is used.", **text)}</p> }
+            {checkbox("Take what jobs get now from the open rules", uses_rules, Callback::from(move |on| wants_rules.set(Some(on))))}
+        </>
+    }
+}
+
+fn checkbox(label: &'static str, checked: bool, on_change: Callback<bool>) -> Html {
+    html!(<label class="row wrap"><input type="checkbox" {checked} onchange={on_change.reform(move |_| !checked)} />{label}</label>)
+}
+
+fn details(tool: &Tool) -> Html {
+    let (class, verdict) = match tool.action.as_str() {
+        "cut" => ("good", "Cut"),
+        "raise" => ("warn", "Raise"),
+        "set" => ("good", "Set"),
+        _ => ("", "Memory left alone"),
+    };
+    let remarks = tool.remarks.iter().filter(|remark| **remark != tool.reason).chain(&tool.notes);
+    let sentence = remarks.fold(tool.reason.clone(), |sentence, remark| format!("{sentence}; {remark}"));
+    html! {
+        <section class="group" aria-label="The chosen tool">
+            <div class="row wrap"><h2 title={tool.tool.clone()}>{&tool.label}</h2><span class={classes!("chip", class)}>{verdict}</span></div>
+            {plot(&tool.label, &tool.dots, tool.mem.is_some())}
+            <p class="hint">{prose(&sentence)}</p>
+        </section>
+    }
+}
+
+fn actions(
+    store: &Store,
+    advice: &Advice,
+    is_current: bool,
+    choose: UseStateSetter<Option<Rc<str>>>,
+    shown: Option<Rc<str>>,
+) -> Html {
+    let changes = |tool: &&Tool| tool.mem.or(tool.cores).or(tool.gpu_mem).is_some();
+    let changed = advice
+        .edits
+        .as_ref()
+        .map_or_else(|| advice.report.tools.iter().filter(changes).count(), |edits| edits.written.len());
+    let (edits, rules) = (advice.edits.clone(), advice.rules.clone());
+    let apply = store.on(move |state, ()| {
+        let Some(edits) = &edits else {
+            if let Some(file) = state.add_file("advice.yml", &rules) {
+                state.tell(format!("Added {}, which loads last.", file.name));
+            }
+            return;
+        };
+        for file in &edits.files {
+            state.set_text(&file.name, file.text.clone());
+            state.open_file = state.files().iter().position(|open| open.name == file.name).unwrap_or(state.open_file);
+        }
+        state.tell(format!("Changed {}. Compare shows the effect.", count(edits.written.len(), "tool")));
+    });
+    // The ranking changes once the advice is in, and the plot should not jump to another tool.
+    let onclick = apply.reform(move |_| choose.set(shown.clone()));
+    let download = |name: &'static str, text: Rc<str>| Callback::from(move |_| page::download(name, &text));
+    html! {
+        <div class="row wrap">
+            <button class="primary" disabled={!is_current || changed == 0} {onclick}>
+                {if changed == 0 { "Nothing to apply".into() } else { format!("Apply to {}", count(changed, "tool")) }}
+            </button>
+            {button("download", "Rule file", download("advice.yml", advice.rules.clone()))}
+            {button("download", "Report", download("advice.md", advice.markdown.clone()))}
+        </div>
+    }
+}
+
+fn table(tools: &[Tool], shown: Option<&Tool>, chosen: &UseStateHandle<Option<Rc<str>>>) -> Html {
+    let row = |tool: &Tool| {
+        let (choose, pattern) = (chosen.setter(), tool.pattern.clone());
+        let amounts = [Some(tool.jobs as f64), tool.mem_now, tool.mem, tool.cores];
+        html! {
+            <tr aria-current={shown.is_some_and(|shown| shown.pattern == tool.pattern).to_string()}>
+                <th scope="row"><button class="place" onclick={move |_| choose.set(Some(pattern.clone()))}>{&tool.label}</button></th>
+                {for amounts.map(|amount| html!(<td>{amount.map_or("–".into(), format_amount)}</td>))}
+            </tr>
+        }
+    };
+    let headings = ["Tool", "Jobs", "GiB now", "Advised", "Cores"];
+    html! {
+        <table  aria-label="The advice for each tool, largest saving first">
+            <thead><tr>{for headings.map(|title| html!(<th scope="col">{title}</th>))}</tr></thead>
+            <tbody>{for tools.iter().map(row)}</tbody>
+        </table>
+    }
+}

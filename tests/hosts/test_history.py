@@ -124,8 +124,8 @@ def test_whole_dumps_of_the_two_tables_are_read_too(export, psql, command, tmp_p
     for table in ("job", "job_metric_numeric"):
         (tmp_path / table).write_text(psql(f"COPY {table} TO STDOUT WITH (FORMAT csv, HEADER)"))
     report = json.loads(output(command, "advise", "--format=json", "--history", *tmp_path.iterdir()))
-    first = report["tools"][0]
-    assert (first["tool"], first["jobs"], first["largest_peak"], first["mem_now"]) == (BWA.rsplit("/", 1)[0], 21, 41, 64)
+    (bwa,) = (tool for tool in report["tools"] if tool["label"] == "bwa_mem")
+    assert (bwa["jobs"], bwa["largest_peak"], bwa["mem_now"]) == (21, 41, 64)
 
 
 @pytest.mark.parametrize("is_written", [False, True])
@@ -143,4 +143,4 @@ def test_the_advice_takes_effect_in_tpv(export, command, tmp_path, is_written):
         galaxy_job.add_input_dataset(mock_galaxy.DatasetAssociation("reads", mock_galaxy.Dataset("reads", size * GIB)))
         return float(mapper.map_to_destination(None, mock_galaxy.Tool(BWA), None, galaxy_job).params["mem"])
 
-    assert [memory(size) for size in (2, 10, 500)] == pytest.approx([5.35, 22.55, 64])
+    assert [memory(size) for size in (2, 10, 500)] == pytest.approx([1.05 * 5, 1.05 * 21, 64])

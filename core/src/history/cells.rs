@@ -48,13 +48,27 @@ impl Row<'_> {
     fn amount(&self, column: Column, unit: f64, with_units: impl Fn(&str) -> Option<f64>) -> Amount {
         let Some(written) = self.text(column) else { return Ok(None) };
         let read = |text: &str| text.parse::<f64>().ok().map(|number| number * unit).or_else(|| with_units(text));
-        let is_grouped = self.has_decimal_comma && written.contains('.') && written.contains(',');
-        let amount = if is_grouped { None } else { read(written) };
-        match amount.or_else(|| read(&without_grouping(written, self.has_decimal_comma))) {
+        let is_grouped = self.has_decimal_comma && is_grouped_by_points(written, 1) && self.groups_with_points();
+        let ungrouped = if is_grouped { Cow::from(written.replace('.', "")) } else { written.into() };
+        match read(&ungrouped).or_else(|| read(&without_grouping(&ungrouped, self.has_decimal_comma))) {
             Some(amount) if amount < 0.0 => Err(Unusable::showing(format!("`{}` is negative", column.name), written)),
             Some(amount) if amount.is_finite() => Ok(Some(amount)),
             _ => Err(Unusable::showing(format!("`{}` cannot be read", column.name), written)),
         }
+    }
+
+    /// `3.600` alone could be either; the row's other numbers tell.
+    fn groups_with_points(&self) -> bool {
+        let has_decimal_comma = |cell: &str| {
+            cell.split_once(',')
+                .is_some_and(|(whole, fraction)| is_digits(&whole.replace('.', "")) && is_digits(fraction))
+        };
+        self.cells.iter().any(|cell| is_grouped_by_points(cell, 2) || has_decimal_comma(cell))
+    }
+
+    /// A code or an id, without the `.0` that a spreadsheet may have given it.
+    pub fn code(&self, column: Column) -> Option<&str> {
+        self.text(column).map(|text| text.strip_suffix(".0").or(text.strip_suffix(",0")).unwrap_or(text))
     }
 
     pub fn time(&self, column: Column) -> Time {
@@ -71,6 +85,18 @@ impl Row<'_> {
             .and_then(|seconds| u32::try_from(seconds).ok())
             .map_or_else(|| Time::Unreadable(text.into()), Time::Known)
     }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether it could be a number such as `1.234.567,5`, with at least so many points.
+fn is_grouped_by_points(text: &str, fewest: usize) -> bool {
+    let mut groups = text.split(',').next().unwrap_or_default().split('.');
+    let starts_well =
+        groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && !first.starts_with('0'));
+    starts_well && groups.clone().count() >= fewest && groups.all(|group| is_digits(group) && group.len() == 3)
 }
 
 /// `1,234,567.5`, `1.234.567,5` and `1 234 567` as a program would write them.

@@ -47,10 +47,10 @@ impl Columns {
         let [command, batch, queued, status, exit_code, by_signal, hold, last_hold, amounts @ ..] = self.0;
         let [requested, provisioned, usage, resident, resident_raw, input, rest @ ..] = amounts;
         let [committed, wall_clock, user_cpu, system_cpu, cpus, cpus_provisioned, gpu_usage] = rest;
-        let has_failed = row.text(exit_code).is_some_and(|code| code != "0")
+        let has_failed = row.code(exit_code).is_some_and(|code| code != "0")
             || row.text(by_signal).is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
-        let was_held = [hold, last_hold].iter().any(|code| row.text(*code) == Some(OVER_ITS_LIMIT));
-        let ending = match row.text(status) {
+        let was_held = [hold, last_hold].iter().any(|code| row.code(*code) == Some(OVER_ITS_LIMIT));
+        let ending = match row.code(status) {
             Some("4") | None if !has_failed => Ending::Succeeded,
             _ if was_held => Ending::Killed,
             Some("3" | "4") | None => Ending::Failed,

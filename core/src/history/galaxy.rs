@@ -151,7 +151,7 @@ impl Table {
     }
 
     fn join_row(&self, row: &Row, origin: Origin, join: &mut Join) -> Result<(), Unusable> {
-        let id = row.text(self.id).ok_or_else(|| Unusable::new("the row has no job id"))?;
+        let id = row.code(self.id).ok_or_else(|| Unusable::new("the row has no job id"))?;
         let (tool, is_metric) = (row.text(self.tool), self.metric_name.exists());
         if !is_metric && tool.is_none() {
             return Err(Unusable::new("no tool is named"));

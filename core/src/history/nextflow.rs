@@ -46,7 +46,7 @@ impl Trace {
     }
 
     fn entry<'a>(&self, row: &'a Row, seen: &mut SeenTasks) -> Result<Entry<'a>, Unusable> {
-        let ending = match (ending(row.text(self.status))?, row.text(self.exit)) {
+        let ending = match (ending(row.text(self.status))?, row.code(self.exit)) {
             (_, Some("137")) => Ending::Killed,
             (Ending::Succeeded, Some(code)) if !self.status.exists() && code != "0" => Ending::Failed,
             (ending, _) => ending,
@@ -57,7 +57,7 @@ impl Trace {
         let name = row.text(self.process).or(row.text(self.name));
         let seconds = row.seconds(self.realtime, MILLISECOND)?;
         Ok(Entry {
-            tool: name.map(|name| name.split_once(" (").map_or(name, |(process, _tag)| process)),
+            tool: name.map(|name| name.split_once('(').map_or(name, |(process, _tag)| process.trim_end())),
             submitted: row.time(self.submit),
             peak: row.size(self.peak, 1.0)?,
             allocated: row.size(self.memory, 1.0)?,

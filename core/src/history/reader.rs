@@ -255,5 +255,6 @@ fn is_decoration(line: &str) -> bool {
     line.bytes().all(|byte| b" \t,;|\"-+=:\x1a".contains(&byte))
         || line.strip_prefix('(').is_some_and(is_count)
         || line == "\\."
+        || line.starts_with("```")
         || (line.len() == 5 && line.starts_with("sep="))
 }

@@ -102,7 +102,9 @@ fn a_table_as_people_save_it_gives_the_same_jobs() {
     let (header, rows) = PLAIN.split_once('\n').unwrap();
     let quoted: String = PLAIN.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))).collect();
     let variants = [
-        PLAIN.replace(',', ";").replace("60.0", "60,0").replace("1610612736", "1.610.612.736"),
+        PLAIN.replace(',', ";").replace("60.0", "60,0").replace("1610612736", "1.610.612.736").replace("3600", "3.600"),
+        TRACE.replace("\t137", "\t137.0").replace(" (", "\u{a0}("),
+        format!("```\n{PLAIN}Total,,1,10468982784,,1,1,1,\n```\n"),
         PLAIN.replace(',', "\t"),
         format!("{}\n---+---\n{}(3 rows)\n", header.replace(',', " | "), rows.replace(',', " | ")),
         quoted.replace("1610612736", "1,610,612,736"),

@@ -41,7 +41,7 @@ export async function inPlayground(address, use, { allowed = [], ...options } = 
   const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, ...options });
   const url = new URL(address, `${server.url}playground/`);
   const faults = [];
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(30_000);
   context.on("weberror", (thrown) => faults.push(String(thrown.error())));
   context.on("request", (request) => {
     if (![url.origin, ...allowed].includes(new URL(request.url()).origin)) faults.push(`asked for ${request.url()}`);

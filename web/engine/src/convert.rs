@@ -35,10 +35,6 @@ impl Failure {
         Self { message: message.into(), diagnostics: Vec::new() }
     }
 
-    pub fn of(self, subject: &str) -> Self {
-        Self { message: format!("{subject}: {}", self.message), ..self }
-    }
-
     pub fn if_any_error(diagnostics: &[Diagnostic]) -> Result<(), Self> {
         let has_error = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         if has_error { Err(diagnostics.to_vec().into()) } else { Ok(()) }
@@ -94,6 +90,14 @@ fn read_variables(text: &str) -> Result<Data, Failure> {
 
 pub fn read_job(text: &str) -> Result<Rc<Job>, Failure> {
     Job::from_text(text).map(Rc::new).map_err(|error| Failure::new(format!("the job cannot be read: {error}")))
+}
+
+pub fn read_jobs(jobs: JsValue) -> Result<Option<Vec<Rc<Job>>>, Failure> {
+    let numbered = |(index, text): (usize, &String)| {
+        read_job(text).map_err(|failure| Failure::new(format!("jobs[{index}]: {}", failure.message)))
+    };
+    let texts: Option<Vec<String>> = read(jobs, "`jobs` to be an array")?;
+    texts.map(|texts| texts.iter().enumerate().map(numbered).collect()).transpose()
 }
 
 pub fn read_options(options: JsValue) -> Result<Options, Failure> {

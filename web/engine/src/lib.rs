@@ -13,11 +13,11 @@ use allot_core::explain::{self, NotFound};
 use allot_core::outline::Outline;
 use allot_core::suite::{self, Suite};
 use allot_core::sweep::Sweep;
-use allot_core::{Decision, Diagnostic, Job, RuleSet, probe, reference, tidy};
+use allot_core::{Decision, Diagnostic, Job, RuleSet, Str, lint, probe, reference, tidy};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use self::convert::{Failure, Reply, read, read_file, read_job, read_options, read_rules, reply};
+use self::convert::{Failure, Reply, read, read_file, read_job, read_jobs, read_options, read_rules, reply};
 
 #[wasm_bindgen]
 pub struct Rules {
@@ -81,10 +81,7 @@ impl Rules {
             #[serde(flatten)]
             report: diff::Report,
         }
-        let numbered =
-            |(index, job): (usize, &String)| read_job(job).map_err(|failure| failure.of(&format!("jobs[{index}]")));
-        let jobs: Option<Vec<String>> = read(jobs, "`jobs` to be an array")?;
-        let jobs = jobs.map(|jobs| jobs.iter().enumerate().map(numbered).collect()).transpose()?;
+        let jobs = read_jobs(jobs)?;
         let (report, mut changes) =
             Comparer::new(self.rules.clone(), new.rules).compare_all(jobs, &read_options(options)?);
         changes.truncate(most_changes);
@@ -112,9 +109,19 @@ impl Rules {
 }
 
 #[wasm_bindgen]
-pub fn lint(files: JsValue, variables: &str) -> Reply {
-    let (files, rendering) = read_rules(files, variables)?;
-    reply(&[rendering, RuleSet::load_leniently(files).warnings()].concat())
+pub fn lint(files: JsValue, variables: &str, ignore: JsValue, jobs: JsValue) -> Reply {
+    let (files, mut found) = read_rules(files, variables)?;
+    let ignore: Vec<Str> = read(ignore, "`ignore` to be an array of codes")?;
+    if let Some(code) = ignore.iter().find(|code| !lint::CHECKS.iter().any(|check| check.answers_to(code))) {
+        return Err(Failure::new(format!("there is no check `{code}` to ignore")));
+    }
+    let options = lint::Options { ignore, jobs: read_jobs(jobs)?.unwrap_or_default() };
+    // A template that did not render is empty, and the rest would be blamed for what it should have held.
+    if Failure::if_any_error(&found).is_ok() {
+        found.retain(|it| !options.ignore.contains(&it.code));
+        found.extend(lint::lint(files, &options));
+    }
+    reply(&found)
 }
 
 #[wasm_bindgen]

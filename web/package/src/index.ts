@@ -130,16 +130,23 @@ export async function load(files: readonly RuleFile[], options: LoadOptions = {}
   return new RuleSet(files, textOf(options.variables));
 }
 
+export interface LintOptions extends LoadOptions {
+  /** The codes of checks to leave out. */
+  ignore?: readonly string[];
+  /** Real jobs, which show what the rules alone cannot: which tool ids and parameters exist. */
+  jobs?: readonly (Job | string)[];
+}
+
 /** Every problem in the files, even in ones that cannot be loaded. */
 export async function lint(
   files: readonly RuleFile[],
-  options: LoadOptions = {},
+  options: LintOptions = {},
 ): Promise<Located<types.Diagnostic>[]> {
-  checkKeys(options, ["variables"]);
+  checkKeys(options, ["variables", "ignore", "jobs"]);
   await init();
-  return new Positions(files).locate<types.Diagnostic[]>(
-    call(files, () => engine.lint(files, textOf(options.variables))),
-  );
+  const { variables, ignore = [], jobs } = options;
+  const found: types.Diagnostic[] = call(files, () => engine.lint(files, textOf(variables), ignore, jobs?.map(textOf)));
+  return new Positions(files).locate(found);
 }
 
 /** The tools, users, roles, tags and variables that the files name, and where each rule is. They may be half typed. */

@@ -71,8 +71,8 @@ GRAMMAR: dict[str, tuple[str, str]] = {
     "range": ("range(<small>) ¦ range(<small>, 12, <small>)", "<range><slice>"),
     "set": (
         "set() ¦ set([8, 0, 16]) ¦ frozenset([1, 9]) ¦ {1, 2, 4, 8, 16}",
-        """set(<list>) ¦ (<set> | <set>) ¦ (<set> & <set>) ¦ (<set> - <set>) ¦ (<set> ^ <set>) ¦ <set>.union(<list>)
-        ¦ <set>.intersection(<list>) ¦ {n * 3 for n in <list>} ¦ set(<set>)""",
+        """set(<list>) ¦ (<set> | <set>) ¦ (<set> & <set>) ¦ (<set> - <set>) ¦ set(sorted(<set> ^ <set>))
+        ¦ <set>.union(<list>) ¦ <set>.intersection(<list>) ¦ {n * 3 for n in <list>} ¦ set(<set>)""",
     ),
     "dict": (
         "{} ¦ {'a': 1, 'b': 2} ¦ table",

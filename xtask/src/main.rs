@@ -4,6 +4,7 @@ mod bench;
 mod dist;
 mod hosts;
 mod python;
+mod robustness;
 mod shell;
 mod steps;
 mod style;
@@ -22,6 +23,7 @@ usage: cargo xtask COMMAND
   play [--dev] [--port N]         build the playground and serve it on loopback; --dev builds sooner, unoptimised
   test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
   dist [STEP...]                  build the packages into dist/
+  fuzz [TARGET...] [--minutes N]  fuzz each target for 10 minutes, or N
   bench [PART...] [--full]        measure allot beside TPV; --rules FILE... --jobs FILE takes your own
 
 Give a command --list to see its steps.";
@@ -45,6 +47,7 @@ fn run(arguments: &[String]) -> Outcome {
         "test" => test::run(rest),
         "bench" => bench::run(rest),
         "dist" => dist::run(rest),
+        "fuzz" => robustness::fuzz(rest),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");
             Ok(())

@@ -12,6 +12,7 @@ const STEPS: &[Step] = &[
     ("scripts", "ruff, mypy and shellcheck", style::scripts),
     ("no-std", "the engine builds for a target without std", no_std),
     ("wasi", "the command's tests, under WASI", wasi::test),
+    ("runaway", "runaway input ends in a clear error, natively and under WASI", crate::robustness::runaway),
     ("wheel", "the Python package and the embedding examples", crate::hosts::test_package),
     ("playground", "the playground, in Chromium", web::test_playground),
     ("npm", "the packed npm package, in Node, TypeScript, Vite and Chromium", web::test_package),

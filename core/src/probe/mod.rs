@@ -80,6 +80,8 @@ const ALL_TRIALS: usize = 20_000;
 struct Survey<'a> {
     prober: Prober<'a>,
     jobs: Vec<Probe>,
+    /// Those of the jobs that are decided, to find ones that reach each destination.
+    scouts: Vec<Rc<Job>>,
     trials_left: usize,
 }
 
@@ -91,7 +93,12 @@ fn with_tools(site: &Site, tools: &[Tool]) -> Vec<Rc<Job>> {
 
 impl<'a> Survey<'a> {
     fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)]) -> Self {
-        Self { prober: Prober::new(rules, options, answers), jobs: Vec::new(), trials_left: ALL_TRIALS }
+        Self {
+            prober: Prober::new(rules, options, answers),
+            jobs: Vec::new(),
+            scouts: Vec::new(),
+            trials_left: ALL_TRIALS,
+        }
     }
 
     fn add(&mut self, site: &Site, rule: Option<Span>, is_plain: bool, job: impl Into<Rc<Job>>) {
@@ -136,12 +143,18 @@ impl<'a> Survey<'a> {
         }
         let shared = default.iter().flat_map(|default| parts(&default.entity).map(move |part| (default, part)));
         let shared: Vec<_> = shared.map(|(default, part)| (part, self.prober.clues(default, part))).collect();
+        let mut profiles = OrderedMap::default();
         for site in self.prober.tools.clone() {
+            let (first, is_novel) = (self.jobs.len(), profiles.insert(site.profile(), ()).is_none());
             self.add(&site, None, true, site.job.clone());
             if default.is_none_or(|default| default.key != site.entry.key) {
                 self.add(&site, None, true, Job { user: None, ..Job::clone(&site.job) });
             }
             self.vary_all(&site);
+            let changes_tags = |rule: &Entity| !rule.tags.all().is_empty() || rule[Field::Gpus].is_some();
+            if is_novel || parts(&site.entry.entity).skip(1).any(changes_tags) {
+                self.scouts.extend(self.jobs[first..].iter().map(|probe| probe.job.clone()));
+            }
             // The default entry's code may compare with this entry's context.
             for (part, usual) in shared.iter().filter(|_| !site.entry.entity.context.entries().is_empty()) {
                 let mut clues = self.prober.clues(site.entry, part);
@@ -156,12 +169,15 @@ impl<'a> Survey<'a> {
         for site in [Kind::Role, Kind::User].map(|kind| self.prober.sites(kind)).concat() {
             let bases = with_tools(&site, &carriers);
             bases.iter().for_each(|job| self.add(&site, None, true, job.clone()));
+            let first = self.jobs.len();
             self.vary_all(&site);
             self.fire_all(&site, &bases);
+            self.scouts
+                .extend(bases.into_iter().take(2).chain(self.jobs[first..].iter().map(|probe| probe.job.clone())));
         }
     }
 
-    /// Destinations are reached by the jobs so far that they accept. With a `goal`, only looks for a job that fires it.
+    /// Destinations are reached by the scouts that go there. With a `goal`, only looks for a job that fires it.
     fn destinations(&mut self, goal: Option<Span>) -> Option<Rc<Job>> {
         const MOST_BASES: usize = 8;
         let (rules, options) = (self.prober.rules, self.prober.options);
@@ -174,11 +190,11 @@ impl<'a> Survey<'a> {
             };
             reached.extend(is_wanted.then(|| (entry.key.clone(), Vec::new())));
         }
-        for probe in self.jobs.iter().take(if reached.is_empty() { 0 } else { ALL_TRIALS }) {
-            let decision = rules.decide(&probe.job, options);
+        for job in self.scouts.iter().take(if reached.is_empty() { 0 } else { ALL_TRIALS }) {
+            let decision = rules.decide(job, options);
             let first = decision.placement().and_then(|placement| reached.get_mut(placement.candidates.first()?));
             if let Some(jobs) = first.filter(|jobs| jobs.len() < MOST_BASES) {
-                jobs.push(probe.job.clone());
+                jobs.push(job.clone());
             }
         }
         for entry in rules.destinations() {

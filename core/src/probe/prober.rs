@@ -21,6 +21,20 @@ pub(super) struct Site<'a> {
     pub job: Rc<Job>,
 }
 
+/// The hashes of an entry's tags and context variables; and whether it has GPUs, several cores, many, and much memory.
+pub(super) type Profile = (Vec<u64>, [bool; 4]);
+
+impl Site<'_> {
+    /// Tools with the same profile mostly meet the same rules of roles, users and destinations.
+    pub fn profile(&self) -> Profile {
+        let entity = &self.entry.entity;
+        let tags = entity.tags.all().iter().map(|tag| tag.name.hash_code() ^ tag.tag_type as u64);
+        let names = tags.chain(entity.context.entries().iter().map(|(name, _)| name.hash_code())).collect();
+        let over = |field, amount| entity.number(field).is_some_and(|number| number > amount);
+        (names, [over(Field::Gpus, 0.0), over(Field::Cores, 1.0), over(Field::Cores, 8.0), over(Field::Mem, 64.0)])
+    }
+}
+
 pub(super) struct Prober<'a> {
     pub rules: &'a RuleSet,
     pub options: &'a Options,
@@ -37,6 +51,8 @@ pub(super) struct Prober<'a> {
     terms: OrderedMap<(Str, Mode, Language), Rc<Term>>,
 }
 
+/// For front ends that have no clock: noon on 15 January 2026.
+const A_MOMENT: i64 = 1_768_478_400_000_000;
 const MOST_COMBINATIONS: usize = 64;
 const MOST_CARRIERS: usize = 24;
 
@@ -44,7 +60,8 @@ impl<'a> Prober<'a> {
     pub fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)]) -> Self {
         let tool = Tool { id: "unlisted_tool".into(), ..Tool::default() };
         let (user, inputs) = (Some(new_user(EMAIL)), vec![new_input("input".into())]);
-        let plain = Job { tool, user, inputs, answers: answers.into(), ..Job::default() };
+        let now = options.now.is_none().then_some(A_MOMENT);
+        let plain = Job { tool, user, inputs, now, answers: answers.into(), ..Job::default() };
         let required = rules.destinations().iter().flat_map(|entry| entry.entity.offered.of_type(TagType::Require));
         let tags: OrderedMap<_, ()> = required.map(|tag| (tag.name.text().clone(), ())).collect();
         let tags = tags.into_keys().map(Data::Str).collect();
@@ -115,12 +132,7 @@ impl<'a> Prober<'a> {
     pub fn carriers(&self) -> Vec<Tool> {
         let mut kinds = OrderedMap::default();
         for site in &self.tools {
-            let entity = &site.entry.entity;
-            let tags: Vec<_> = entity.tags.all().iter().map(|tag| (tag.name.hash_code(), tag.tag_type as u8)).collect();
-            let over = |field, amount| entity.number(field).is_some_and(|number| number > amount);
-            let size =
-                [over(Field::Gpus, 0.0), over(Field::Cores, 1.0), over(Field::Cores, 8.0), over(Field::Mem, 64.0)];
-            kinds.entry((tags, size)).or_insert((0usize, site)).0 += 1;
+            kinds.entry(site.profile()).or_insert((0usize, site)).0 += 1;
         }
         // The commonest kinds, but a GPU tool among them.
         let mut chosen: Vec<_> = kinds.into_iter().map(|((_, size), (count, site))| (count, size[0], site)).collect();
@@ -224,6 +236,7 @@ pub(super) fn user_defined_tool(matching_id: &str) -> Tool {
 fn results_of_calls(term: &Term) -> Vec<Str> {
     match term {
         Term::Block(terms) => terms.iter().rev().flat_map(results_of_calls).collect(),
+        Term::Assign(name, value) if name == "(result)" => results_of_calls(value),
         Term::Assign(name, value) if matches!(**value, Term::Call { .. }) && !name.starts_with('(') => {
             vec![name.clone()]
         }

@@ -3,16 +3,33 @@
 use super::term::Term;
 use crate::data::Data;
 use crate::prelude::*;
-use crate::script::Code;
 use crate::script::python::ast::{
     Comparison, Constant, Expr, ExprKind, Node, Parameter, Pattern, PatternKind, Stmt, StmtKind,
 };
-use crate::script::python::parse;
+use crate::script::{Code, Language};
 use crate::value::Operator;
 
 /// Code that does not compile has nothing to tell.
 pub(super) fn read(code: &Code) -> Term {
-    parse(&code.text, code.mode).map_or(Term::NOTHING, |statements| block(&statements))
+    let Ok(statements) = code.language.parse(&code.text, code.mode) else { return Term::NOTHING };
+    let mut terms = vec![block(&statements).assigned_to("(result)")];
+    if code.language == Language::Rhai {
+        Node::walk_all(&statements, &mut |node| {
+            terms.extend(switch_cases(node, &code.text));
+            true
+        });
+    }
+    terms.push(Term::Name("(result)".into()));
+    Term::Block(terms)
+}
+
+/// Rhai keeps only the hashes of a `switch`'s cases, so they are read from the text before each `=>`.
+fn switch_cases(node: Node, code: &str) -> Option<Term> {
+    let Node::Statement(Stmt { kind: StmtKind::If { branches, .. }, range }) = node else { return None };
+    let (heads, _) = code.get(range.start as usize..range.end as usize)?.strip_prefix("switch")?.rsplit_once("=>")?;
+    let cases = heads.split("=>").flat_map(|head| head.rsplit([',', '{', '}']).next().unwrap_or(head).split('|'));
+    let cases = cases.filter_map(|case| serde_json::from_str(case).ok()).map(Term::Constant).collect();
+    Some(Term::In(Box::new([expression(&branches.last()?.0), Term::List(cases)])))
 }
 
 fn block(statements: &[Stmt]) -> Term {

@@ -4,6 +4,7 @@ use super::{Entity, Field, Kind, Origin, RuleSet, Setting, Table, TagType, Tags}
 use crate::data::Data;
 use crate::prelude::*;
 use crate::script::Language;
+use crate::value::Name;
 
 impl RuleSet {
     /// One rule file that decides as all the loaded files do, with layering and `inherits` worked in. That needs their
@@ -17,7 +18,12 @@ impl RuleSet {
         global.extend(globals.resource_pool_store.clone().map(|store| ("resource_pool_store", store)));
         global.extend(mapping("gpu_models", self.machines.models.clone().into_iter().collect()));
         let sections = Kind::SECTIONS.into_iter().filter_map(|kind| {
-            let entries = self.entries(kind).values().map(|entry| (entry.key.clone(), dump_entity(&entry.entity)));
+            let mut holders = OrderedMap::<&Name, usize>::default();
+            for (name, _) in self.entries(kind).values().flat_map(|entry| entry.entity.rules()) {
+                *holders.entry(name).or_default() += 1;
+            }
+            let is_shared = |name: &Name| holders.get(name).is_some_and(|count| *count > 1);
+            let entries = self.entries(kind).values().map(|it| (it.key.clone(), dump_with(&it.entity, &is_shared)));
             mapping(kind.section(), entries.collect())
         });
         Data::map(mapping("global", global).into_iter().chain(sections))
@@ -35,6 +41,18 @@ impl RuleSet {
 }
 
 pub fn dump_entity(entity: &Entity) -> Data {
+    dump_with(entity, &|_| false)
+}
+
+/// A rule that several entries inherit runs once for a job that matches them all, so it needs an id if it has none.
+fn dump_with(entity: &Entity, is_shared: &dyn Fn(&Name) -> bool) -> Data {
+    let dump_rule = |(name, rule): &(Name, Rc<Entity>)| match dump_entity(rule) {
+        Data::Map(keys) if !rule.has_written_id && is_shared(name) => {
+            let id = ("id".into(), Data::Str(format!("inherited_{name}").into()));
+            Data::Map([id].into_iter().chain(keys.iter().cloned()).collect())
+        }
+        dumped => dumped,
+    };
     let is_written = |setting: &&Rc<Setting>| setting.origin != Origin::Implied;
     let field = |field: &Field| Some((field.key(), entity[*field].as_ref().filter(is_written)?.form.unevaluated()));
     let fields = |wanted: &dyn Fn(Field) -> bool| {
@@ -53,7 +71,7 @@ pub fn dump_entity(entity: &Entity) -> Data {
     keys.extend(table("params", &entity.params));
     keys.extend(table("resubmit", &entity.resubmit));
     keys.extend(scheduling(if entity.offered.all().is_empty() { &entity.tags } else { &entity.offered }));
-    keys.extend(list("rules", entity.rules().iter().map(|(_, rule)| dump_entity(rule)).collect()));
+    keys.extend(list("rules", entity.rules().iter().map(dump_rule).collect()));
     let extras = entity.extras.entries().iter().map(|(name, it)| (name.text().clone(), it.form.unevaluated()));
     Data::map(keys.into_iter().map(|(key, value)| (Str::new_static(key), value)).chain(extras))
 }

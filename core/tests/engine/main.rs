@@ -2,6 +2,7 @@
 
 mod advise;
 mod decisions;
+mod diff;
 mod explain;
 mod galaxy;
 mod gpus;
@@ -12,6 +13,8 @@ mod jinja;
 mod job;
 mod loading;
 mod pattern;
+mod probe;
+mod properties;
 mod python;
 mod quantity;
 mod reference;

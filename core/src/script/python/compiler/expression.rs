@@ -224,6 +224,13 @@ impl Compiler {
         self.data(DataOp::Build { to, container, first: 0, count: 0 }, range);
     }
 
+    /// What a loop walks. CPython does not copy a set of constants for that, which shows in its order.
+    pub(super) fn walked(&mut self, iterable: &Expr) -> Parsed<Operand> {
+        let ExprKind::Set(items) = &iterable.kind else { return self.read_only(iterable) };
+        let to = self.temps(1);
+        self.display(items, Container::Set, to, &iterable.range).map(|()| Operand::Temp(to))
+    }
+
     fn display(&mut self, items: &[Expr], container: Container, to: Temp, range: &Range<u32>) -> Parsed<()> {
         let (plain, rest) = items.split_at(items.iter().position(Expr::is_starred).unwrap_or(items.len()));
         let built = if container == Container::Tuple && !rest.is_empty() { Container::List } else { container };

@@ -159,7 +159,7 @@ impl Compiler {
     /// Lists, sets and dicts are built in line; only a generator expression needs a frame of its own.
     pub(super) fn comprehension(&mut self, comprehension: &Comprehension, to: Temp, range: &Range<u32>) -> Parsed<()> {
         let Some(first) = comprehension.clauses.first() else { return Ok(()) };
-        let source = self.read_only(&first.iterable)?;
+        let source = self.walked(&first.iterable)?;
         let container = match comprehension.kind {
             ComprehensionKind::List => Container::List,
             ComprehensionKind::Set => Container::Set,
@@ -215,7 +215,7 @@ impl Compiler {
         self.unit.comprehensions += 1;
         let (item, mut loops) = (self.temps(1), Vec::new());
         for clause in &comprehension.clauses {
-            let items = if loops.is_empty() { source } else { self.read_only(&clause.iterable)? };
+            let items = if loops.is_empty() { source } else { self.walked(&clause.iterable)? };
             let walk = self.begin_walk(items, item, &clause.iterable.range);
             self.assign(&clause.target, Operand::Temp(item))?;
             clause.conditions.iter().try_for_each(|condition| self.jump_if(condition, false, walk.next))?;

@@ -37,7 +37,7 @@ impl Compiler {
                 self.jump_if(test, false, round.done).and_then(|()| self.loop_body(round, body, otherwise, &test.range))
             }
             StmtKind::For { target, iterable, body, otherwise } => {
-                let (items, item) = (self.read_only(iterable)?, self.temps(1));
+                let (items, item) = (self.walked(iterable)?, self.temps(1));
                 let walk = self.begin_walk(items, item, &iterable.range);
                 self.assign(target, Operand::Temp(item))
                     .and_then(|()| self.loop_body(walk, body, otherwise, &iterable.range))

@@ -1,0 +1,165 @@
+//! What must hold for any rule set, checked on ones that are drawn from fixed seeds.
+
+use std::rc::Rc;
+
+use allot_core::diff::Comparer;
+use allot_core::{Job, Options, RuleSet, SourceFile, probe, tidy};
+
+const RULE_SETS: u64 = 40;
+const JOBS_EACH: usize = 30;
+
+struct Draw(u64);
+
+impl Draw {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
+        (self.0 >> 33) as usize % bound
+    }
+
+    fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
+        (1..items.len()).for_each(|index| items.swap(index, self.below(index + 1)));
+        items
+    }
+
+    /// About half of the keys, in any order, each with one of the values that `|` parts.
+    fn keys(&mut self, keys: &[(&str, &str)], indent: usize) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (key, values) in self.shuffled(keys.to_vec()) {
+            let values: Vec<_> = values.split(" | ").collect();
+            if let Some(value) = values.get(self.below(values.len() * 2)) {
+                let comment = ["", "", "# A remark.\n"][self.below(3)];
+                lines.push(format!("{comment}{key}: {value}").replace('\n', &format!("\n{:indent$}", "")));
+            }
+        }
+        lines
+    }
+
+    fn entry(&mut self, key: &str, own: &[(&str, &str)], always: &str) -> String {
+        let mut lines = self.keys(&[SETTINGS, own].concat(), 4);
+        lines.push(always.into());
+        let rules = (0..self.below(3)).map(|_| {
+            let condition = CONDITIONS[self.below(CONDITIONS.len())];
+            let keys = self.keys(&[SETTINGS, RULE].concat(), 8);
+            format!(
+                "\n      - if: {condition}{}",
+                String::from_iter(keys.iter().map(|line| format!("\n        {line}")))
+            )
+        });
+        let rules: String = rules.collect();
+        lines.extend((!rules.is_empty()).then(|| format!("rules:{rules}")));
+        format!("  {key}:\n    {}\n", self.shuffled(lines).join("\n    "))
+    }
+
+    fn file(&mut self, is_first: bool) -> String {
+        let mut sections = vec!["global:\n  default_inherits: default\n  context: {scale: 2, seen: []}\n".to_owned()];
+        let parent = [("inherits", "base")];
+        for (section, keys, own, always) in [
+            ("tools", "align align.* .*_fast train", &parent[..], "max_mem: 512"),
+            ("roles", "course.* staff", &[], "max_gpus: 2"),
+            ("users", "ann@.* .*example.org", &[], "max_mem: 256"),
+            ("destinations", "zeta alpha mid", DESTINATION, "runner: slurm"),
+        ] {
+            let keys = self.shuffled(keys.split(' ').collect());
+            let mut entries: Vec<_> =
+                keys[usize::from(!is_first)..].iter().map(|key| self.entry(key, own, always)).collect();
+            if section == "tools" && is_first {
+                entries.push("  default: {cores: 1, mem: 2, gpus: 0, params: {}}\n".into());
+                entries.push(self.entry("base", &[], "abstract: true"));
+            }
+            sections.push(format!("{section}:\n{}", self.shuffled(entries).concat()));
+        }
+        self.shuffled(sections).concat()
+    }
+}
+
+const SETTINGS: &[(&str, &str)] = &[
+    ("cores", "2 | 16 | scale * 2 | min(8, int(input_size) + 1)"),
+    ("mem", "3.5 | cores * 4 | \"cores * scale\" | |\n  base = 4\n  base + input_size"),
+    ("max_cores", "4 | 12"),
+    ("env", "{Z: '1', A: '{cores}'} | \n  - {execute: setup}\n  - {name: A, value: '010'} | {SEEN: '{seen}'}"),
+    ("params", "{queue: 'no', flags: '-n {cores}'} | {queue: long, retries: 3} | {note: \"a: b # c\"}"),
+    ("context", "{scale: 3} | {scale: 1, extra: [1]}"),
+    ("scheduling", "{prefer: [fast]} | {accept: [slow, fast]} | {prefer: [slow], reject: [offline]}"),
+];
+const RULE: &[(&str, &str)] = &[
+    ("id", "one | two | three"),
+    ("execute", "seen.append(tool.id) | entity.cores = 3 | |\n  import random\n  entity.cores = random.randint(1, 9)"),
+];
+const DESTINATION: &[(&str, &str)] = &[("max_accepted_cores", "8 | 64"), ("max_accepted_mem", "32 | 1000")];
+const CONDITIONS: &[&str] = &[
+    "true",
+    "input_size > 5",
+    "user is None",
+    "len(seen) > 0",
+    "job.get_param_values(app).get('mode') == 'deep'",
+    "helpers.tool_version_gte(tool, '2.0')",
+    "1 / input_size < 0.5",
+];
+
+fn load(texts: &[String]) -> RuleSet {
+    let files = texts.iter().enumerate().map(|(index, text)| SourceFile::new(format!("{index}.yml"), text));
+    RuleSet::load(files.collect()).unwrap_or_else(|problems| panic!("{problems:?}\n{}", texts.join("---\n")))
+}
+
+/// Calls `check` with each rule set's files, some jobs for it, and options with a seed.
+fn for_each_rule_set(check: impl Fn(&[String], &[Rc<Job>], &Options)) {
+    let (mut placed, mut all) = (0, 0);
+    for seed in 0..RULE_SETS {
+        let (mut draw, options) = (Draw(seed), Options { seed: Some(seed), ..Options::default() });
+        let texts: Vec<_> = (0..1 + seed % 2).map(|index| draw.file(index == 0)).collect();
+        let rules = load(&texts);
+        let probes = draw.shuffled(probe::jobs(&rules, &options, &[]).jobs);
+        let jobs: Vec<_> = probes.into_iter().take(JOBS_EACH).map(|probe| probe.job).collect();
+        placed += jobs.iter().filter(|job| rules.decide(job, &options).placement().is_some()).count();
+        all += jobs.len();
+        check(&texts, &jobs, &options);
+    }
+    assert!(placed * 2 > all, "only {placed} of {all} jobs are placed, so little was checked");
+}
+
+fn assert_same_decisions(old: &[String], new: &[String], jobs: &[Rc<Job>], options: &Options) {
+    let (report, _) = Comparer::new(load(old), load(new)).compare_all(Some(jobs.into()), options);
+    assert_eq!(report.totals.changed, 0, "{}\n{}\n=====\n{}", report.to_text(), old.join("---\n"), new.join("---\n"));
+}
+
+#[test]
+fn fmt_never_changes_a_decision_and_is_done_after_one_pass() {
+    for_each_rule_set(|texts, jobs, options| {
+        let tidy =
+            |text: &String| tidy::tidy("rules.yml", text).unwrap_or_else(|problems| panic!("{problems:?}\n{text}"));
+        let tidied: Vec<_> = texts.iter().map(tidy).collect();
+        assert_ne!(tidied, texts);
+        assert_eq!(Vec::from_iter(tidied.iter().map(tidy)), tidied);
+        assert_same_decisions(texts, &tidied, jobs, options);
+    });
+}
+
+#[test]
+fn a_dump_decides_as_the_files_that_it_merges() {
+    for_each_rule_set(|texts, jobs, options| {
+        assert_same_decisions(texts, &[serde_yaml::to_string(&load(texts).dump()).unwrap()], jobs, options);
+    });
+}
+
+#[test]
+fn a_trace_never_changes_a_decision() {
+    for_each_rule_set(|texts, jobs, options| {
+        let rules = load(texts);
+        let watched: Vec<_> = rules.definitions().flat_map(|entry| &entry.rules).map(|(_, rule)| rule.span).collect();
+        for job in jobs {
+            assert_eq!(rules.trace(job, options).0, rules.decide(job, options));
+            assert_eq!(rules.trace_watching(job, options, &watched).0, rules.decide(job, options));
+        }
+    });
+}
+
+#[test]
+fn the_order_of_jobs_never_matters() {
+    for_each_rule_set(|texts, jobs, options| {
+        let (one, other) = (load(texts), load(texts));
+        let forwards: Vec<_> = jobs.iter().map(|job| one.decide(job, options)).collect();
+        for index in Draw(1).shuffled((0..jobs.len() * 2).collect()) {
+            assert_eq!(other.decide(&jobs[index / 2], options), forwards[index / 2], "{}", texts.join("---\n"));
+        }
+    });
+}

@@ -1,0 +1,88 @@
+//! What each fuzz target does with its bytes. It passes if it comes back. The engine's tests include this file too.
+
+use std::rc::Rc;
+
+use allot_core::data::Data;
+use allot_core::history::HistoryReader;
+use allot_core::inventory::Inventory;
+use allot_core::render::{Settings, Target};
+use allot_core::{Job, Options, RuleSet, SourceFile, advise, explain, probe, source, tidy};
+
+const JOB: &str = r#"{"tool": "shed/repos/lab/tool/1.2+galaxy0", "user": {"email": "ann@example.org", "roles": ["staff"]},
+    "params": {"mode": {"kind": "deep"}, "reads": {"$input": "reads"}}, "inputs": [{"name": "reads", "size": 5000000000}],
+    "history_tags": ["name:run"], "now": "2026-01-15T12:00:00Z"}"#;
+const DESTINATIONS: &str = "destinations: {local: {runner: slurm}}";
+
+fn decide(rules: &RuleSet, job: &Rc<Job>) {
+    let decision = explain::explain(rules, job, &Options::default());
+    decision.to_text(true);
+    if let Some(placement) = rules.decide(job, &Options::default()).placement() {
+        Target::ALL.into_iter().for_each(|target| drop(placement.render(job, target, &Settings::default())));
+    }
+}
+
+fn usual_job() -> Rc<Job> {
+    Rc::new(Job::from_json(JOB).expect("a sound job"))
+}
+
+pub fn rules(bytes: &[u8]) {
+    let Ok(text) = source::decode("rules.yml", bytes) else { return };
+    let rules = RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &text)]);
+    drop((rules.warnings(), rules.dump(), tidy::tidy("rules.yml", &text)));
+    let jobs = probe::jobs(&rules, &Options::default(), &[]).jobs;
+    jobs.iter().rev().take(3).for_each(|probe| decide(&rules, &probe.job));
+}
+
+/// Runs the text as the value of a rule's `key`.
+fn code(language: &str, key: &str, bytes: &[u8]) {
+    let code = Data::from(&*String::from_utf8_lossy(bytes));
+    let rule = if key == "if" { format!("if: {code}") } else { format!("if: true, {key}: {code}") };
+    let text = format!("global: {{language: {language}}}\ntools: {{.*: {{rules: [{{id: it, {rule}}}]}}}}\n{DESTINATIONS}");
+    let (rules, job) = (RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &text)]), usual_job());
+    rules.decide(&job, &Options::default());
+    drop(explain::why_rule(&rules, &job, &Options::default(), "it"));
+}
+
+pub fn python(bytes: &[u8]) {
+    code("python", "if", bytes);
+}
+
+pub fn rhai(bytes: &[u8]) {
+    code("rhai", "if", bytes);
+}
+
+/// As a rule's `{template}` in both languages, and as a Jinja file.
+pub fn templates(bytes: &[u8]) {
+    ["python", "rhai"].into_iter().for_each(|language| code(language, "fail", bytes));
+    let vars = Data::map([("site", "north".into()), ("sizes", Data::list([Data::Int(1), Data::Int(2)]))]);
+    let (file, _) = source::prepare("rules.yml.j2", &String::from_utf8_lossy(bytes), &vars);
+    RuleSet::load_leniently(vec![file]).warnings();
+}
+
+pub fn jobs(bytes: &[u8]) {
+    const RULES: &str = "tools: {.*: {mem: input_size + len(job.get_param_values(app)), rules: [\
+        {if: \"helpers.tool_version_gte(tool, '1.1+galaxy2')\", gpus: 1}]}}";
+    let text = String::from_utf8_lossy(bytes);
+    let rules = RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &format!("{RULES}\n{DESTINATIONS}"))]);
+    for read in [Job::from_json(&text), Job::from_text(&text)] {
+        match read {
+            Ok(job) => decide(&rules, &Rc::new(job)),
+            Err(error) => drop(error.locate(&SourceFile::new("job.yml", &text))),
+        }
+    }
+}
+
+pub fn inventories(bytes: &[u8]) {
+    if let Ok(inventory) = Inventory::read("nodes", &String::from_utf8_lossy(bytes)) {
+        let rules = RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &inventory.to_rule_file("cluster"))]);
+        decide(&rules, &usual_job());
+    }
+}
+
+pub fn histories(bytes: &[u8]) {
+    let mut reader = HistoryReader::new(None);
+    let Ok(history) = reader.read("history", bytes).and_then(|()| reader.finish()) else { return };
+    if let Ok(report) = advise::advise(&history, None, None, &advise::Options::default()) {
+        drop((report.text(), report.markdown(), report.rules()));
+    }
+}

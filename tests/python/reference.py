@@ -3,6 +3,7 @@
 Usage: reference.py SEED COUNT
 
 A file in lines/ has one case a line. A file in programs/ has cases of several lines, with `---` between them.
+Each line of templates.txt is a template, which TPV pastes into an f-string.
 """
 
 import ast
@@ -48,6 +49,9 @@ def main(seed: int, count: int) -> None:
     warnings.simplefilter("ignore")
     for name, code in written():
         print(json.dumps({"name": name, "code": code, **outcome(code)}))
+    for number, text in enumerate((HERE / "templates.txt").read_text("utf-8").splitlines(), 1):
+        case = {"name": f"templates.txt:{number}", "code": text, "template": True}
+        print(json.dumps({**case, **outcome(f"f'''{text}'''")}))
     generator = Generator(seed)
     for number in range(count):
         code = generator.case()

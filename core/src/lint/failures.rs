@@ -3,8 +3,9 @@
 use crate::decide::{Decision, Options, Verdict};
 use crate::job::Job;
 use crate::prelude::*;
-use crate::probe;
-use crate::rules::RuleSet;
+use crate::probe::{self, Probe};
+use crate::rules::{Kind, RuleSet};
+use crate::source::Span;
 use crate::value::exceptions::LIMIT_EXCEEDED;
 
 const MOST_FAILURES: usize = 2000;
@@ -42,7 +43,11 @@ pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], is_whole: bool) -> Ve
         return Vec::new();
     }
     let (mut failures, mut limits, options) = (OrderedMap::default(), 0, options());
-    let probes = probe::jobs(rules, &options, &[]).jobs.into_iter().map(|probe| (probe.job, false));
+    // An anonymous job adds nothing for an entry that has no rules of its own.
+    let with_rules = rules.entries(Kind::Tool).values().filter(|entry| !entry.entity.rules().is_empty());
+    let with_rules: OrderedMap<Span, ()> = with_rules.map(|entry| (entry.entity.span, ())).collect();
+    let is_useful = |probe: &Probe| probe.job.user.is_some() || probe.entry == Span::default() || with_rules.contains_key(&probe.entry);
+    let probes = probe::jobs(rules, &options, &[]).jobs.into_iter().filter(is_useful).map(|probe| (probe.job, false));
     for (job, is_sample) in samples.iter().map(|job| (job.clone(), true)).chain(probes) {
         let decision = rules.decide(&job, &options);
         let key = match &decision.verdict {

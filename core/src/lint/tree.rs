@@ -2,13 +2,13 @@
 
 use crate::prelude::*;
 use crate::script::python::ast::{Expr, ExprKind, Keyword, Node, Piece, Stmt, StmtKind};
-use crate::script::{Code, Language, python};
+use crate::script::{Code, Language, python, rhai};
 
 /// Empty if the code does not parse.
 pub(super) fn parse(code: &Code) -> Vec<Stmt> {
     match code.language {
         Language::Python => python::parse(&code.text, code.mode).unwrap_or_default(),
-        Language::Rhai => Vec::new(),
+        Language::Rhai => rhai::parse(&code.text, code.mode).unwrap_or_default(),
     }
 }
 

@@ -16,6 +16,8 @@ struct Case {
     code: String,
     #[serde(default)]
     generated: bool,
+    #[serde(default)]
+    template: bool,
     #[serde(flatten)]
     expected: Outcome,
 }
@@ -28,7 +30,11 @@ enum Outcome {
 }
 
 fn run(code: &str) -> Outcome {
-    let program = match python::compile(code, Mode::Expression) {
+    run_as(code, Mode::Expression)
+}
+
+fn run_as(code: &str, mode: Mode) -> Outcome {
+    let program = match python::compile(code, mode) {
         Ok(program) => program,
         Err(error) => return Outcome::Error { error: error.class.into(), message: error.message },
     };
@@ -60,8 +66,11 @@ fn results_and_errors_are_cpythons() {
     let cases = cases();
     let (mut differences, mut refused) = (Vec::new(), 0);
     for case in &cases {
-        match (run(&case.code), &case.expected) {
+        match (run_as(&case.code, if case.template { Mode::Template } else { Mode::Expression }), &case.expected) {
             (found, expected) if found == *expected => {}
+            // Code that does not compile is explained in our own words.
+            (Outcome::Error { error, .. }, Outcome::Error { error: expected, .. })
+                if error == *expected && (case.name.contains("syntax-errors") || error == "SyntaxError") => {}
             // Huge integers and complex numbers come up by chance, and are refused by name.
             (Outcome::Error { error, .. }, _) if case.generated && error == "Unsupported" => refused += 1,
             // Ill-typed programs reach CPython's rarest messages, so only the written cases hold those to the letter.

@@ -13,6 +13,8 @@ use crate::{files, output, report};
 
 /// More hints than this would bury the errors and warnings, so they are only counted.
 const MOST_HINTS_SHOWN: usize = 10;
+/// What reading a file can report, before there are any rules to check.
+const READING_CODES: [&str; 3] = ["encoding", "template", "template-variable"];
 /// Sample jobs are held in memory.
 const MOST_JOBS: usize = 100_000;
 
@@ -67,7 +69,8 @@ pub fn run(args: Args) -> Outcome {
         output::warning("`--preserve-temp-code` has no effect: code is checked where it stands");
     }
     let ignore: Vec<_> = args.ignore.iter().map(|code| code.trim()).filter(|code| !code.is_empty()).collect();
-    for code in ignore.iter().filter(|code| !CHECKS.iter().any(|check| check.answers_to(code))) {
+    let is_known = |code: &str| READING_CODES.contains(&code) || CHECKS.iter().any(|check| check.answers_to(code));
+for code in ignore.iter().filter(|code| !is_known(code)) {
         output::warning(format_args!("there is no check named `{code}`; {}", advice(code)));
     }
     let jobs = args.jobs.as_deref().map(read_jobs).transpose()?.unwrap_or_default();

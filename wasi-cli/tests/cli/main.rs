@@ -5,6 +5,7 @@ mod decide;
 mod decisions;
 mod docs;
 mod examples;
+mod lint;
 mod loading;
 mod native;
 mod rewriting;

@@ -47,7 +47,7 @@ fn run(subject: &Subject, report: &mut Report) {
             if is_user && matches!(block.holder.kind(), Kind::User | Kind::Role) {
                 continue;
             }
-            let mut search = Search { path, paths, proofs: Vec::new(), found: None };
+            let mut search = Search { text: &block.code.text, path, paths, proofs: Vec::new(), found: None };
             search.block(block.tree(), false);
             if let Some(found) = search.found.filter(|_| !is_guarded(subject, block, paths)) {
                 let message = format!("`{path}` is `None` for {when}, which then fail here");
@@ -62,7 +62,7 @@ fn run(subject: &Subject, report: &mut Report) {
 fn is_guarded(subject: &Subject, block: &Block, paths: &[&str]) -> bool {
     let proves = |rule: &Entity, when| {
         subject.block_of(rule, Field::If).is_some_and(|condition| {
-            let mut search = Search { path: "", paths, proofs: Vec::new(), found: None };
+            let mut search = Search { text: &condition.code.text, path: "", paths, proofs: Vec::new(), found: None };
             search.block(condition.tree(), false)
                 || condition.result().is_some_and(|result| search.proves(result, when))
         })
@@ -89,6 +89,7 @@ fn is_guarded(subject: &Subject, block: &Block, paths: &[&str]) -> bool {
 }
 
 struct Search<'a> {
+    text: &'a str,
     path: &'a str,
     /// The ways to write the same value.
     paths: &'a [&'a str],
@@ -186,6 +187,8 @@ impl<'a> Search<'a> {
     fn expression(&mut self, expression: &'a Expr, mut is_safe: bool) {
         match &expression.kind {
             _ if is_safe => {}
+            // Rhai's `?.` skips the rest.
+            ExprKind::Attribute { value, .. } if self.text.get(value.range.end as usize..).is_some_and(|rest| rest.starts_with('?')) && tree::is_path(value, self.path) => {}
             ExprKind::Attribute { value, .. } if tree::is_path(value, self.path) => {
                 self.found = self.found.or(Some(expression))
             }

@@ -90,7 +90,9 @@ fn is_borrowed(subject: &Subject, tools: &[&Entry], cause: Span) -> bool {
     };
     let is_shared = subject.rules.sources().file(cause).is_some_and(|file| file.name.contains("://"))
         || subject.rules.entries(Kind::Tool).values().filter(is_overridden).nth(MANY).is_some();
-    is_shared && tools.iter().all(|tool| tool.entity.span.file == cause.file)
+    // A much shorter key is one for many tools, which says nothing about this one.
+    let longest = tools.iter().map(|tool| tool.key.len()).max().unwrap_or(0);
+    is_shared && tools.iter().all(|tool| tool.entity.span.file == cause.file || tool.key.len() + 4 < longest)
 }
 
 /// Finds the plainest case even in rules that no probe job reaches.

@@ -88,7 +88,8 @@ pub(super) fn set_by_code<'a>(block: &'a Block) -> Vec<&'a str> {
 }
 
 pub(super) fn expects_missing_names(block: &Block) -> bool {
-    ["NameError", "locals", "globals", "vars", "is_def_var"].iter().any(|name| block.read_of(name).is_some())
+    ["NameError", "locals", "globals", "vars"].iter().any(|name| block.read_of(name).is_some())
+        || (!block.is_python() && block.code.text.contains("is_def_var"))
 }
 
 /// The amounts, and what is evaluated after them.
@@ -174,6 +175,8 @@ fn suggest(block: &Block, name: &str, context: &OrderedMap<&str, ()>) -> String 
     let fixed = [galaxy::VARIABLES, names::RESERVED, &given].into_iter().flatten().copied().chain(builtins::names());
     let candidates = own.keys().chain(context.keys()).copied().chain(fixed.map(|name| -> &str { name }));
     match (name, did_you_mean(name, candidates)) {
+        ("null" | "nil" | "None", _) if !block.is_python() => "Rhai's nothing is `()`".into(),
+        ("True" | "False", _) => format!("write `{}`", name.to_ascii_lowercase()),
         ("null" | "nil", _) => "did you mean `None`?".into(),
         ("memory", _) => "did you mean `mem`?".into(),
         (_, Some(meant)) => meant,

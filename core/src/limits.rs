@@ -16,6 +16,8 @@ pub const STEPS: u64 = 5_000_000;
 pub const CALL_DEPTH: u32 = 100;
 /// Bytes that rule code may allocate in one decision.
 pub const ALLOCATED_BYTES: u64 = 128 << 20;
+/// Node types of one destination, names in one list of GPU models, and models that a site adds to the catalogue.
+pub const HARDWARE_ITEMS: usize = 2000;
 /// Backtracking steps in one pattern match.
 pub const BACKTRACKING: usize = 200_000;
 /// Bytes of one pattern.

@@ -40,6 +40,10 @@
   nodes: [{gpus: 1, gpu_type: h100}, {gpus: 1, gpu_type: a40}, {gpus: 1, gpu_type: t4}]
   tool: {gpus: 1, accelerator: {min_mem: 20}}
   targets: {slurm: {has: ["--gres=gpu:a40:1"], warns: gpu-choice-narrowed}}
+- case: with no queue, it keeps to the first partition that has one
+  nodes: [{gpus: 1, gpu_type: a100, queue: gpu}, {gpus: 1, gpu_type: t4, queue: gpu}, {gpus: 1, gpu_type: l4, queue: other}]
+  tool: {gpus: 1, accelerator: {min_mem: 20}}
+  targets: {slurm: {has: ["--partition=gpu\n", "--gres=gpu:a100:1"]}}
 - case: features keep them all
   nodes:
     - {gpus: 1, gpu_type: h100, features: [nvidia, hopper]}

@@ -118,7 +118,7 @@ def test_the_inventory_decides_as_nodes_written_by_hand_do(listing):
 
 def test_the_inventory_alone_finds_the_partition_and_the_shards():
     cluster = {"nodes": inventory(output("scontrol", "show", "nodes"))}
-    assert cards_given(render("slurm", {"gpus": 1, "accelerator": {"min_mem": 40}}, cluster)) == ["a100"]
+    assert cards_given(render("slurm", BIG_MODEL, cluster)) == ["a100"]
     shown = parsed(render("slurm", {"gpus": 0.5, "accelerator": {"models": "V100"}}, cluster)).split()
     assert {"Partition=paper", "TresPerNode=gres:shard:2"} <= set(shown)
 

@@ -53,6 +53,7 @@ impl Accelerator {
             Data::List(items) => Self::from_list(items)?,
             _ => return Err(Invalid::expected("accelerator", "a mapping, a count or a form such as `cuda:2`", data)),
         };
+        super::within_limit(read.models().len().max(read.exclude_models().len()), "models in one list")?;
         match (read.vendor, read.api.and_then(Api::vendor)) {
             (Some(vendor), Some(only)) if vendor != only => {
                 Err(Invalid::new(format!("no {vendor} card runs that API, which is {only}'s")).at("api"))

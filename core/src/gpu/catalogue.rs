@@ -42,6 +42,7 @@ impl Catalogue {
     /// Adds a mapping of names to facts. For a model that is already known, the facts left out are kept.
     pub fn extend(&mut self, models: &Data) -> Result<(), Invalid> {
         let entries = models.as_map().ok_or_else(|| Invalid::expected("gpu_models", "a mapping of names", models))?;
+        super::within_limit(self.site.len() + entries.len(), "GPU models")?;
         for (name, facts) in entries {
             let model = self.read_model(name, facts).map_err(|invalid| invalid.at(name))?;
             self.site.retain(|earlier| earlier.name != model.name);

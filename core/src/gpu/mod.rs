@@ -17,7 +17,7 @@ pub use catalogue::{Catalogue, Model};
 pub use fit::{Demand, Fit, Holding, Limit, NodeVerdict, judge, shortfall};
 pub use name::ModelName;
 pub use node::Node;
-pub(crate) use read::{Fields, Read, names};
+pub(crate) use read::{Fields, Read, names, within_limit};
 pub use read::{Invalid, Step};
 pub use warnings::{Container, Launch, UNCHECKED, warnings};
 

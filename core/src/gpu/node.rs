@@ -48,6 +48,7 @@ impl Node {
 
     pub fn read_all(data: &Data, catalogue: &Catalogue) -> Result<Vec<Self>, Invalid> {
         let items = data.as_list().ok_or_else(|| Invalid::expected("nodes", "a list of node types", data))?;
+        super::within_limit(items.len(), "node types")?;
         let mut nodes: Vec<Self> = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let within = |invalid: Invalid| invalid.within(Step::Item(index));

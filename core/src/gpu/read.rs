@@ -130,6 +130,12 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// Matching compares each of these with each.
+pub(crate) fn within_limit(count: usize, what: &str) -> Read<()> {
+    let most = crate::limits::HARDWARE_ITEMS;
+    if count > most { Err(Invalid::new(format!("there are more than {most} {what}"))) } else { Ok(()) }
+}
+
 fn usable(number: &f64) -> bool {
     number.is_finite() && *number >= 0.0
 }

@@ -9,7 +9,7 @@ mod table;
 use serde::Serialize;
 
 use crate::data::Data;
-use crate::gpu::{Capability, Catalogue, Node, Vendor, distinct, number, warning};
+use crate::gpu::{Capability, Catalogue, Invalid, Node, Vendor, number, warning, within_limit};
 use crate::prelude::*;
 use crate::source::{Diagnostic, Problem, SourceFile, Sources, Span};
 use crate::value::Warning;
@@ -35,7 +35,7 @@ impl Inventory {
             false => Ok(source),
         });
         let source = read.map_err(|fault| fault.locate(name, &text))?;
-        let nodes = listing.node_types();
+        let nodes = listing.node_types().map_err(|invalid| Fault::new(0, invalid.message).locate(name, &text))?;
         Ok(Self { source, nodes, warnings: listing.warnings })
     }
 
@@ -215,7 +215,8 @@ impl Listing<'_> {
     }
 
     fn warn(&mut self, code: &'static str, message: String) {
-        let warning = warning(code, message);
+        const MOST: usize = 100;
+        let warning = if self.warnings.len() < MOST { warning(code, message) } else { warning("more", "and more of the like".into()) };
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
@@ -237,7 +238,7 @@ impl Listing<'_> {
         }
     }
 
-    fn node_types(&mut self) -> Data {
+    fn node_types(&mut self) -> Result<Data, Invalid> {
         let mut kinds: Vec<Machine> = Vec::new();
         for machine in core::mem::take(&mut self.machines) {
             match kinds.iter_mut().find(|kind| kind.is_like(&machine)) {
@@ -248,6 +249,7 @@ impl Listing<'_> {
                 }
                 None => kinds.push(machine),
             }
+            within_limit(kinds.len(), "kinds of machine")?;
         }
         let (mut names, mut nodes) = (Vec::new(), Vec::new());
         for kind in &kinds {
@@ -262,8 +264,8 @@ impl Listing<'_> {
             }
         }
         let nodes = Data::list(nodes);
-        self.warn_of_gaps(&nodes);
-        nodes
+        self.warn_of_gaps(&Node::read_all(&nodes, self.catalogue)?);
+        Ok(nodes)
     }
 
     /// What the hosts' names share, and the card where that is not enough.
@@ -284,8 +286,8 @@ impl Listing<'_> {
         if parts.is_empty() { "node".into() } else { parts.join("-") }
     }
 
-    fn warn_of_gaps(&mut self, nodes: &Data) {
-        for node in Node::read_all(nodes, self.catalogue).unwrap_or_default() {
+    fn warn_of_gaps(&mut self, nodes: &[Node]) {
+        for node in nodes {
             let (name, Some(card)) = (&node.name, &node.card) else { continue };
             if card.mem_is_assumed {
                 let mem = card.mem.unwrap_or_default();
@@ -303,7 +305,7 @@ impl Listing<'_> {
 fn entry(name: &str, kind: &Machine, cards: Option<&Cards>) -> Data {
     let names = |names: &[Str]| (!names.is_empty()).then(|| Data::list(names.iter().cloned().map(Data::Str)));
     let text = |pick: fn(&Cards) -> Option<Str>| cards.and_then(pick).map(Data::Str);
-    let hosts = if kind.keeps_hosts { slurm::ranges(&kind.hosts) } else { distinct(kind.hosts.iter().cloned()) };
+    let hosts = if kind.keeps_hosts { slurm::ranges(&kind.hosts) } else { kind.hosts.clone() };
     let entries = [
         ("name", Some(name.into())),
         ("count", Some(number(kind.count as f64))),

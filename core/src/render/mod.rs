@@ -148,6 +148,8 @@ struct Draft<'a> {
     settings: Settings,
     warnings: Vec<Warning>,
     losses: Vec<String>,
+    /// Node types that hold the job, but that the request cannot reach since it had to choose.
+    given_up: Vec<&'a str>,
 }
 
 /// A node type together with its card.
@@ -160,7 +162,7 @@ struct Seat<'a> {
 impl<'a> Draft<'a> {
     fn new(job: &'a Submission, settings: &Settings) -> Self {
         let settings = settings.over(&job.settings);
-        Self { job, demand: &job.demand, settings, warnings: Vec::new(), losses: Vec::new() }
+        Self { job, demand: &job.demand, settings, warnings: Vec::new(), losses: Vec::new(), given_up: Vec::new() }
     }
 
     fn finish(self, target: Target) -> Result<Vec<Warning>, Inexpressible> {
@@ -225,7 +227,10 @@ impl<'a> Draft<'a> {
     fn queues(&self) -> Vec<&'a str> {
         match &self.demand.queue {
             Some(queue) => vec![queue],
-            None => distinct(self.holders().flat_map(|node| &node.queues).map(Str::as_str)),
+            None => {
+                let reached = self.holders().filter(|node| !self.given_up.contains(&node.name.as_str()));
+                distinct(reached.flat_map(|node| &node.queues).map(Str::as_str))
+            }
         }
     }
 

@@ -31,6 +31,7 @@ fn directives(draft: &mut Draft) -> Vec<Directive> {
         }
         _ => None,
     };
+    let own = executor.map(|executor| for_executor(draft, executor)).unwrap_or_default();
     let common = [
         ("executor", executor.map(|executor| quote::groovy(executor.name()))),
         ("queue", queue(draft, executor).map(|queue| quote::groovy(&queue))),
@@ -41,7 +42,7 @@ fn directives(draft: &mut Draft) -> Vec<Directive> {
     let mut all: Vec<Directive> = common.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
     match executor {
         Some(executor) => {
-            all.extend(for_executor(draft, executor));
+            all.extend(own);
             all.extend(container_options(draft, executor).map(|options| ("containerOptions", options)));
         }
         None if draft.demand.wants_gpus() || draft.demand.exclusive => draft.cannot(format!(

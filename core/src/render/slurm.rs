@@ -25,6 +25,8 @@ fn written((name, value): &Flag) -> String {
 }
 
 pub fn options(draft: &mut Draft) -> Vec<Flag> {
+    // The choice of card comes first, since it can leave fewer partitions.
+    let rest = cluster_options(draft);
     let queues = draft.queues().join(",");
     let clock = |seconds: u64| {
         let minutes = seconds.div_ceil(60);
@@ -36,7 +38,7 @@ pub fn options(draft: &mut Draft) -> Vec<Flag> {
         ("mem", draft.mebibytes().map(|mem| format!("{mem}M"))),
         ("time", draft.walltime().map(clock)),
     ];
-    valued.into_iter().filter(|(_, value)| value.is_some()).chain(cluster_options(draft)).collect()
+    valued.into_iter().filter(|(_, value)| value.is_some()).chain(rest).collect()
 }
 
 /// What Nextflow has no directive for.
@@ -83,13 +85,14 @@ struct Choice<'a> {
     excluded: Vec<&'a str>,
 }
 
-/// Keeps all the cards that qualify if Slurm can tell them from the rest, and else the smallest type that it can.
+/// Keeps all the cards that qualify if Slurm can tell them from the rest, and else the smallest type that it can,
+/// from the first partition that has one.
 fn choose<'a>(draft: &mut Draft<'a>) -> Option<Choice<'a>> {
     let (mut wanted, unwanted) = (draft.wanted(), draft.unwanted());
     let is_choosy = draft.demand.accelerator.is_choosy();
     let shards = wanted.iter().find_map(|seat| draft.demand.shares_of(seat.card));
     wanted.retain(|seat| draft.demand.shares_of(seat.card) == shards);
-    // A type is named where the job is choosy or shares out nothing, so that it stays right as nodes are added.
+    // A choosy job names its type even where no other is listed, so that it stays right as nodes are added.
     let attempt = |seats: &[Seat<'a>]| {
         let name_type = !unwanted.is_empty() || (is_choosy && shards.is_none());
         Some(Choice { shards, ..separate(seats, &unwanted, name_type, shards.is_some())? })
@@ -97,10 +100,13 @@ fn choose<'a>(draft: &mut Draft<'a>) -> Option<Choice<'a>> {
     if let Some(choice) = attempt(&wanted).filter(|_| !wanted.is_empty()) {
         return Some(choice);
     }
-    for gpu_type in distinct(wanted.iter().filter_map(|seat| seat.card.site_type.as_ref())) {
+    let first_queue = draft.queues().first().copied().unwrap_or_default();
+    let (near, far): (Vec<Seat>, Vec<Seat>) = wanted.iter().copied().partition(|seat| seat.node.is_in(first_queue));
+    for gpu_type in distinct(near.iter().chain(&far).filter_map(|seat| seat.card.site_type.as_ref())) {
         let is_typed = |seat: &Seat| seat.card.site_type.as_ref() == Some(gpu_type);
         let (kept, left): (Vec<Seat>, Vec<Seat>) = wanted.iter().copied().partition(is_typed);
         if let Some(choice) = attempt(&kept) {
+            draft.given_up = left.iter().map(|seat| seat.node.name.as_str()).collect();
             let left = distinct(left.iter().map(|seat| seat.card.to_string())).join(", ");
             let message =
                 format!("Slurm takes one GPU type, so the job asks for `{gpu_type}`, though {left} would also do");

@@ -217,6 +217,11 @@ impl Machines {
         !self.nodes.is_empty()
     }
 
+    /// The node types of every destination as written.
+    pub fn all_nodes(&self) -> impl Iterator<Item = &Rc<gpu::Node>> {
+        self.nodes.iter().flat_map(|(_, nodes)| nodes.iter())
+    }
+
     /// A destination's node types, if it lists them.
     pub fn nodes_of(&self, destination: &Entity) -> Option<Result<Nodes, Invalid>> {
         let setting = destination.machine.get("nodes")?;

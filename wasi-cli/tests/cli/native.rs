@@ -58,6 +58,7 @@ fn a_full_disk_or_a_kill_leaves_the_file_whole() {
     let folder_with = |text: &str| Folder::new().with("file.yml", text).with("history.csv", &history);
     let cases = [
         ("advise --write file.yml --history history.csv", long("tools:\n  bwa:\n    mem: 64\ndestinations: {a: {}}\n")),
+        ("lint --fix file.yml", long("tools:\n  bwa:\n    core: 4\n")),
         ("fmt --write file.yml", long("tools:   {}\n")),
         ("test --update file.yml", long(STALE_SUITE)),
     ];

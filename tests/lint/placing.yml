@@ -18,8 +18,8 @@ tools:
     mem: 8
     rules:
       - if: input_size > 3
-        gpus: 1
-        scheduling: {require: [scratch]}  # expect: no-destination
+        gpus: 1  # expect: no-destination
+        scheduling: {require: [scratch]}
   retired$:
     scheduling: {require: [offline]}
   slip$:

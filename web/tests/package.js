@@ -75,6 +75,26 @@ it("lints, compares and formats as the command does", async () => {
   assert.equal(await allot.format({ name: "a.yml", text }), "tools:\n  t:\n    cores: 2\n    mem: 4\n");
 });
 
+it("speaks to schedulers as the command does", async () => {
+  const [path, job, listing] = ["rules.yml", "job.yml", "sinfo.txt"].map((name) => `examples/gpu-toil/${name}`);
+  const rules = await allot.load([file(path)]);
+  for (const target of ["slurm", "htcondor", "kubernetes", "nextflow", "toil", "docker", "apptainer"]) {
+    const { rendered } = rules.render(file(job).text, target, { lossy: true });
+    assert.equal(rendered.text, native(["decide", path, "--job", job, "--format", target, "--lossy"]));
+  }
+  assert.throws(() => rules.render({ tool: "t" }, "pbs"), /no target `pbs`/);
+  assert.throws(() => rules.render({ tool: "t" }, "slurm", { slurm_gpu: "gpus" }), /slurm_gpus/);
+
+  const scripts = ["main.nf", "modules/sort.nf"].map((name) => file(`tests/hosts/pipeline/${name}`).text);
+  assert.equal(rules.nextflowConfig({ scripts }).text, native(["nextflow", path, "--pipeline", "tests/hosts/pipeline"]));
+  assert.throws(() => rules.nextflowConfig({}), /no process/);
+
+  const { text } = await allot.inventory(file(listing), { destination: "cluster" });
+  assert.equal(text, native(["inventory", listing, "--destination", "cluster"]));
+  await assert.rejects(allot.inventory({ name: "nodes.txt", text: "nothing" }), /nodes.txt:1/);
+  assert.deepEqual(await allot.schema(), JSON.parse(native(["schema"])));
+});
+
 it("throws errors with diagnostics, placed in UTF-16 too", async () => {
   const text = '\ufeff# 🧬\r\ntools: {"🧬🧬": {cores: 1, inherits: nobody}}\r\n';
   const error = await allot.load([{ name: "a.yml", text }]).catch((thrown) => thrown);
@@ -169,6 +189,7 @@ it("has types that take what the engine really gives, and refuse mistakes", asyn
     Decision: rules.decide({}),
     Outline: await allot.outline(gpu),
     Reference: await allot.reference(),
+    Rendering: rules.render(job, "kubernetes"),
     Sweep: rules.sweep(job),
   };
   const source = `import * as allot from "allot";

@@ -189,10 +189,14 @@ impl Decider<'_> {
         let [included, excluded] = MODEL_VARIABLES.map(|name| {
             let Some(setting) = context.get(name) else { return Ok(Vec::new()) };
             let data = ops::to_data(&mut self.runtime, &setting.value)?;
-            gpu::names(&data).filter(|names| names.len() <= crate::limits::HARDWARE_ITEMS).or((data == Data::Null).then(Vec::new)).ok_or_else(|| {
-                let raised = Raised::value_error(Invalid::expected(name, "a list of GPU models", &data).to_string());
-                Stop::at(raised, setting.span().unwrap_or_default())
-            })
+            gpu::names(&data)
+                .filter(|names| names.len() <= crate::limits::HARDWARE_ITEMS)
+                .or((data == Data::Null).then(Vec::new))
+                .ok_or_else(|| {
+                    let raised =
+                        Raised::value_error(Invalid::expected(name, "a list of GPU models", &data).to_string());
+                    Stop::at(raised, setting.span().unwrap_or_default())
+                })
         });
         let (included, excluded) = (included?, excluded?);
         if need.models().is_empty() {

@@ -216,7 +216,11 @@ impl Listing<'_> {
 
     fn warn(&mut self, code: &'static str, message: String) {
         const MOST: usize = 100;
-        let warning = if self.warnings.len() < MOST { warning(code, message) } else { warning("more", "and more of the like".into()) };
+        let warning = if self.warnings.len() < MOST {
+            warning(code, message)
+        } else {
+            warning("more", "and more of the like".into())
+        };
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }

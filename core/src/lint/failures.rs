@@ -27,7 +27,17 @@ impl Failure {
         let mut text = format!("a {}job of `{}`", if self.is_sample { "sample " } else { "" }, self.job.tool.id);
         let bytes: f64 = self.job.inputs.iter().map(|input| input.size as f64).sum();
         if bytes > 0.0 {
-            text += &format!(" with {} GiB of input", libm::round(bytes / f64::from(1 << 30) * 1e3) / 1e3);
+            let gib = bytes / f64::from(1 << 30);
+            let shown = libm::round(gib * 1e3) / 1e3;
+            // Probe jobs stand a byte to each side of a threshold.
+            let side = if gib == shown || libm::trunc(shown) != shown {
+                ""
+            } else if gib > shown {
+                "just over "
+            } else {
+                "just under "
+            };
+            text += &format!(" with {side}{shown} GiB of input");
         }
         text
     }
@@ -46,7 +56,9 @@ pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], is_whole: bool) -> Ve
     // An anonymous job adds nothing for an entry that has no rules of its own.
     let with_rules = rules.entries(Kind::Tool).values().filter(|entry| !entry.entity.rules().is_empty());
     let with_rules: OrderedMap<Span, ()> = with_rules.map(|entry| (entry.entity.span, ())).collect();
-    let is_useful = |probe: &Probe| probe.job.user.is_some() || probe.entry == Span::default() || with_rules.contains_key(&probe.entry);
+    let is_useful = |probe: &Probe| {
+        probe.job.user.is_some() || probe.entry == Span::default() || with_rules.contains_key(&probe.entry)
+    };
     let probes = probe::jobs(rules, &options, &[]).jobs.into_iter().filter(is_useful).map(|probe| (probe.job, false));
     for (job, is_sample) in samples.iter().map(|job| (job.clone(), true)).chain(probes) {
         let decision = rules.decide(&job, &options);

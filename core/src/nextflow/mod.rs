@@ -18,6 +18,9 @@ use crate::rules::RuleSet;
 use crate::source::SourceFile;
 use crate::value::Warning;
 
+/// How often a task may be tried in all.
+pub const ATTEMPTS: core::ops::RangeInclusive<u32> = 1..=20;
+
 /// Laid over the rules for a retry. As rules of the last entry, these come after the process's own.
 const GROWTH_RULES: &str = "\
 tools:
@@ -49,6 +52,30 @@ struct Writer<'a> {
     settings: &'a Settings,
     options: &'a Options,
     warnings: Vec<Warning>,
+}
+
+/// The processes that `scripts` define or include under another name, and then those `named`, each once.
+pub fn processes(scripts: &[String], named: &[String]) -> (Vec<Process>, Vec<Warning>) {
+    let (defined, aliases): (Vec<_>, Vec<_>) = scripts.iter().map(|script| scan(script)).unzip();
+    let mut found = defined.concat();
+    for (name, original) in aliases.concat() {
+        let original = found.iter().find(|process| process.name == original).cloned();
+        found.extend(original.map(|original| Process { name, ..original }));
+    }
+    found.extend(named.iter().map(|name| Process { name: name.into(), ..Process::default() }));
+
+    let (mut distinct, mut warnings) = (Vec::<Process>::new(), Vec::new());
+    for process in found {
+        match distinct.iter().find(|earlier| earlier.name == process.name) {
+            None => distinct.push(process),
+            Some(earlier) if *earlier == process || named.iter().any(|name| *name == process.name) => {}
+            Some(_) => {
+                let message = format!("process {} is defined twice; the first is used", process.name);
+                warnings.push(Warning { code: "process-defined-twice".into(), message });
+            }
+        }
+    }
+    (distinct, warnings)
 }
 
 /// Attempt N gets N times the first one's memory and time, unless the rules size it by the parameter `attempt`.

@@ -51,14 +51,20 @@ fn each_bad_example_has_its_mistake_and_each_good_one_has_none() {
 fn cases_have_the_findings_that_they_expect() {
     let (mut wrong, mut expectations) = (Vec::new(), 0);
     for (name, text, jobs) in cases() {
-        let lines = (1..).zip(text.lines()).filter_map(|(number, line)| Some((number, line.split_once(" expect: ")?.1)));
-        let expected: BTreeSet<(u32, &str)> = lines.flat_map(|(line, codes)| codes.split(' ').map(move |code| (line, code))).collect();
+        let lines =
+            (1..).zip(text.lines()).filter_map(|(number, line)| Some((number, line.split_once(" expect: ")?.1)));
+        let expected: BTreeSet<(u32, &str)> =
+            lines.flat_map(|(line, codes)| codes.split(' ').map(move |code| (line, code))).collect();
         expectations += expected.len();
         for text in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
             let found = lint_with(&text, &jobs);
-            let missing = expected.iter().filter(|(line, code)| !found.iter().any(|it| it.place.line == *line && it.code == *code));
+            let missing = expected
+                .iter()
+                .filter(|(line, code)| !found.iter().any(|it| it.place.line == *line && it.code == *code));
             wrong.extend(missing.map(|(line, code)| format!("{name}:{line}: no {code}")));
-            let extra = found.iter().filter(|it| it.severity > Severity::Hint && !expected.contains(&(it.place.line, &it.code)));
+            let extra = found
+                .iter()
+                .filter(|it| it.severity > Severity::Hint && !expected.contains(&(it.place.line, &it.code)));
             wrong.extend(extra.map(|found| format!("{name}: unexpected {}: {found}", found.code)));
         }
     }
@@ -78,19 +84,29 @@ fn a_half_written_file_is_linted_with_places_inside_it() {
             }
         }
     }
-    let broken = "tools:\n  a:\n    mem: [1\n  b:\n    gpu: 1\n    rules:\n      - {if: cores > 1, mem: 2}\n";
-    assert!(codes(broken).ends_with(&["unknown-key".into(), "undefined-name".into()]), "{:?}", codes(broken));
+    for unfinished in ["mem: [1", "mem: \"1", "env: {A: b", "rules: [{if: true"] {
+        let text = format!(
+            "tools:\n  a:\n    {unfinished}\n  b:\n    gpu: 1\n    rules:\n      - {{if: cores > 1, mem: 2}}\n"
+        );
+        let found: Vec<_> = lint_with(&text, "").iter().map(|it| format!("{} {}", it.place.line, it.code)).collect();
+        assert_eq!(found, ["3 yaml-syntax", "5 unknown-key", "7 undefined-name"], "{unfinished}");
+    }
 }
 
 #[test]
 fn noqa_covers_its_line_or_its_entry() {
-    let rules = |a: &str, b: &str, c: &str| format!("tools:\n  fold:{a}\n    cores: 2\n{b}    gpu: 1{c}\n  sort:\n    memm: 1\n");
+    let rules = |a: &str, b: &str, c: &str| {
+        format!("tools:\n  fold:{a}\n    cores: 2\n{b}    gpu: 1{c}\n  sort:\n    memm: 1\n")
+    };
     assert_eq!(codes(&rules("", "", "")), ["cores-without-mem", "unknown-key", "unknown-key"]);
     assert_eq!(codes(&rules("\n    # noqa: T102", "", "")), ["unknown-key", "unknown-key"]);
     assert_eq!(codes(&rules("\n    # noqa", "", "")), ["unknown-key"]);
     assert_eq!(codes(&rules("  # noqa: T102, unknown-key", "", "")), ["unknown-key"]);
     assert_eq!(codes(&rules("", "    # noqa: T104\n", "")), ["cores-without-mem", "unknown-key"]);
-    assert_eq!(codes(&rules("", "", "  # noqa: T102, T104 it is read by a script")), ["cores-without-mem", "unknown-key"]);
+    assert_eq!(
+        codes(&rules("", "", "  # noqa: T102, T104 it is read by a script")),
+        ["cores-without-mem", "unknown-key"]
+    );
     let options = Options { ignore: vec!["T104".into(), "cores-without-mem".into()], ..Options::default() };
     assert_eq!(lint::lint(vec![SourceFile::new("rules.yml", &rules("", "", ""))], &options), []);
 }
@@ -142,5 +158,8 @@ fn the_manual_lists_the_checks_as_they_are() {
     if std::env::var_os("ALLOT_UPDATE").is_some() {
         fs::write(&path, &wanted).unwrap();
     }
-    assert!(fs::read_to_string(&path).unwrap() == wanted, "docs/lint.md is out of date: run this test with ALLOT_UPDATE=1");
+    assert!(
+        fs::read_to_string(&path).unwrap() == wanted,
+        "docs/lint.md is out of date: run this test with ALLOT_UPDATE=1"
+    );
 }

@@ -64,7 +64,11 @@ fn a_trace_has_each_evaluated_expression_inner_first() {
     let code = "n = 2\nn + 1 > 5 and never";
     run_in(runtime, code, Mode::Expression).unwrap();
     let seen = runtime.observations.take().unwrap().into_iter().map(|seen| {
-        format!("{}: {}", &code[seen.range.start as usize..seen.range.end as usize], ops::repr(runtime, &seen.value).ok().unwrap())
+        format!(
+            "{}: {}",
+            &code[seen.range.start as usize..seen.range.end as usize],
+            ops::repr(runtime, &seen.value).ok().unwrap()
+        )
     });
     assert_eq!(seen.collect::<Vec<_>>(), ["n: 2", "n + 1: 3", "n + 1 > 5: False", "n + 1 > 5 and never: False"]);
 }
@@ -85,9 +89,25 @@ fn no_handler_sees_a_limit() {
 #[test]
 fn deep_code_is_run_or_refused_within_a_small_stack() {
     let shapes = [
-        ("(", ")"), ("[", "]"), ("{1: ", "}"), ("abs(", ")"), ("-", ""), ("not ", ""), ("lambda: ", ""), ("2 ** ", ""),
-        ("1 if x else ", ""), ("[x for x in ", "]"), ("(x for x in [1] if ", ")"), ("x[", "]"), ("(x := ", ")"),
-        ("", " + x"), ("", ".real"), ("", "()"), ("lambda a=", ": 1"), ("x(a=", ")"), ("(x + x * ", " + x + x)"),
+        ("(", ")"),
+        ("[", "]"),
+        ("{1: ", "}"),
+        ("abs(", ")"),
+        ("-", ""),
+        ("not ", ""),
+        ("lambda: ", ""),
+        ("2 ** ", ""),
+        ("1 if x else ", ""),
+        ("[x for x in ", "]"),
+        ("(x for x in [1] if ", ")"),
+        ("x[", "]"),
+        ("(x := ", ")"),
+        ("", " + x"),
+        ("", ".real"),
+        ("", "()"),
+        ("lambda a=", ": 1"),
+        ("x(a=", ")"),
+        ("(x + x * ", " + x + x)"),
     ];
     for (before, after) in shapes {
         for depth in [10, 30, 48, 97, 99] {
@@ -98,7 +118,10 @@ fn deep_code_is_run_or_refused_within_a_small_stack() {
         assert_eq!(outcome.unwrap_err().0, "LimitExceeded", "{before}{after}");
     }
     for opening in ["if 1:", "def f():", "for x in [1]:", "with x:"] {
-        let nested = |depth| (0..depth).map(|level| format!("{}{opening}\n", " ".repeat(level))).collect::<String>() + " ".repeat(depth).as_str();
+        let nested = |depth| {
+            (0..depth).map(|level| format!("{}{opening}\n", " ".repeat(level))).collect::<String>()
+                + " ".repeat(depth).as_str()
+        };
         assert!(python::compile(&(nested(95) + "x"), Mode::Statements).is_ok(), "{opening}");
         assert_eq!(python::compile(&(nested(500) + "x"), Mode::Statements).err().unwrap().class, "LimitExceeded");
     }

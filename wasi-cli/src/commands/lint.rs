@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Outcome {
     }
     let ignore: Vec<_> = args.ignore.iter().map(|code| code.trim()).filter(|code| !code.is_empty()).collect();
     let is_known = |code: &str| READING_CODES.contains(&code) || CHECKS.iter().any(|check| check.answers_to(code));
-for code in ignore.iter().filter(|code| !is_known(code)) {
+    for code in ignore.iter().filter(|code| !is_known(code)) {
         output::warning(format_args!("there is no check named `{code}`; {}", advice(code)));
     }
     let jobs = args.jobs.as_deref().map(read_jobs).transpose()?.unwrap_or_default();

@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", group = "processes")]
     process: Vec<String>,
     /// How often a task that is killed is tried in all
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=20))]
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=i64::from(*nextflow::ATTEMPTS.end())))]
     attempts: u32,
     #[command(flatten)]
     rules: RuleArgs,
@@ -47,34 +47,19 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn processes(args: &Args) -> Outcome<Vec<Process>> {
-    let (mut found, mut aliases) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
     for path in &args.pipeline {
-        let known = found.len();
-        for script in scripts(path)? {
-            let (processes, renamed) = nextflow::scan(&files::read_text(&script, limits::RULE_BYTES)?);
-            found.extend(processes);
-            aliases.extend(renamed);
-        }
-        if found.len() == known {
+        let read = scripts(path)?.into_iter().map(|script| files::read_text(&script, limits::RULE_BYTES));
+        let read = read.collect::<Outcome<Vec<_>>>()?;
+        if nextflow::processes(&read, &[]).0.is_empty() {
             let help = "give the pipeline's folder, so that the modules that it includes are read too";
             return Err(Failure::with_help(format_args!("`{path}` defines no process"), help));
         }
+        texts.extend(read);
     }
-    for (name, original) in aliases {
-        let original = found.iter().find(|process| process.name == original).cloned();
-        found.extend(original.map(|original| Process { name, ..original }));
-    }
-    found.extend(args.process.iter().map(|name| Process { name: name.into(), ..Process::default() }));
-
-    let mut distinct: Vec<Process> = Vec::new();
-    for process in found {
-        match distinct.iter().find(|earlier| earlier.name == process.name) {
-            None => distinct.push(process),
-            Some(earlier) if *earlier == process || args.process.iter().any(|name| *name == process.name) => {}
-            Some(_) => output::warning(format_args!("process {} is defined twice; the first is used", process.name)),
-        }
-    }
-    Ok(distinct)
+    let (processes, warnings) = nextflow::processes(&texts, &args.process);
+    warnings.iter().for_each(|warning| output::warning(&warning.message));
+    Ok(processes)
 }
 
 /// In order of name. Hidden folders, links to folders and Nextflow's own `work` are passed over.

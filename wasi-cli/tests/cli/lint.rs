@@ -20,7 +20,8 @@ fn the_status_is_one_for_errors_and_warnings_only() {
 
 #[test]
 fn unloadable_files_are_diagnostics() {
-    let folder = Folder::new().with("yaml.yml", "tools: [").with("bytes.yml", b"tools: \xff").with("bad.yml.j2", "{% if %}");
+    let folder =
+        Folder::new().with("yaml.yml", "tools: [").with("bytes.yml", b"tools: \xff").with("bad.yml.j2", "{% if %}");
     for (file, code) in [("yaml.yml", "yaml-syntax"), ("bytes.yml", "encoding"), ("bad.yml.j2", "template")] {
         let ran = folder.run(&format!("allot lint --format json {file}"));
         ran.ends(1);
@@ -42,7 +43,10 @@ fn text_from_the_files_cannot_start_a_github_command() {
 fn many_hints_are_counted_until_asked_for() {
     let tools: String = (0..11).map(|number| format!("  tool{number}$: {{cores: 2}}\n")).collect();
     let folder = Folder::new().with("many.yml", format!("tools:\n{tools}"));
-    assert_eq!(folder.run("allot lint many.yml").ends(0), "11 hints\n`--hints` shows the hints:\n    11 cores-without-mem\n");
+    assert_eq!(
+        folder.run("allot lint many.yml").ends(0),
+        "11 hints\n`--hints` shows the hints:\n    11 cores-without-mem\n"
+    );
     assert_eq!(folder.run("allot lint --hints many.yml").ends(0).matches("hint[cores-without-mem]").count(), 11);
 }
 

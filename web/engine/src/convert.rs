@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use allot_core::data::Data;
+use allot_core::render::Settings;
 use allot_core::source::{self, Problem, Severity, Sources, yaml};
 use allot_core::{Diagnostic, Job, Options, SourceFile};
 use serde::de::DeserializeOwned;
@@ -98,6 +99,11 @@ pub fn read_jobs(jobs: JsValue) -> Result<Option<Vec<Rc<Job>>>, Failure> {
     };
     let texts: Option<Vec<String>> = read(jobs, "`jobs` to be an array")?;
     texts.map(|texts| texts.iter().enumerate().map(numbered).collect()).transpose()
+}
+
+pub fn read_settings(json: &str) -> Result<Settings, Failure> {
+    let settings: Data = serde_json::from_str(json).map_err(|_| Failure::new("expected the settings as an object"))?;
+    Settings::read(&settings).map_err(|invalid| Failure::new(invalid.to_string()))
 }
 
 pub fn read_options(options: JsValue) -> Result<Options, Failure> {

@@ -10,14 +10,18 @@ use std::rc::Rc;
 
 use allot_core::diff::{self, Change, Comparer};
 use allot_core::explain::{self, NotFound};
+use allot_core::inventory::Inventory;
 use allot_core::outline::Outline;
+use allot_core::render::{Rendering, Target};
 use allot_core::suite::{self, Suite};
 use allot_core::sweep::Sweep;
-use allot_core::{Decision, Diagnostic, Job, RuleSet, Str, lint, probe, reference, tidy};
-use serde::Serialize;
+use allot_core::{Decision, Diagnostic, Job, RuleSet, Str, lint, nextflow, probe, reference, tidy};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use self::convert::{Failure, Reply, read, read_file, read_job, read_jobs, read_options, read_rules, reply};
+use self::convert::{
+    Failure, Reply, read, read_file, read_job, read_jobs, read_options, read_rules, read_settings, reply,
+};
 
 #[wasm_bindgen]
 pub struct Rules {
@@ -60,6 +64,44 @@ impl Rules {
 
     pub fn sweep(&self, job: &str, options: JsValue) -> Reply {
         reply(&Sweep::new(&self.rules, &*read_job(job)?, &read_options(options)?))
+    }
+
+    pub fn render(&self, job: &str, target: &str, settings: &str, options: JsValue) -> Reply {
+        let target = Target::from_name(target).ok_or_else(|| {
+            Failure::new(format!(
+                "there is no target `{target}`; there are {}",
+                Target::ALL.map(Target::name).join(", ")
+            ))
+        })?;
+        let job = read_job(job)?;
+        reply(&Rendering::new(
+            self.rules.decide(&job, &read_options(options)?),
+            &job,
+            target,
+            &read_settings(settings)?,
+        ))
+    }
+
+    pub fn nextflow_config(&self, pipeline: JsValue, settings: &str, options: JsValue) -> Reply {
+        #[derive(Deserialize)]
+        struct Pipeline {
+            scripts: Vec<String>,
+            processes: Vec<String>,
+            attempts: u32,
+        }
+        let Pipeline { scripts, processes, attempts } =
+            read(pipeline, "`scripts` and `processes` to be arrays of strings, and `attempts` a whole number")?;
+        if !nextflow::ATTEMPTS.contains(&attempts) {
+            return Err(Failure::new(format!("`attempts` must be from 1 to {}", nextflow::ATTEMPTS.end())));
+        }
+        let (processes, mut warnings) = nextflow::processes(&scripts, &processes);
+        if processes.is_empty() {
+            return Err(Failure::new("there is no process: give `scripts` that define some, or `processes` by name"));
+        }
+        let config =
+            nextflow::config(&self.rules, &processes, attempts, &read_settings(settings)?, &read_options(options)?);
+        warnings.extend(config.warnings);
+        reply(&nextflow::Config { warnings, ..config })
     }
 
     pub fn stand_ins(&self, job: &str) -> Reply {
@@ -133,6 +175,25 @@ pub fn outline(files: JsValue, variables: &str) -> Reply {
 pub fn format(file: JsValue) -> Reply {
     let file = read_file(file)?;
     reply(&tidy::tidy(&file.name, file.text())?)
+}
+
+#[wasm_bindgen]
+pub fn inventory(listing: JsValue, destination: Option<String>) -> Reply {
+    #[derive(Serialize)]
+    struct WithText {
+        text: String,
+        #[serde(flatten)]
+        inventory: Inventory,
+    }
+    let file = read_file(listing)?;
+    let inventory = Inventory::read(&file.name, file.text()).map_err(|diagnostic| vec![diagnostic])?;
+    let text = destination.map_or_else(|| inventory.to_yaml(), |id| inventory.to_rule_file(&id));
+    reply(&WithText { text, inventory })
+}
+
+#[wasm_bindgen]
+pub fn schema() -> Reply {
+    reply(&reference::schema())
 }
 
 #[wasm_bindgen]

@@ -25,6 +25,28 @@ export interface DecideOptions {
   seed?: number;
 }
 
+/** These sit over the destination's own `render` key. */
+export interface RenderSettings {
+  /** Leaves out what the target cannot express, with a warning, instead of refusing. */
+  lossy?: boolean;
+  slurm_gpus?: "gres" | "gpus";
+  /** Nextflow's executor. By default, the one that the destination's `runner` names. */
+  executor?: string;
+  /** The engine that Nextflow starts containers with. */
+  container?: string;
+  /** The image of the Kubernetes Pod. */
+  image?: string;
+}
+
+export interface Pipeline {
+  /** The text of each `.nf` file. */
+  scripts?: readonly string[];
+  /** More processes, by name. */
+  processes?: readonly string[];
+  /** How often a task that is killed is tried in all. The default is 3. */
+  attempts?: number;
+}
+
 function surroundings(options: DecideOptions = {}, randomByDefault = false): object {
   checkKeys(options, ["random", "seed"]);
   if (options.random === false && options.seed !== undefined) throw new AllotError("a `seed` needs random draws");
@@ -73,6 +95,19 @@ export class RuleSet {
   /** The job's decision as its input grows from nothing to 2 TiB, with each threshold found to the byte. */
   sweep(job: Job | string, options?: DecideOptions): types.Sweep {
     return this.#ask((rules) => rules.sweep(textOf(job), surroundings(options)));
+  }
+
+  /** The job's decision, and the same in a scheduler's own language, or what that scheduler cannot express. */
+  render(job: Job | string, target: types.Target, settings?: RenderSettings, options?: DecideOptions): types.Rendering {
+    return this.#ask((rules) => rules.render(textOf(job), String(target), textOf(settings ?? {}), surroundings(options)));
+  }
+
+  /** A `nextflow.config` for a pipeline's processes. Use it only if `unplaced` is empty. */
+  nextflowConfig(pipeline: Pipeline, settings?: RenderSettings, options?: DecideOptions): types.NextflowConfig {
+    checkKeys(pipeline, ["scripts", "processes", "attempts"]);
+    const { scripts = [], processes = [], attempts = 3 } = pipeline;
+    const given = { scripts, processes, attempts };
+    return this.#ask((rules) => rules.nextflow_config(given, textOf(settings ?? {}), surroundings(options)));
   }
 
   /** `answers` that take a `needs_host` job to a decision: those of a server on which nothing is going on. */
@@ -185,6 +220,25 @@ export async function diff(
 export async function format(file: RuleFile): Promise<string> {
   await init();
   return call([file], () => engine.format(file));
+}
+
+/**
+ * The node types in a scheduler's listing of its machines. `text` has them as YAML: the `nodes` key, or with a
+ * `destination` a rule file to load after the others.
+ */
+export async function inventory(
+  listing: RuleFile,
+  options: { destination?: string } = {},
+): Promise<types.Inventory & { text: string }> {
+  checkKeys(options, ["destination"]);
+  await init();
+  return call([listing], () => engine.inventory(listing, options.destination));
+}
+
+/** The JSON Schema of rule files. */
+export async function schema(): Promise<Record<string, types.Data>> {
+  await init();
+  return engine.schema();
 }
 
 /** The documentation of every key of the rule format and every name in rule code. */

@@ -2,13 +2,12 @@
 
 use allot_workspace::link;
 use web_sys::HtmlInputElement;
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use crate::examples::Gallery;
 use crate::page;
 use crate::state::{State, use_store};
-use crate::widgets::{Closable, Dialog, button, count, icon, icon_button};
+use crate::widgets::{Closable, CopyButton, Dialog, button, count, icon, icon_button};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
@@ -42,19 +41,6 @@ const LONG_LINK: usize = 8_000;
 fn Share(Closable { on_close }: &Closable) -> Html {
     let store = use_store();
     let link = use_memo(store.work.workspace.clone(), |workspace| page::link_to(&link::encode(workspace)));
-    let outcome = use_state(|| "");
-    let (text, report) = (link.clone(), outcome.setter());
-    let copy = move |_| {
-        let (text, report) = (text.clone(), report.clone());
-        spawn_local(async move {
-            let copied = page::copy(&text).await.is_truthy();
-            report.set(if copied {
-                "Copied."
-            } else {
-                "The browser would not copy it: select the link and copy that."
-            });
-        });
-    };
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {
         <Dialog title="Share" {on_close}>
@@ -63,14 +49,11 @@ fn Share(Closable { on_close }: &Closable) -> Html {
                 {format!(" ({}), with the job, tests and template variables. ", count(store.files().len(), "file"))}
                 {"Nothing is uploaded, and anyone who has the link can read them, so take out any secrets first."}
             </p>
-            <div class="row">
-                <input aria-label="Link" readonly=true value={(*link).clone()} onfocus={select} />
-                <button class="primary" onclick={copy}>{"Copy link"}</button>
-            </div>
+            <input aria-label="Link" readonly=true value={(*link).clone()} onfocus={select} />
+            <CopyButton label="Copy link" text={(*link).clone()} />
             if link.len() > LONG_LINK {
                 <p class="hint">{format!("It is {} characters long, which some chat programs cut.", link.len())}</p>
             }
-            <p class="hint" role="status">{*outcome}</p>
         </Dialog>
     }
 }

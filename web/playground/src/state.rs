@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
+use allot_core::render::Target;
 use allot_core::source::{Fix, Place, SourceFile, decode};
 use allot_workspace::job::JobDocument;
 use allot_workspace::saved::Saved;
@@ -50,6 +51,8 @@ pub struct State {
     pub pane: Pane,
     /// The title of the open panel.
     pub panel: &'static str,
+    /// The scheduler whose output was last looked at.
+    pub scheduler: Option<Target>,
     /// The rule that the user asked about.
     pub asked: Option<Rc<str>>,
     /// Job histories, which are neither saved nor shared.
@@ -117,7 +120,8 @@ impl State {
         let notice = self.notice.take().filter(|notice| notice.is_problem);
         let work = Saved { baseline: workspace.files.clone(), workspace, edited: false };
         let history = std::mem::take(&mut self.history);
-        *self = Self { work, opened: self.opened + 1, panel: self.panel, history, notice, ..Self::default() };
+        let (opened, panel, scheduler) = (self.opened + 1, self.panel, self.scheduler);
+        *self = Self { work, opened, panel, scheduler, history, notice, ..Self::default() };
     }
 
     pub fn open_fragment(&mut self, fragment: &str) {

@@ -112,6 +112,36 @@ pub fn Field(props: &FieldProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
+pub struct CopyProps {
+    pub label: &'static str,
+    pub text: AttrValue,
+}
+
+/// Copies text to the clipboard, and says whether that worked.
+#[component]
+pub fn CopyButton(CopyProps { label, text }: &CopyProps) -> Html {
+    let tried = use_state(|| None::<(AttrValue, bool)>);
+    let outcome = match &*tried {
+        Some((copied, true)) if copied == text => "Copied.",
+        Some((copied, false)) if copied == text => "The browser would not copy it: select the text and copy that.",
+        _ => "",
+    };
+    let (text, report) = (text.clone(), tried.setter());
+    let onclick = move |_| {
+        let (text, report) = (text.clone(), report.clone());
+        yew::platform::spawn_local(async move {
+            let copied = page::copy(&text).await.is_truthy();
+            report.set(Some((text, copied)));
+        });
+    };
+    html! {
+        <div class="row wrap">
+            <button type="button" class="primary" {onclick}>{*label}</button><span class="hint" role="status">{outcome}</span>
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
 pub struct Closable {
     pub on_close: Callback<()>,
 }

@@ -15,14 +15,14 @@ pub const CHECK: Check = Check {
         scheduler or program refuses the job.",
     bad: r#"
 tools:
-  fold: {cores: "max(1, input_size / 2)", mem: 8}
+  .*: {cores: "max(1, input_size / 2)", mem: 8}
 destinations:
   cluster:
     runner: slurm
     params: {native_specification: "--ntasks={cores}"}"#,
     good: r#"
 tools:
-  fold: {cores: "max(1, input_size / 2)", mem: 8}
+  .*: {cores: "max(1, input_size / 2)", mem: 8}
 destinations:
   cluster:
     runner: slurm

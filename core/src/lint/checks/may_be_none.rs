@@ -188,7 +188,9 @@ impl<'a> Search<'a> {
         match &expression.kind {
             _ if is_safe => {}
             // Rhai's `?.` skips the rest.
-            ExprKind::Attribute { value, .. } if self.text.get(value.range.end as usize..).is_some_and(|rest| rest.starts_with('?')) && tree::is_path(value, self.path) => {}
+            ExprKind::Attribute { value, .. }
+                if self.text.get(value.range.end as usize..).is_some_and(|rest| rest.starts_with('?'))
+                    && tree::is_path(value, self.path) => {}
             ExprKind::Attribute { value, .. } if tree::is_path(value, self.path) => {
                 self.found = self.found.or(Some(expression))
             }

@@ -15,14 +15,14 @@ pub const CHECK: Check = Check {
         The job then gets a thousandth of its memory, or asks for a thousand times too much.",
     bad: r#"
 tools:
-  fold: {mem: 16}
+  .*: {mem: 16}
 destinations:
   pool:
     runner: condor
     params: {request_memory: "{mem}"}"#,
     good: r#"
 tools:
-  fold: {mem: 16}
+  .*: {mem: 16}
 destinations:
   pool:
     runner: condor

@@ -33,8 +33,9 @@ tools:
 };
 
 fn run(subject: &Subject, report: &mut Report) {
-    let is_careful =
-        |block: &Block| ["isinstance", "type(", "type_of", "TypeError"].iter().any(|word| block.code.text.contains(word));
+    let is_careful = |block: &Block| {
+        ["isinstance", "type(", "type_of", "TypeError"].iter().any(|word| block.code.text.contains(word))
+    };
     for block in subject.blocks.iter().filter(|block| block.read_of("entity").is_some() && !is_careful(block)) {
         if subject.block_of(block.holder.entity, Field::If).is_some_and(is_careful) {
             continue;

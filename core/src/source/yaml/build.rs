@@ -41,13 +41,15 @@ pub(super) struct Builder<'a> {
     children: Vec<Node>,
     anchors: OrderedMap<usize, Measured>,
     expansion: usize,
+    /// Where the last event ended.
+    reached: usize,
     is_version_1_1: bool,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(source: &'a SourceFile, file: u32) -> Self {
         let (problems, open, children, anchors) = Default::default();
-        Self { source, file, problems, open, children, anchors, expansion: 0, is_version_1_1: false }
+        Self { source, file, problems, open, children, anchors, expansion: 0, reached: 0, is_version_1_1: false }
     }
 
     /// The document, or `None` for a file that has none.
@@ -55,9 +57,19 @@ impl<'a> Builder<'a> {
         for event in Parser::new_from_str(text) {
             let (event, marks) = event.map_err(Failure::Syntax)?;
             let span = Span::new(self.file, marks.byte_range().unwrap_or_default());
+            self.reached = span.bytes().end;
             self.take(event, span).map_err(Failure::Refused)?;
         }
         Ok(self.children.pop())
+    }
+
+    /// Where the outermost `[` or `{` that is still open stands.
+    pub fn open_bracket(&self, text: &str) -> Option<usize> {
+        let open = self.open.iter().find(|open| open.style == Style::Flow);
+        // The parser reads ahead, and may fail before it has told of the bracket.
+        let from = open.map_or(self.reached, |open| open.span.bytes().start);
+        let rest = text.get(from..)?.trim_start_matches([':', '-', ' ', '\n']);
+        rest.starts_with(['[', '{']).then_some(text.len() - rest.len())
     }
 
     fn take(&mut self, event: Event, span: Span) -> Result<(), Problem> {
@@ -101,7 +113,7 @@ impl<'a> Builder<'a> {
         let data = data.unwrap_or_else(|| {
             let problem = Problem::error("limit", span, "integers beyond 64 bits are not supported");
             self.problems.push(problem.help("put it in quotes, or write it as a float"));
-            Data::Int(i64::MAX)
+            Data::Int(1)
         });
         Node { span, style, anchored: false, content: Content::Scalar(data) }
     }

@@ -36,7 +36,7 @@ fn read(source: &SourceFile, file: u32, mut retries: usize) -> (Option<Node>, Ve
     loop {
         let mut builder = Builder::new(source, file);
         let outcome = builder.build(&text);
-        let found = builder.problems;
+        let (bracket, found) = (builder.open_bracket(&text), builder.problems);
         let error = match outcome {
             Ok(document) => return (document, [problems, found].concat()),
             Err(Failure::Refused(problem)) => return (None, [problems, found, vec![problem]].concat()),
@@ -44,19 +44,21 @@ fn read(source: &SourceFile, file: u32, mut retries: usize) -> (Option<Node>, Ve
         };
         let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(text.len()));
         reparsed += at;
-        let block = block_at(&text, at);
+        let unclosed = bracket.filter(|bracket| has_left(&text, *bracket, at));
+        let block = block_at(&text, unclosed.unwrap_or(at));
         let follows_last = last_blanked.as_ref().is_some_and(|last| {
             let between = last.end.min(block.end)..last.start.max(block.start);
             text.get(between).is_none_or(|between| between.trim().is_empty())
         });
         if !follows_last {
-            problems.push(explain(&text, file, at, &error));
+            problems
+                .push(unclosed.map_or_else(|| explain(&text, file, at, &error), |at| never_closed(&text, file, at)));
         }
         if retries == 0 || reparsed >= REPARSE_BUDGET || block.is_empty() {
             return (None, problems);
         }
         retries -= 1;
-        let blank: String = text[block.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        let blank = blanked(&text, &block);
         text.to_mut().replace_range(block.clone(), &blank);
         last_blanked = Some(block);
     }
@@ -69,9 +71,42 @@ fn line_at(text: &str, at: usize) -> Range<usize> {
     text[..end].rfind('\n').map_or(0, |newline| newline + 1)..end
 }
 
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// Whether a line after the `bracket`'s, up to that of `at`, is no longer indented under it.
+fn has_left(text: &str, bracket: usize, at: usize) -> bool {
+    let (opening, line) = (line_at(text, bracket), line_at(text, at));
+    let own = indentation(&text[opening.clone()]);
+    let is_outside = |line: &str| indentation(line) <= own && !matches!(line.trim_start().chars().next(), None | Some(']' | '}' | '#'));
+    text.get(opening.end..line.end).is_some_and(|between| between.lines().skip(1).any(is_outside))
+}
+
+fn never_closed(text: &str, file: u32, bracket: usize) -> Problem {
+    let (open, close) = if text[bracket..].starts_with('[') { ('[', ']') } else { ('{', '}') };
+    Problem::error("yaml-syntax", Span::new(file, bracket..bracket + 1), format!("this `{open}` is never closed"))
+        .help(format!("add the `{close}`; or if this is code or text, put all of it in quotes"))
+}
+
+/// Spaces for the block. If it was all that its key held, an empty value too, so that the key is not blamed.
+fn blanked(text: &str, block: &Range<usize>) -> String {
+    let mut blank: String = text[block.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let is_content = |line: &&str| !matches!(line.trim_start().chars().next(), None | Some('#'));
+    let first = text[block.clone()].lines().next().unwrap_or_default();
+    let own = indentation(first);
+    let is_first = text[..block.start].lines().rfind(is_content).is_some_and(|above| {
+        above.split(" #").next().is_some_and(|above| above.trim_end().ends_with(':')) && indentation(above) < own
+    });
+    let is_last = text[block.end..].lines().find(is_content).is_none_or(|below| indentation(below) < own);
+    if is_first && is_last && first.len() >= own + 2 && !first.trim().starts_with("{}") {
+        blank.replace_range(own..own + 2, if first[own..].starts_with('-') { "[]" } else { "{}" });
+    }
+    blank
+}
+
 /// That line, and those indented under it.
 fn block_at(text: &str, at: usize) -> Range<usize> {
-    let indentation = |line: &str| line.len() - line.trim_start().len();
     let line = line_at(text, at);
     let own = indentation(&text[line.clone()]);
     let mut following = text[line.end..].split_inclusive('\n');

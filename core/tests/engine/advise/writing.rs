@@ -50,7 +50,7 @@ fn only_the_advised_value_changes_whatever_the_layout() {
         ),
         (
             "tools:\n  b: &usual {mem: 8}\n  a:\n    <<: *usual\n",
-            "tools:\n  b: &usual {mem: 8}\n  a:\n    mem: 4.3  NOTE\n    <<: *usual\n",
+            "tools:\n  b: &usual {mem: 8}\n  a:\n    <<: *usual\n  a$:\n    mem: 4.3  NOTE\n",
         ),
     ];
     for (before, after) in cases {

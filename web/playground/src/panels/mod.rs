@@ -3,6 +3,8 @@
 mod chart;
 mod compare;
 pub mod history;
+mod nodes;
+mod schedulers;
 mod settings;
 mod tests;
 mod why;
@@ -18,6 +20,8 @@ const PANELS: &[Panel] = &[
     ("Why", || html!(<why::Why />)),
     ("Settings", || html!(<settings::Settings />)),
     ("Chart", || html!(<chart::Chart />)),
+    ("Nodes", || html!(<nodes::Nodes />)),
+    ("Submit", || html!(<schedulers::Schedulers />)),
     ("Tests", || html!(<tests::Tests />)),
     ("Compare", || html!(<compare::Compare />)),
     ("History", || html!(<history::History />)),

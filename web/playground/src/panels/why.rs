@@ -74,16 +74,20 @@ fn note(store: &Store, note: &Note) -> Html {
     html!(<>{prose(&note.message)}{" "}{note.place.as_ref().map(|place| place_link(store, place))}</>)
 }
 
-fn destination(store: &Store, step: &DestinationStep) -> Html {
-    let (tone, verdict) = match step.outcome {
+pub fn verdict_chip(outcome: DestinationOutcome) -> Html {
+    let (tone, verdict) = match outcome {
         DestinationOutcome::Chosen => ("good", "chosen"),
         DestinationOutcome::Accepts => ("", "accepts"),
         DestinationOutcome::Declined => ("warn", "declined"),
         DestinationOutcome::Refuses => ("bad", "refuses"),
     };
+    html!(<span class={classes!("chip", tone)}>{verdict}</span>)
+}
+
+fn destination(store: &Store, step: &DestinationStep) -> Html {
     html! {
         <li class="item">
-            <span class={classes!("chip", tone)}>{verdict}</span>
+            {verdict_chip(step.outcome)}
             <div class="what">
                 <b>{step.id.as_str()}</b>
                 <span class="hint">{step.rank.zip(step.score).map(|(rank, score)| format!(" rank {rank}, tag score {score}"))}</span>

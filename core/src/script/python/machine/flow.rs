@@ -74,9 +74,9 @@ impl Frame<'_> {
     }
 
     fn raise(&self, rt: &mut Runtime, exception: Operand, cause: Option<Operand>) -> Outcome<()> {
-        let raised = instantiate(rt, self.get(exception))?;
+        let raised = instantiate(rt, self.get(exception), "exceptions")?;
         if let Some(cause) = cause.map(|cause| self.get(cause)).filter(|cause| !cause.is_none()) {
-            instantiate(rt, cause)?;
+            instantiate(rt, cause, "exception causes")?;
         }
         Err(raised)
     }
@@ -93,13 +93,13 @@ impl Frame<'_> {
     }
 }
 
-/// What `raise value` raises.
-pub(super) fn instantiate(rt: &mut Runtime, value: &Value) -> Outcome<Raised> {
+/// What `raise value` raises. `role` names it in the error for a value that is no exception.
+pub(super) fn instantiate(rt: &mut Runtime, value: &Value, role: &str) -> Outcome<Raised> {
     let is_class = matches!(value, Value::Class(class) if class.is_subclass_of(&BASE_EXCEPTION));
     let is_hosted = value.downcast::<host::Handle>().is_some();
     match if is_class || is_hosted { ops::call(rt, value, Args::default())? } else { value.clone() } {
         Value::Exception(exception) => Ok(exception.into()),
-        _ => Err(Raised::type_error("exceptions must derive from BaseException")),
+        _ => Err(Raised::type_error(format!("{role} must derive from BaseException"))),
     }
 }
 

@@ -94,7 +94,7 @@ impl Generator {
     fn method(&self, rt: &mut Runtime, name: &str, args: Args) -> Outcome {
         let sent = match name {
             "send" => Ok(args.exactly::<1>(name)?[0].clone()),
-            "throw" => Err(instantiate(rt, &args.exactly::<1>(name)?[0])?),
+            "throw" => Err(instantiate(rt, &args.exactly::<1>(name)?[0], "exceptions")?),
             "close" => args.exactly::<0>(name).map(|_| Err(Raised::with_args(&GENERATOR_EXIT, Vec::new())))?,
             _ => args.exactly::<0>(name).map(|_| Ok(Value::None))?,
         };

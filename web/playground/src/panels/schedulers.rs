@@ -1,0 +1,85 @@
+//! The decision in each scheduler's own language, to copy.
+
+use allot_core::data::Data;
+use allot_core::render::{Executor, Rendered, Rendering, SlurmGpus, Target};
+use yew::prelude::*;
+
+use crate::decision::headline;
+use crate::engine::{Call, Lane, use_engine};
+use crate::state::use_store;
+use crate::widgets::{CopyButton, answered, prose, tab, typed};
+
+/// The one setting of a target that changes its output most: its key, its label and its choices.
+fn setting_of(target: Target) -> Option<(&'static str, &'static str, Vec<&'static str>)> {
+    match target {
+        Target::Slurm => Some(("slurm_gpus", "Ask for GPUs with", SlurmGpus::NAMES.map(|it| it.0).into())),
+        Target::Nextflow => Some(("executor", "Executor", Executor::NAMES.map(|it| it.0).into())),
+        _ => None,
+    }
+}
+
+#[component]
+pub fn Schedulers() -> Html {
+    let store = use_store();
+    let (target, choice, lossy) =
+        (store.scheduler.unwrap_or(Target::Slurm), use_state(String::new), use_state(|| false));
+    let setting = setting_of(target);
+    let chosen = setting.as_ref().filter(|(_, _, choices)| choices.contains(&choice.as_str()));
+    let settings = chosen.map(|(key, ..)| (*key, Data::from(choice.as_str())));
+    let settings = Data::map(settings.into_iter().chain(lossy.then_some(("lossy", Data::Bool(true)))));
+    let call = Call::method(store.rules(), "render", (store.job(), target, settings));
+    let rendering = use_engine::<Rendering, _>(Lane::Panel, Some(call));
+    let tabs =
+        Target::ALL.map(|it| tab(it == target, store.on(move |state, _| state.scheduler = Some(it)), it.title()));
+    let (is_lossy, set_lossy) = (*lossy, lossy.setter());
+    let select = setting.map(|(key, label, choices)| {
+        let option = |name| html!(<option selected={*choice == name}>{name}</option>);
+        let choose = choice.setter();
+        html! {
+            <label class="choice">{label}
+                <select {key} onchange={move |event: Event| choose.set(typed(&event))}>
+                    <option value="" selected={!choices.contains(&choice.as_str())}>{"as the rules say"}</option>
+                    {for choices.iter().copied().map(option)}
+                </select>
+            </label>
+        }
+    });
+    html! {
+        <>
+            <div class="tabs pills" role="tablist" aria-label="Schedulers">{for tabs}</div>
+            <div role="tabpanel" aria-label={target.title()}>{answered(&store, &rendering, outcome)}</div>
+            <div class="row wrap">
+                {select}
+                <label class="choice">
+                    <input type="checkbox" checked={is_lossy} onchange={move |_| set_lossy.set(!is_lossy)} />
+                    {"Leave out what it cannot express"}
+                </label>
+            </div>
+        </>
+    }
+}
+
+fn outcome(Rendering { decision, rendered, inexpressible }: &Rendering) -> Html {
+    match rendered {
+        Some(Rendered { text, warnings, .. }) => html! {
+            <div class="group">
+                if text.is_empty() {
+                    <p class="empty">{"This job needs no option here."}</p>
+                } else {
+                    <pre>{text.trim_end()}</pre>
+                    <CopyButton label="Copy" text={text.clone()} />
+                }
+                {for warnings.iter().map(|warning| html!(<p class="banner warn">{prose(&warning.message)}</p>))}
+            </div>
+        },
+        None if inexpressible.is_empty() => {
+            html!(<p class="empty">{format!("{}: there is nothing to submit.", headline(decision.status()))}</p>)
+        }
+        None => html! {
+            <div class="group">
+                <p><b>{"This scheduler cannot be told all that the job needs."}</b></p>
+                {for inexpressible.iter().map(|reason| html!(<p class="banner bad">{prose(reason)}</p>))}
+            </div>
+        },
+    }
+}

@@ -79,7 +79,9 @@ fn indentation(line: &str) -> usize {
 fn has_left(text: &str, bracket: usize, at: usize) -> bool {
     let (opening, line) = (line_at(text, bracket), line_at(text, at));
     let own = indentation(&text[opening.clone()]);
-    let is_outside = |line: &str| indentation(line) <= own && !matches!(line.trim_start().chars().next(), None | Some(']' | '}' | '#'));
+    let is_outside = |line: &str| {
+        indentation(line) <= own && !matches!(line.trim_start().chars().next(), None | Some(']' | '}' | '#'))
+    };
     text.get(opening.end..line.end).is_some_and(|between| between.lines().skip(1).any(is_outside))
 }
 

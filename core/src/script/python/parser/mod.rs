@@ -1,5 +1,6 @@
 //! A recursive-descent parser for Python 3.11. This file has the cursor over the tokens.
 
+mod brackets;
 mod expression;
 mod literal;
 mod pattern;

@@ -36,7 +36,8 @@ SEEDS = {
     ],
     "rhai": [*values("rhai", "tests/probe/*.yml"), *values("(?:if|execute)", "examples/*/rules.rhai.yml")],
     "templates": [*texts("examples/*/*.j2"), "-n {cores:>4} {{a}} {job.id!r} {input_size * 2:.1f} \\N{DASH}"],
-    "jobs": texts("examples/*/job.yml") + ['{"tool": "a/1.0", "inputs": [{"size": "2G"}], "request": {"walltime": "4h"}}'],
+    "jobs": texts("examples/*/job.yml")
+    + ['{"tool": "a/1.0", "inputs": [{"size": "2G"}], "request": {"walltime": "4h"}}'],
     "inventories": [*values("listing", "tests/inventory/*.yml")],
     "histories": [text[:3000] for text in texts("tests/history/samples/*")],
     "links": [WORKSPACE, "v1." + base64.urlsafe_b64encode(zlib.compress(WORKSPACE.encode())).decode().rstrip("=")],

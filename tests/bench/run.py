@@ -91,7 +91,9 @@ def show(label, text):
 
 def show_beside_tpv(label, load, each):
     tpv_load, tpv_each = tpv()
-    show(label, f"load {load * 1e3:.1f} ms ({tpv_load / load:.0f}x), {each * 1e6:.1f} us a job ({tpv_each / each:.0f}x)")
+    show(
+        label, f"load {load * 1e3:.1f} ms ({tpv_load / load:.0f}x), {each * 1e6:.1f} us a job ({tpv_each / each:.0f}x)"
+    )
 
 
 @cache
@@ -170,7 +172,10 @@ def memory():
     lines = (line % (n + 1, known[n % kinds % len(known)], n % kinds, n % kinds, n) for n in range(count))
     command = [*generated(options.tools).stream(native()), cycles]
     early, late = measure.peaks_while_deciding(command, lines, [count // 20, count])
-    show("memory", f"{early:.1f} MiB after {count // 20:,} jobs, {late:.1f} MiB after {count:,} ({kinds:,} tool ids and users)")
+    show(
+        "memory",
+        f"{early:.1f} MiB after {count // 20:,} jobs, {late:.1f} MiB after {count:,} ({kinds:,} tool ids and users)",
+    )
 
 
 def diff():
@@ -183,6 +188,13 @@ def diff():
         show("diff", f"{count:,} jobs in {taken:.1f} s and {peak:.1f} MiB")
 
 
+def keystroke():
+    for line in measure.run(
+        ["node", ROOT / "web/tests/keystroke.js", *site().rules], stdout=subprocess.PIPE
+    ).stdout.splitlines():
+        show("playground", line)
+
+
 def advise():
     rows, path = 10_000_000 if options.full else 500_000, options.scratch / "history.csv"
     history.write(path, rows)
@@ -191,7 +203,10 @@ def advise():
     path.unlink()
 
 
-PARTS = {part.__name__: part for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff, advise)}
+PARTS = {
+    part.__name__: part
+    for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff, advise, keystroke)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

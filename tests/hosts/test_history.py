@@ -37,7 +37,9 @@ def psql():
         owner = {"user": "postgres"} if os.geteuid() == 0 else {}
         if owner:
             shutil.chown(folder, "postgres")
-        output(programs / "initdb", "--no-sync", "-U", "galaxy", "-A", "trust", "-E", "UTF8", "data", cwd=folder, **owner)
+        output(
+            programs / "initdb", "--no-sync", "-U", "galaxy", "-A", "trust", "-E", "UTF8", "data", cwd=folder, **owner
+        )
         control = [programs / "pg_ctl", "-D", "data", "-l", "log", "-w"]
         output(*control, "-o", f"-F -h '' -k {folder}", "start", cwd=folder, **owner)
 
@@ -85,7 +87,12 @@ def v1(peak):
 
 
 def v2(peak, kills=0):
-    return {"runtime_seconds": 60, "cpu.stat.usage_usec": 30_500_000, "memory.peak": peak, "memory.events.oom_kill": kills}
+    return {
+        "runtime_seconds": 60,
+        "cpu.stat.usage_usec": 30_500_000,
+        "memory.peak": peak,
+        "memory.events.oom_kill": kills,
+    }
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +102,13 @@ def export(psql, command):
         job(1, BWA, v1(5 * GIB), [GIB, GIB]),
         job(2, 'Sort, "fast"', v2(GIB) | {"memory.max": 8 * GIB, "galaxy_slots": 1}),
         job(3, "cat1", v2(GIB, kills=1), state="error", params=tpv),
-        job(4, "cat1", {}, state="error", info="This job was terminated because it used more memory than it was allocated."),
+        job(
+            4,
+            "cat1",
+            {},
+            state="error",
+            info="This job was terminated because it used more memory than it was allocated.",
+        ),
         job(5, "cat1", {"cpu.stat.usage_usec": 5}, state="error"),
         job(6, "cat1", v2(GIB), state="running"),
         job(7, "cat1", v2(GIB), days_ago=200),

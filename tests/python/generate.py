@@ -82,8 +82,8 @@ GRAMMAR: dict[str, tuple[str, str]] = {
     ),
     "any": ("None ¦ <int> ¦ <str>", "<number> ¦ <bool> ¦ <str> ¦ <list> ¦ <words> ¦ <dict> ¦ <range> ¦ (<any>, <any>)"),
     "statement": (
-        """n = <int> ¦ m += <int> ¦ x *= <number> ¦ s += <str> ¦ n, m = m, <int> ¦ n, *items = <list> ¦ out.append(<any>)
-        ¦ out.append(<any>) ¦ items.append(<int>) ¦ items.insert(<small>, <int>) ¦ out.append(items.pop(<small>))
+        """n = <int> ¦ m += <int> ¦ x *= <number> ¦ s += <str> ¦ n, m = m, <int> ¦ n, *items = <list>
+        ¦ out.append(<any>) ¦ out.append(<any>) ¦ items.append(<int>) ¦ items.insert(<small>, <int>) ¦ out.append(items.pop(<small>))
         ¦ items<slice> = <list> ¦ del items<slice> ¦ items[<small>] -= <int> ¦ items.sort(reverse=<bool>)
         ¦ items += <list> ¦ table[<str>] = <int> ¦ table.update(<dict>) ¦ out.append(table.pop(<str>, None))
         ¦ table.setdefault(<str>, <int>) ¦ assert <bool>, <str> ¦ out.append(m := <int>)""",
@@ -102,7 +102,9 @@ FORMS = {
     for kind, lists in GRAMMAR.items()
 }
 VALUES = ["int", "float", "bool", "str", "words", "list", "dict"]
-START = "import collections, json, math, re\nn, m, x, s, items, table, out = 4, -3, 1.5, 'a b', [5, 2, 9], {'b': 7}, []\n"
+START = """import collections, json, math, re
+n, m, x, s, items, table, out = 4, -3, 1.5, 'a b', [5, 2, 9], {'b': 7}, []
+"""
 
 
 class Generator:
@@ -119,7 +121,9 @@ class Generator:
         leaves, branches = FORMS[kind]
         form = self.random.choice(branches if depth > 0 and branches and self.random.random() < 0.8 else leaves)
         inner = max(depth - 1, 1) if kind == "statement" else depth - 1
-        return re.sub(r"<([a-z]+)>", lambda hole: self.fill(hole[1], depth - 1 if hole[1] in ("block", "loop") else inner), form)
+        return re.sub(
+            r"<([a-z]+)>", lambda hole: self.fill(hole[1], depth - 1 if hole[1] in ("block", "loop") else inner), form
+        )
 
     def fill(self, kind: str, depth: int) -> str:
         pick = self.random.choice
@@ -134,7 +138,11 @@ class Generator:
                 return spec + pick(["", "", "", *"dfffeggGsxb%n"])
             case "percent":
                 parts = ["- + 0 # -0 +0", "3 9", ".0 .2 .10"]
-                return "%" + "".join(pick(part.split()) for part in parts if self.random.random() < 0.4) + pick("ssrddfegx")
+                return (
+                    "%"
+                    + "".join(pick(part.split()) for part in parts if self.random.random() < 0.4)
+                    + pick("ssrddfegx")
+                )
             case "block" | "loop":
                 lines = [self.form("statement", depth) for _ in range(self.random.randint(1, 2))]
                 if kind == "loop":

@@ -90,7 +90,9 @@ def run_code(command: list[str], folder: Path, language: str, cases: dict[str, C
     blocks = {name: expand(case[language]) for name, case in cases.items() if language in case}
     tools = {f"{name}$": {"rules": [{"if": True, "execute": code}]} for name, code in blocks.items()}
     rules = folder / "rules.yml"
-    rules.write_text(f"global: {{language: {language}}}\ntools: {json.dumps(tools, ensure_ascii=False)}\n{SOUND}", "utf-8")
+    rules.write_text(
+        f"global: {{language: {language}}}\ntools: {json.dumps(tools, ensure_ascii=False)}\n{SOUND}", "utf-8"
+    )
     engine = None
     for name in blocks:
         engine = engine or Watched([*command, "decide", str(rules), "--jobs", "-"], folder)
@@ -113,7 +115,9 @@ def run_files(command: list[str], folder: Path, name: str, case: Case) -> Result
     files = {"rules.yml": SOUND} | case["files"]
     for file, text in files.items():
         (folder / file).write_text(expand(text), "utf-8")
-    watched = Watched([*command, *(str(folder / word) if word in files else word for word in case["run"].split())], folder)
+    watched = Watched(
+        [*command, *(str(folder / word) if word in files else word for word in case["run"].split())], folder
+    )
     printed = watched.process.communicate()[0].decode(errors="replace") + watched.log.read_text(errors="replace")
     status, fault = watched.process.returncode, watched.excess
     if not fault and (status != case.get("status", 2) or not re.search(case["says"], printed)):
@@ -129,7 +133,9 @@ def main() -> int:
     options = parser.parse_args()
 
     def cases(file: str) -> dict[str, Case]:
-        return {name: case for name, case in tomllib.loads((HERE / file).read_text("utf-8")).items() if options.only in name}
+        return {
+            name: case for name, case in tomllib.loads((HERE / file).read_text("utf-8")).items() if options.only in name
+        }
 
     def results(folder: Path) -> Iterator[Result]:
         for language in ("python", "rhai"):

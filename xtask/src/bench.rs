@@ -2,7 +2,7 @@
 
 use crate::shell::{self, Outcome, Run, command};
 use crate::steps::{self, Step};
-use crate::{dist, python, wasi};
+use crate::{dist, python, wasi, web};
 
 /// Each with the build that it needs besides the native command.
 #[rustfmt::skip]
@@ -18,6 +18,7 @@ const PARTS: &[Step] = &[
     ("memory", "memory over many different jobs, with code that builds cycles", || Ok(())),
     ("diff", "time and memory of diff as the jobs grow", || Ok(())),
     ("advise", "time and memory of advise on a long history", || Ok(())),
+    ("keystroke", "from a keystroke in the playground to its decision", || web::playground().and(web::browser())),
 ];
 const BESIDE_TPV: [&str; 5] = ["decide", "wasi", "npm", "wheel", "lint"];
 

@@ -67,12 +67,17 @@ pub fn size() -> Outcome {
     command("node web/tests/size.js").run()
 }
 
-/// Runs `web/tests/NAME.js`, which may use a browser and the native command.
-fn node_tests(name: &str) -> Outcome {
+pub fn browser() -> Outcome {
     let browsers = ["chromium", "chromium-browser", "google-chrome"];
     if std::env::var_os("CHROMIUM").is_none() && browsers.iter().all(|browser| shell::find(browser).is_none()) {
         shell::install_from_debian("chromium")?;
     }
+    Ok(())
+}
+
+/// Runs `web/tests/NAME.js`, which may use a browser and the native command.
+fn node_tests(name: &str) -> Outcome {
+    browser()?;
     let mut node = command(&format!("node --test-reporter=spec web/tests/{name}.js"));
     node.env("ALLOT", shell::target().join("debug/allot")).run()
 }

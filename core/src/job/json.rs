@@ -140,7 +140,7 @@ impl<'a> Json<'a> {
     }
 
     /// Calls `entry` with each key and its bytes; it must read the value.
-    pub fn mapping(&mut self, entry: &mut dyn FnMut(&mut Self, &str, Range<usize>) -> Read<()>) -> Read<()> {
+    pub fn mapping(&mut self, entry: &mut OnEntry<'_, Self>) -> Read<()> {
         let mut has_more = self.open(*b"{}", "a mapping")?;
         while has_more {
             let start = self.start();

@@ -88,7 +88,7 @@ fn examine(block: &Block, test: &Expr, params: &Data, seen: &[Seen], note: Note)
         let at = path[..reached].iter().fold(params, |at, key| at.get(key).unwrap_or(at));
         match path.get(reached) {
             None => note(&value.range, misfit(&path.join("."), at, value)),
-            Some(key) => missing(key, at, params, &path[path.len() - 1])
+            Some(key) => missing(key, at, params, path[path.len() - 1])
                 .into_iter()
                 .for_each(|fault| note(&value.range, Some(fault))),
         }

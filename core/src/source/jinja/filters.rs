@@ -102,12 +102,11 @@ fn add_collection_filters(environment: &mut Environment) {
         named.assert_all_used().and_then(|()| combine(&base, &over, is_recursive))
     });
     environment.add_filter("flatten", |list: Value| flatten(&list));
-    let keeps: [(_, fn(bool) -> bool); 2] =
-        [("intersect", |is_shared| is_shared), ("difference", |is_shared| !is_shared)];
-    for (name, keep) in keeps {
+    for (name, keeps_shared) in [("intersect", true), ("difference", false)] {
         environment.add_filter(name, move |state: &mut State, left: Value, right: Value| {
             let right: alloc::collections::BTreeSet<Value> = paid_items(state, &right)?.into_iter().collect();
-            let kept: Vec<Value> = items(&left)?.into_iter().filter(|item| keep(right.contains(item))).collect();
+            let kept: Vec<Value> =
+                items(&left)?.into_iter().filter(|item| right.contains(item) == keeps_shared).collect();
             Ok::<_, Error>(distinct(kept))
         });
     }

@@ -83,7 +83,8 @@ GRAMMAR: dict[str, tuple[str, str]] = {
     "any": ("None ¦ <int> ¦ <str>", "<number> ¦ <bool> ¦ <str> ¦ <list> ¦ <words> ¦ <dict> ¦ <range> ¦ (<any>, <any>)"),
     "statement": (
         """n = <int> ¦ m += <int> ¦ x *= <number> ¦ s += <str> ¦ n, m = m, <int> ¦ n, *items = <list>
-        ¦ out.append(<any>) ¦ out.append(<any>) ¦ items.append(<int>) ¦ items.insert(<small>, <int>) ¦ out.append(items.pop(<small>))
+        ¦ out.append(<any>) ¦ out.append(<any>) ¦ items.append(<int>) ¦ items.insert(<small>, <int>)
+        ¦ out.append(items.pop(<small>))
         ¦ items<slice> = <list> ¦ del items<slice> ¦ items[<small>] -= <int> ¦ items.sort(reverse=<bool>)
         ¦ items += <list> ¦ table[<str>] = <int> ¦ table.update(<dict>) ¦ out.append(table.pop(<str>, None))
         ¦ table.setdefault(<str>, <int>) ¦ assert <bool>, <str> ¦ out.append(m := <int>)""",

@@ -10,6 +10,8 @@ use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
 
+type OnEntry<'a, Reader> = dyn FnMut(&mut Reader, &str, Range<usize>) -> Read<()> + 'a;
+
 pub(super) struct Json<'a> {
     text: &'a str,
     at: usize,

@@ -3,6 +3,10 @@
 
 import { readFileSync } from "node:fs";
 import process from "node:process";
+import { setFlagsFromString } from "node:v8";
+
+// Node.js 20 can abort when it collects garbage inside one of its fast calls, which is how it serves WASI.
+setFlagsFromString("--no-turbo-fast-api-calls");
 
 // Node.js warns that its WASI is experimental, and stderr belongs to the command.
 process.removeAllListeners("warning");

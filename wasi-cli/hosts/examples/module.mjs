@@ -1,8 +1,11 @@
 // A host that runs the module in its own process. Usage: node module.mjs allot-embedded.wasm
 import { readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { WASI } from "node:wasi";
 import { answer, decide, load, show } from "./host.mjs";
 
+// Without this, Node.js 20 can abort in a WASI call once the module's memory has grown.
+setFlagsFromString("--no-turbo-fast-api-calls");
 const wasi = new WASI({ version: "preview1" });
 const ask = (address, length) => write(answer(read(address, length)));
 const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]), {

@@ -149,7 +149,12 @@ fn write(report: &Report, rules: &RuleSet, replace_expressions: bool) -> Outcome
     const BYTE_ORDER_MARK: &str = "\u{feff}";
     let on_disk = |name: &str| {
         let file = Path::new(name).metadata().ok()?;
-        (file.is_file() && !file.permissions().readonly()).then(|| std::fs::read_to_string(name).ok())?
+        // WASI shows no permissions, but its runtime refuses to open such a file for writing.
+        let is_read_only = match cfg!(target_os = "wasi") {
+            true => std::fs::OpenOptions::new().append(true).open(name).is_err(),
+            false => file.permissions().readonly(),
+        };
+        (file.is_file() && !is_read_only).then(|| std::fs::read_to_string(name).ok())?
     };
     // Rules that stand inside a job configuration go by its name, but are not all of its text.
     let is_writable = |name: &str| {

@@ -6,12 +6,18 @@ pub const RULE_BYTES: usize = 16 << 20;
 pub const JOB_BYTES: usize = 4 << 20;
 /// Levels of nesting in YAML, JSON, code, values and `inherits`.
 pub const NESTING: usize = 100;
+/// Values written in one YAML file.
+pub const YAML_VALUES: usize = 2_000_000;
 /// Nodes and text bytes that YAML aliases may add to one file.
 pub const ALIAS_EXPANSION: usize = 4_000_000;
 /// Settings that layering and `inherits` may copy while loading.
 pub const INHERITED: usize = 8_000_000;
 /// Steps of rule code in one decision.
 pub const STEPS: u64 = 5_000_000;
+/// What an exception costs once it is caught. Its message and its suggestion take about as long to make.
+pub const STEPS_AN_EXCEPTION: usize = 100;
+/// What a power, logarithm or other function of floats costs.
+pub const STEPS_A_POWER: usize = 20;
 /// Calls in progress at one time.
 pub const CALL_DEPTH: u32 = 100;
 /// Bytes that rule code may allocate in one decision.

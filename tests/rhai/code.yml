@@ -28,6 +28,10 @@ cases:
   - {code: "let n = 0; while n < 5 { n += 1; if n == 3 { break; } } do { n += 10 } until true; loop { break n; }", is: 13}
   - {code: "fn fact(n) { if n < 2 { 1 } else { n * fact(n - 1) } } fact(10)", is: 3628800}
   - {code: "fn twice(x) { x * 2 } [1, 2].map(twice)", is: [2, 4]}
+  - {code: "fn twice(x) { x * 2 } fn all(xs) { xs.map(|x| twice(x)) } all([1, 2])", is: [2, 4]}
+  - {code: "[1, 2].map(|x| [x, 10].map(|y| y + x))", is: [[2, 11], [4, 12]]}
+  - {code: "[1, 2, 3].filter(|x| x > 1).map(|x| x + 1).map(|x| x + 1)", is: [4, 5]}
+  - {code: "fn f(a) { a } fn f(a, b) { a + b } f(1) + f(2, 3)", is: 6}
   - {code: "fn double() { this *= 2; } let x = 4; x.double(); x", is: 8}
   - {code: "let t = 0; let add = |x| t += x; add.call(2); add.call(3); t", is: 5}
   - {code: "let a = [1, 2]; a.for_each(|| this += 1); push(a, 9); a", is: [2, 3, 9]}

@@ -62,6 +62,8 @@ pub struct Pattern {
     parsed: Parsed,
     /// Only single characters and `.*`, perhaps between `^` and `$`.
     is_glob: bool,
+    /// The most bytes that one try at a match can read.
+    reach: usize,
     matchers: RefCell<Vec<search::Matcher>>,
 }
 
@@ -73,7 +75,9 @@ impl Pattern {
     pub fn with_flags(pattern: &str, flags: u32) -> Result<Self, PatternError> {
         let parsed = parse(pattern, flags)?;
         let is_glob = unanchored(&parsed.nodes).0.iter().all(|node| node.is_one_character() || node.is_wildcard());
-        Ok(Self { text: pattern.into(), parsed, is_glob, matchers: RefCell::default() })
+        let reach =
+            if syntax::is_bounded(&parsed.nodes) { 4 * syntax::size(&parsed.nodes) as usize } else { usize::MAX };
+        Ok(Self { text: pattern.into(), parsed, is_glob, reach, matchers: RefCell::default() })
     }
 
     pub fn as_str(&self) -> &str {

@@ -50,8 +50,10 @@ struct Shape {
 }
 
 /// fancy-regex does not say how much it backtracked, so a search is tried under rising allowances, and pays for them.
-const ALLOWANCES: [usize; 3] = [200, 5_000, limits::BACKTRACKING];
-const MATCHERS_KEPT: usize = 4;
+const ALLOWANCES: [usize; 6] = [1, 16, 200, 3_000, 25_000, limits::BACKTRACKING];
+/// A search starts with the largest of the first three allowances that costs no more steps than this.
+const CHEAP: usize = 256;
+const MATCHERS_KEPT: usize = 6;
 const AUTOMATON_BYTES: usize = 256 << 10;
 
 impl Pattern {
@@ -79,8 +81,11 @@ impl Pattern {
         let left = subject.text.len().saturating_sub(from);
         // Charged whether or not the matcher is at hand, so that no decision depends on an earlier one.
         charge(self.text.len().saturating_mul(subject.alphabet.extra.len()))?;
-        for backtracking in ALLOWANCES {
-            charge((backtracking / 16).saturating_mul(1 + left / 4096))?;
+        // After each step back, as much of the text may be read again as the pattern can reach.
+        let cost = |backtracking: usize, bytes: usize| backtracking.saturating_mul(16 + bytes.min(self.reach)) / 256;
+        let first = ALLOWANCES[..3].iter().rposition(|&allowance| cost(allowance, subject.text.len()) <= CHEAP);
+        for &backtracking in &ALLOWANCES[first.unwrap_or(0)..] {
+            charge(1 + cost(backtracking, left))?;
             let shape =
                 Shape { whole: anchor == Anchor::Whole, not_empty: anchor == Anchor::StartNotEmpty, backtracking };
             let Some(regex) = self.matcher(&subject.alphabet, shape)? else { return Ok(None) };

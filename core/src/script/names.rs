@@ -79,7 +79,10 @@ fn global(runtime: &mut Runtime, name: &str) -> Option<Outcome> {
 }
 
 #[cold]
-fn undefined(runtime: &Runtime, name: &Name) -> Raised {
+fn undefined(runtime: &mut Runtime, name: &Name) -> Raised {
+    if let Err(limit) = runtime.step(runtime.variable_names().count()) {
+        return limit;
+    }
     let variables = runtime.variable_names().map(|variable| &**variable);
     let fixed = RESERVED.iter().copied().chain(["log"]).chain(builtins::names());
     let help = did_you_mean(name, variables.chain(fixed.map(|name| -> &str { name })));

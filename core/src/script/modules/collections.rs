@@ -157,12 +157,6 @@ impl Object for NamedTuple {
         Some(self.items.clone())
     }
 
-    /// As a key, where there is no runtime: the items have been hashed, so they are keys themselves.
-    fn equals(&self, other: &Value) -> bool {
-        let other = other.downcast::<Self>().map_or(other, |other| &other.items);
-        Key::with_hash(self.items.clone(), 0) == Key::with_hash(other.clone(), 0)
-    }
-
     fn repr(&self, rt: &mut Runtime) -> Outcome<String> {
         let parts = self.named().map(|(field, item)| Ok(format!("{field}={}", rt.nested(|rt| ops::repr(rt, item))?)));
         Ok(format!("{}({})", self.shape.name, parts.collect::<Outcome<Vec<_>>>()?.join(", ")))

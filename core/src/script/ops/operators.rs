@@ -10,7 +10,7 @@ use crate::value::{Operator, Outcome, Raised, Runtime, Value};
 /// Any binary operator, comparisons included.
 #[inline]
 pub fn binary(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) -> Outcome {
-    if let (Value::Int(a), Value::Int(b)) = (left, right)
+    if let (Value::Int(a), Value::Int(b @ 0..)) = (left, right)
         && let Some(result) = ints(operator, *a, *b)
     {
         return result;
@@ -19,6 +19,9 @@ pub fn binary(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value)
 }
 
 fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, suffix: &str) -> Outcome {
+    if operator == Operator::Power {
+        rt.step(crate::limits::STEPS_A_POWER)?;
+    }
     let is_comparison = operator as u8 >= Operator::Equal as u8;
     let result = match (left, right) {
         (Value::Str(template), _) if operator == Operator::Modulo => {

@@ -150,6 +150,7 @@ impl Run {
 
     /// What the variable of a `catch` holds, given what Rhai put there.
     pub fn caught(&mut self, error: &Dynamic) -> Outcome<Dynamic> {
+        self.rt.step(limits::STEPS_AN_EXCEPTION)?;
         let message = error.read_lock::<Map>().and_then(|error| error.get("message").map(Dynamic::to_string));
         let message = message.unwrap_or_default();
         let is_failed_call = message.strip_prefix("Function not found: ").is_some_and(|call| self.is_failed_call(call));

@@ -54,9 +54,13 @@ impl<'a> Builder<'a> {
 
     /// The document, or `None` for a file that has none.
     pub fn build(&mut self, text: &str) -> Result<Option<Node>, Failure> {
-        for event in Parser::new_from_str(text) {
+        for (count, event) in Parser::new_from_str(text).enumerate() {
             let (event, marks) = event.map_err(Failure::Syntax)?;
             let span = Span::new(self.file, marks.byte_range().unwrap_or_default());
+            if count > limits::YAML_VALUES {
+                let message = format!("this file has more than {} keys and values", limits::YAML_VALUES);
+                return Err(Failure::Refused(Problem::error("limit", span, message).help("split it into several")));
+            }
             self.reached = span.bytes().end;
             self.take(event, span).map_err(Failure::Refused)?;
         }

@@ -84,7 +84,7 @@ impl Frame<'_> {
         loop {
             match self.run_until_raised(rt) {
                 Ok(value) => return Ok(value),
-                Err(raised) => self.handle(raised)?,
+                Err(raised) => self.handle(raised).and_then(|()| rt.step(crate::limits::STEPS_AN_EXCEPTION))?,
             }
         }
     }

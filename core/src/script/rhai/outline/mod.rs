@@ -169,10 +169,10 @@ impl Reader<'_> {
 
     /// A closure's first `captured` parameters are not written.
     fn function(&mut self, function: &rhai::ScriptFuncDef, captured: usize) -> (Vec<Parameter>, Vec<Stmt>) {
-        // Rhai shows a function's statements only to a walk.
-        let is_this_one = |_, _, _, name: &str, count| function.name == name && count == function.params.len();
+        // Rhai shows a function's statements only to a walk, and its `clone_functions_only_filtered` does not filter.
+        let is_this_one = |_, _, name: &str, count| function.name == name && count == function.params.len();
         let mut statements = Vec::new();
-        self.ast.clone_functions_only_filtered(is_this_one).walk(&mut |path: &[ASTNode]| {
+        self.ast.clone_functions_only().retain_functions(is_this_one).walk(&mut |path: &[ASTNode]| {
             if let [ASTNode::Stmt(statement)] = path {
                 statements.push((*statement).clone());
             }

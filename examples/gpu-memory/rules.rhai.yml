@@ -3,6 +3,8 @@ global:
   language: rhai
 
 tools:
+  .*:
+    gpus: 0
   guessing:
     gpus: 1
     cores: 4

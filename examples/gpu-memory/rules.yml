@@ -1,5 +1,7 @@
 # The model needs 20 GiB of GPU memory. The first entry guesses at the cards that lack it, and misses the 16 GiB V100.
 tools:
+  .*:
+    gpus: 0
   guessing:
     gpus: 1
     cores: 4

@@ -1,11 +1,13 @@
 # Broken on purpose: one letter is missing, so the job runs without its GPU.
 global:
-  default_inherits: default
+  default_inherits: _default
 
 tools:
-  default:
+  _default:
+    abstract: true
     cores: 2
     mem: cores * 4
+    gpus: 0
     params:
       native_specification: --cpus-per-task={cores} --mem={mem}G
 

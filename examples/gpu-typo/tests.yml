@@ -11,11 +11,11 @@ tests:
     job:
       tool: toolshed.example.org/repos/lab/omics_learn/omics_learn/1.1.11+galaxy0
       params: {training: {model: {kind: RandomForest}}}
-    expect: {destination: cpu_cluster, gpus: null, cores: 2, mem: 8}
+    expect: {destination: cpu_cluster, gpus: 0, cores: 2, mem: 8}
 
   # As text, "1.1.9" would come after "1.1.11".
   - name: nor does a version that cannot use one
     job:
       tool: toolshed.example.org/repos/lab/omics_learn/omics_learn/1.1.9+galaxy0
       params: {training: {model: {kind: GNN}}}
-    expect: {destination: cpu_cluster, gpus: null}
+    expect: {destination: cpu_cluster, gpus: 0}

@@ -1,11 +1,13 @@
 # One model of this tool needs a GPU and a large machine. The others run on any CPU.
 global:
-  default_inherits: default
+  default_inherits: _default
 
 tools:
-  default:
+  _default:
+    abstract: true
     cores: 2
     mem: cores * 4
+    gpus: 0
     params:
       native_specification: --cpus-per-task={cores} --mem={mem}G
 

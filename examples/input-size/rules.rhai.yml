@@ -8,6 +8,8 @@ tools:
     mem: 8 + input_size * 6
     min_mem: 12
     max_mem: 500
+    env:
+      OMP_NUM_THREADS: "{cores}"
     rules:
       - id: large
         if: input_size >= 10 && input_size < 200
@@ -19,5 +21,3 @@ tools:
 destinations:
   cluster:
     runner: slurm
-    env:
-      OMP_NUM_THREADS: "{cores}"

@@ -5,6 +5,8 @@ tools:
     mem: 8 + input_size * 6
     min_mem: 12
     max_mem: 500
+    env:
+      OMP_NUM_THREADS: "{cores}"
     rules:
       - id: large
         if: 10 <= input_size < 200
@@ -16,5 +18,3 @@ tools:
 destinations:
   cluster:
     runner: slurm
-    env:
-      OMP_NUM_THREADS: "{cores}"

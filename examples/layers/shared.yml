@@ -1,9 +1,10 @@
 # Sizes that many sites could share. It knows nothing of any site's destinations.
 global:
-  default_inherits: default
+  default_inherits: _default
 
 tools:
-  default:
+  _default:
+    abstract: true
     cores: 1
     mem: cores * 4
 

@@ -19,7 +19,7 @@ roles:
 
 users:
   core-facility@example\.org$:
-    cores: 48
+    min_cores: 48
 
 destinations:
   cluster:

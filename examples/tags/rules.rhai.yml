@@ -10,7 +10,7 @@ tools:
       prefer: [remote]
     rules:
       - id: keep_patient_data_here
-        if: job.history.tags.some(|tag| tag.user_tname == "sensitive")
+        if: job.history != () && job.history.tags.some(|tag| tag.user_tname == "sensitive")
         scheduling:
           reject: [remote]
 

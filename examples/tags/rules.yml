@@ -7,7 +7,7 @@ tools:
       prefer: [remote]
     rules:
       - id: keep_patient_data_here
-        if: any(tag.user_tname == "sensitive" for tag in job.history.tags)
+        if: job.history and any(tag.user_tname == "sensitive" for tag in job.history.tags)
         scheduling:
           reject: [remote]
 

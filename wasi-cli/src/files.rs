@@ -66,6 +66,9 @@ fn decode(path: &str, input: Box<dyn Read>, limit: usize) -> Outcome<String> {
 
 #[cfg(not(target_family = "wasm"))]
 fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
+    // It fails only if an earlier URL has installed it. rustls frowns on ring for its lack of post-quantum ciphers.
+    #[allow(deprecated)]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let agent: ureq::Agent = ureq::Agent::config_builder().timeout_global(Some(timeout)).build().into();
     let response = agent.get(url).call().map_err(|error| match error {
         ureq::Error::Timeout(_) => Failure::with_help(

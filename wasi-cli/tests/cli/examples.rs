@@ -28,6 +28,7 @@ fn each_example_passes_its_suite_and_decides_alike_in_both_languages() {
             let tested = run_in(&folder, &format!("allot test {tests} --format json --rules {rules}"));
             assert_eq!(tested.json()["failed"], u32::from(broken), "{rules}: {tested:#?}");
             assert_eq!(tested.stderr.is_empty(), !broken, "{rules}: {}", tested.stderr);
+            run_in(&folder, &format!("allot lint {rules} {vars}")).ends(broken.into());
             let mut decision =
                 run_in(&folder, &format!("allot decide {rules} {vars} --job {job} --format json")).json();
             decision["place"].take();

@@ -1,11 +1,13 @@
 //! What WASI lacks: threads, a network, permissions and signals.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 
 use crate::rewriting::STALE_SUITE;
 use crate::stream::DRAWING_RULES;
 use crate::support::{Folder, RULES};
+
+const DIRECT: &str = "env -u http_proxy -u HTTP_PROXY -u https_proxy -u HTTPS_PROXY -u all_proxy -u ALL_PROXY";
 
 #[test]
 fn threads_change_neither_the_order_nor_the_draws() {
@@ -32,12 +34,25 @@ fn rules_come_from_a_url_or_fail_in_time() {
         // From here on it listens and never answers.
         server
     });
-    let direct = "env -u http_proxy -u HTTP_PROXY -u https_proxy -u HTTPS_PROXY -u all_proxy -u ALL_PROXY";
-    let decide = |flags| Folder::new().run(&format!("{direct} allot decide http://{address}/a.yml --tool bwa {flags}"));
+    let decide = |flags| Folder::new().run(&format!("{DIRECT} allot decide http://{address}/a.yml --tool bwa {flags}"));
     assert_eq!(decide("--format json").json()["cores"], 4);
     decide("").refuses(&["/a.yml", "404"]);
     let _silent = serving.join().unwrap();
     decide("--url-timeout 200ms").refuses(&["no answer in 0.2 s"]);
+}
+
+#[test]
+fn an_https_url_is_asked_for_over_tls() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    let serving = std::thread::spawn(move || {
+        let mut record_type = [0];
+        server.accept().unwrap().0.read_exact(&mut record_type).unwrap();
+        record_type
+    });
+    Folder::new().run(&format!("{DIRECT} allot decide https://{address}/a.yml --tool bwa")).refuses(&["cannot fetch"]);
+    const HANDSHAKE: u8 = 22;
+    assert_eq!(serving.join().unwrap(), [HANDSHAKE]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNum
 import type { Diagnostic } from "../../package/src/browser.js";
 import { assist, note, type Vocabulary } from "./assist.js";
 import { ruleGutter, setRuleMarks, type RuleMarks } from "./gutter.js";
-import { highlighting, languageOf, plainYaml } from "./language.js";
+import { highlighting, indentation, languageOf, plainYaml } from "./language.js";
 import { rangeOf, type Stretch } from "./places.js";
 import { wrapping } from "./wrapping.js";
 
@@ -98,6 +98,7 @@ export class Editor {
     const common = [
       history(),
       highlighting,
+      indentation,
       highlightSpecialChars(),
       wrapping,
       EditorView.contentAttributes.of({ "aria-label": name, tabindex: "0" }),

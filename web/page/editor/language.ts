@@ -1,7 +1,7 @@
 // Highlighting of rule files: YAML, the Python or Rhai inside it, `{templates}`, and Jinja.
 
 import { yamlLanguage } from "@codemirror/lang-yaml";
-import { StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { indentService, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { python } from "@codemirror/legacy-modes/mode/python";
 import { rust } from "@codemirror/legacy-modes/mode/rust";
 import type { Extension } from "@codemirror/state";
@@ -71,6 +71,15 @@ export function languageOf(name: string, text: string): Extension {
 }
 
 export const plainYaml: Extension = yamlLanguage;
+
+/** A new line lines up with the key above it, or goes under it. The syntax tree is no guide to a half-typed file. */
+export const indentation: Extension = indentService.of((context, at) => {
+  const { text, from } = context.lineAt(at, -1);
+  const above = text.slice(0, at - from);
+  const isKey = /^\s*(- +)+[^\s#].*:(\s|$)/.test(above);
+  const own = (isKey ? /^\s*(- +)*/ : /^\s*/).exec(above)?.[0].length ?? 0;
+  return /:(\s+[|>][-+]?)?\s*$/.test(above) ? own + context.unit : own;
+});
 
 export const highlighting = syntaxHighlighting(
   tagHighlighter([

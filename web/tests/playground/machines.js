@@ -35,7 +35,7 @@ it("says the job in each scheduler's language, to copy", () =>
       await app.press("Copy");
       await app.shows(app.details, "Copied.");
       assert.equal(await app.page.evaluate(() => navigator.clipboard.readText()), `${await output.innerText()}\n`);
-      const expected = { HTCondor: "require_gpus", Kubernetes: "kind: Pod", Nextflow: "clusterOptions" };
+      const expected = { HTCondor: "require_gpus", Kubernetes: '"kind": "Pod"', Nextflow: "clusterOptions" };
       for (const [scheduler, text] of Object.entries(expected)) {
         await app.openTab(scheduler);
         await app.shows(output, text);

@@ -60,7 +60,7 @@ it("works on a phone, in the dark and by keyboard", () =>
       }
       await page.getByRole("tab", { name: "Why" }).press("ArrowRight");
       await app.shows(page.getByRole("tabpanel", { name: "Settings" }), "native_specification");
-      await app.details.getByRole("button", { name: "rules.yml:19" }).press("Enter");
+      await app.details.getByRole("button", { name: "rules.yml:21" }).press("Enter");
       await page.locator(".rules .cm-focused").waitFor();
       await page.keyboard.press("Escape");
       await page.keyboard.press("Tab");

@@ -6,7 +6,7 @@ import { serve } from "../../serve.js";
 import { inPlayground, root } from "../browser.js";
 
 const WITH_GPU = ["20", "100", "1", "gpu_cluster"];
-const WITHOUT = ["2", "8", "–", "cpu_cluster"];
+const WITHOUT = ["2", "8", "0", "cpu_cluster"];
 
 it("takes a broken rule to a GPU, a why-not, a link and a reload with no network", async (test) => {
   // A server of its own, so that it can really go away.
@@ -17,7 +17,7 @@ it("takes a broken rule to a GPU, a why-not, a link and a reload with no network
     await app.press("Examples");
     await app.assertAccessible();
     await app.press("The GPU that never comes");
-    assert.deepEqual(await app.glance(), ["20", "100", "–", "cpu_cluster"]);
+    assert.deepEqual(await app.glance(), ["20", "100", "0", "cpu_cluster"]);
     await app.fill("training.model.kind", "RandomForest");
 
     const underline = app.editor.locator(".cm-lintRange");

@@ -56,10 +56,19 @@ fn run(subject: &Subject, report: &mut Report) {
             let text = block.code.text.replace("entity.params", "");
             JOB_DETAILS.iter().any(|word| text.contains(word)) || (text.contains("tool.id") && class == "IndexError")
         };
+        // An amount may pass a made-up parameter on to the next.
+        let uses_such_amount = |block: &Block| {
+            let mut amounts = subject.blocks.iter().filter(|other| other.stage.amount().is_some());
+            amounts.any(|other| {
+                core::ptr::eq(other.holder.definition, block.holder.definition)
+                    && block.read_of(other.key).is_some()
+                    && reads_details(other)
+            })
+        };
         let severity = match class {
             _ if failure.is_sample => Severity::Error,
             "NameError" | "UnboundLocalError" | "ImportError" | "Unsupported" | "LimitExceeded" => Severity::Warning,
-            _ if block.is_some_and(reads_details) => continue,
+            _ if block.is_some_and(|it| reads_details(it) || uses_such_amount(it)) => continue,
             // A made-up job may join a tool and a role that never meet, or be anonymous where none is.
             "IncompatibleTagsException" => Severity::Hint,
             _ if failure.job.user.is_none()

@@ -35,6 +35,11 @@ fn run(subject: &Subject, report: &mut Report) {
         subject.failures.iter().filter(|failure| matches!(failure.decision.verdict, Verdict::NoDestination(_)))
     {
         let trace = subject.rules.trace(&failure.job, &failures::options()).1;
+        // User-defined tools are turned away by default, which is no fault in rules that never speak of them.
+        let is_meant = trace.matched.iter().any(|it| it.entry.key.contains("user_defined"));
+        if failure.job.tool.uuid.is_some() && !failure.is_sample && !is_meant {
+            continue;
+        }
         let mut refusals: Vec<_> = trace.destinations.iter().collect();
         refusals.sort_by_key(|run| run.objections.len());
         // With no objection, a destination's own rule or the `rank` turned the job away on purpose.

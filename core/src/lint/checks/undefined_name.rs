@@ -114,6 +114,8 @@ pub(super) fn is_given(block: &Block, name: &str) -> bool {
     };
     match name {
         "candidate_destinations" => step >= 20,
+        "walltime" | "exclusive" | "queue" | "accelerator" => step >= 20,
+        "render" => step > 20 || block.stage == Stage::Env,
         "env" => step > 20,
         "params" => step > 21,
         "resubmit" => step > 22,

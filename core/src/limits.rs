@@ -24,8 +24,10 @@ pub const CALL_DEPTH: u32 = 100;
 pub const ALLOCATED_BYTES: u64 = 128 << 20;
 /// Node types of one destination, names in one list of GPU models, and models that a site adds to the catalogue.
 pub const HARDWARE_ITEMS: usize = 2000;
-/// Backtracking steps in one pattern match.
-pub const BACKTRACKING: usize = 200_000;
+/// Instructions run and characters read in one search by a pattern.
+pub const PATTERN_WORK: usize = 10_000_000;
+/// Ways back that one search may keep open.
+pub const PATTERN_CHOICES: usize = 1_000_000;
 /// Bytes of one pattern.
 pub const PATTERN_BYTES: usize = 20_000;
 /// Levels of groups in one pattern.

@@ -86,7 +86,10 @@ it("speaks to schedulers as the command does", async () => {
   assert.throws(() => rules.render({ tool: "t" }, "slurm", { slurm_gpu: "gpus" }), /slurm_gpus/);
 
   const scripts = ["main.nf", "modules/sort.nf"].map((name) => file(`tests/hosts/pipeline/${name}`).text);
-  assert.equal(rules.nextflowConfig({ scripts }).text, native(["nextflow", path, "--pipeline", "tests/hosts/pipeline"]));
+  assert.equal(
+    rules.nextflowConfig({ scripts }).text,
+    native(["nextflow", path, "--pipeline", "tests/hosts/pipeline"]),
+  );
   assert.throws(() => rules.nextflowConfig({}), /no process/);
 
   const { text } = await allot.inventory(file(listing), { destination: "cluster" });

@@ -1,14 +1,14 @@
 //! `cargo xtask bench`: builds what the chosen parts need. `tests/bench/run.py` measures them.
 
-use crate::shell::{self, Outcome, Run, command};
+use crate::shell::{Outcome, Run, command};
 use crate::steps::{self, Step};
-use crate::{dist, python, wasi, web};
+use crate::{dist, native, python, wasi, web};
 
 /// Each with the build that it needs besides the native command.
 #[rustfmt::skip]
 const PARTS: &[Step] = &[
     ("decide", "load, time a job and memory, beside TPV", || Ok(())),
-    ("floor", "only reading a job and writing its decision", || build("--example json_only")),
+    ("floor", "only reading a job and writing its decision", || native::optimised("--example json_only").map(drop)),
     ("wasi", "load, time a job and lint, under WASI", || wasi::build().map(drop)),
     ("npm", "the same through the npm package", || dist::run(&["npm".into()])),
     ("wheel", "load and time a job through the Python package", || crate::hosts::wheel_alone().map(drop)),
@@ -29,17 +29,12 @@ pub fn run(arguments: &[String]) -> Outcome {
     }
     let (names, flags) = arguments.split_at(arguments.iter().take_while(|word| !word.starts_with('-')).count());
     let parts = steps::named(names, PARTS, &[])?;
-    build("")?;
+    let built = native::optimised("")?;
     parts.iter().try_for_each(|(_, _, build)| build())?;
-    let folder = Some(wasi::profile()).filter(|profile| profile != "dev").unwrap_or("debug".into());
     let mut script = command("python3 tests/bench/run.py");
-    script.args(parts.iter().map(|part| part.0)).args(flags).arg("--built").arg(shell::target().join(folder));
+    script.args(parts.iter().map(|part| part.0)).args(flags).arg("--built").arg(built);
     if parts.iter().any(|part| BESIDE_TPV.contains(&part.0)) && !flags.iter().any(|flag| flag == "--python") {
         script.arg("--python").arg(python::tpv()?.join("python"));
     }
     script.run()
-}
-
-fn build(target: &str) -> Outcome {
-    command(&format!("cargo build --locked --profile {} {target}", wasi::profile())).run()
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::shell::{self, Outcome, Run, command};
-use crate::{python, wasi};
+use crate::{native, python, wasi};
 
 const PACKAGE: &str = "wasi-cli/hosts/python/";
 const PIP_INSTALL: &str = "-m pip install --quiet --no-compile --disable-pip-version-check";
@@ -110,10 +110,9 @@ fn pytest(mut python: Command, names: &[&str]) -> Outcome<Command> {
         .arg(wheel)
         .args(packages)
         .run()?;
-    command("cargo build --locked").run()?;
     python.args(["-m", "pytest", "--quiet", "-p", "no:cacheprovider"]);
     python.args(names.iter().map(|name| format!("tests/hosts/test_{name}.py")));
     python.env("PYTHONPATH", site).env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1").env("ALLOT_CACHE", shell::cache());
-    python.env("ALLOT", shell::target().join("debug/allot"));
+    python.env("ALLOT", native::debug()?);
     Ok(python)
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod dist;
 mod hosts;
+mod native;
 mod python;
 mod robustness;
 mod shell;
@@ -22,6 +23,7 @@ usage: cargo xtask COMMAND
 
   play [--dev] [--port N]         build the playground and serve it on loopback; --dev builds sooner, unoptimised
   test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
+  prepare                         do the longest builds of `test`, to run beside it
   dist [STEP...]                  build the packages into dist/
   fuzz [TARGET...] [--minutes N]  fuzz each target for 10 minutes, or N
   bench [PART...] [--full]        measure allot beside TPV; --rules FILE... --jobs FILE takes your own
@@ -45,6 +47,7 @@ fn run(arguments: &[String]) -> Outcome {
     match command.as_str() {
         "play" => web::play(rest),
         "test" => test::run(rest),
+        "prepare" => test::prepare(),
         "bench" => bench::run(rest),
         "dist" => dist::run(rest),
         "fuzz" => robustness::fuzz(rest),

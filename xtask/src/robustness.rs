@@ -4,15 +4,12 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::shell::{self, Outcome, Run, command};
-use crate::wasi;
+use crate::{native, wasi};
 
 const CARGO_FUZZ: &str = "cargo-fuzz --version 0.13.2 --locked --debug";
 
 pub fn runaway() -> Outcome {
-    let profile = wasi::profile();
-    command(&format!("cargo build --locked --profile {profile}")).run()?;
-    let native = shell::target().join(if profile == "dev" { "debug" } else { &profile }).join("allot");
-    let native = command("python3 -B tests/runaway/run.py --").arg(native).run();
+    let native = command("python3 -B tests/runaway/run.py --").arg(native::optimised("")?.join("allot")).run();
     command("python3 -B tests/runaway/run.py -- node wasi-cli/run-wasi.mjs").arg(wasi::build()?).run().and(native)
 }
 

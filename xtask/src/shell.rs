@@ -100,10 +100,8 @@ pub fn install_from_debian(packages: &str) -> Outcome {
 pub fn cached(name: &str, contents: &str, fill: impl FnOnce(&Path) -> Outcome) -> Outcome<PathBuf> {
     let folder = cache().join(name);
     let stamp = folder.join(".installed");
-    std::fs::create_dir_all(cache())?;
     // Another checkout may be installing the same.
-    let lock = std::fs::File::create(cache().join(format!("{name}.lock")))?;
-    lock.lock()?;
+    let _lock = lock(name)?;
     if !std::fs::read_to_string(&stamp).is_ok_and(|held| held.trim() == contents) {
         if folder.exists() {
             std::fs::remove_dir_all(&folder)?;
@@ -112,4 +110,12 @@ pub fn cached(name: &str, contents: &str, fill: impl FnOnce(&Path) -> Outcome) -
         std::fs::write(stamp, contents)?;
     }
     Ok(folder)
+}
+
+/// Waits until no other task holds this name, and holds it until the file is dropped.
+pub fn lock(name: &str) -> Outcome<std::fs::File> {
+    std::fs::create_dir_all(cache())?;
+    let file = std::fs::File::create(cache().join(format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
 }

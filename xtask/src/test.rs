@@ -3,7 +3,7 @@
 use crate::shell::{Outcome, Run, command};
 use crate::steps::{self, Step};
 use crate::toolchain::Cross;
-use crate::{style, wasi, web};
+use crate::{native, style, wasi, web};
 
 #[rustfmt::skip]
 const STEPS: &[Step] = &[
@@ -39,15 +39,21 @@ pub fn run(arguments: &[String]) -> Outcome {
     steps::run(&names, STEPS, REAL_HOSTS)
 }
 
+/// The longest builds and installs of the tests. Each keeps only one core busy, so they can run beside the first steps.
+pub fn prepare() -> Outcome {
+    native::optimised("")?;
+    web::compile(&web::profile())?;
+    crate::python::tpv().map(drop)
+}
+
 fn rust() -> Outcome {
     command("cargo test --locked --workspace --no-fail-fast -- --quiet").run()
 }
 
 fn schedulers() -> Outcome {
     let cache = crate::shell::cache();
-    command("cargo build --locked").run()?;
     command("tests/schedulers/install.sh").env("ALLOT_CACHE", &cache).run()?;
-    command("tests/schedulers/run.sh").arg(crate::shell::target().join("debug/allot")).env("ALLOT_CACHE", cache).run()
+    command("tests/schedulers/run.sh").arg(native::debug()?).env("ALLOT_CACHE", cache).run()
 }
 
 fn no_std() -> Outcome {
@@ -55,7 +61,6 @@ fn no_std() -> Outcome {
 }
 
 fn beside_tpv() -> Outcome {
-    command("cargo build --locked").run()?;
     let python = crate::python::tpv()?.join("python");
     let script = |words: &str| {
         let mut script = std::process::Command::new(&python);
@@ -63,5 +68,5 @@ fn beside_tpv() -> Outcome {
         script
     };
     script("tests/decisions/cases.py --oracle tests/tpv/oracle.py").run()?;
-    script("tests/random_rules/compare.py --decisions 2000").arg(crate::shell::target().join("debug/allot")).run()
+    script("tests/random_rules/compare.py --decisions 2000").arg(native::debug()?).run()
 }

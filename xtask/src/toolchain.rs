@@ -12,6 +12,10 @@ const WASI_LIBC: &str = "/usr/lib/wasm32-wasi";
 /// As much stack as a native main thread has.
 const WASI_FLAGS: &str = "-Clink-arg=-zstack-size=8388608";
 
+/// A panic is a bare trap, which leaves out its messages; and the standard library has its smallest algorithms.
+const SMALLEST: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
+const SMALLEST_FLAGS: &str = "-Csymbol-mangling-version=v0 -Zunstable-options -Cpanic=immediate-abort";
+
 /// A Rust toolchain that can build for one target.
 pub struct Cross {
     target: &'static str,
@@ -27,6 +31,20 @@ impl Cross {
             shell::install_from_debian("wasi-libc")?;
         }
         Ok(Self { target, conda: if is_own { None } else { Some(conda()?) } })
+    }
+
+    /// For [`Cross::smallest`]: a toolchain that has the standard library's source.
+    pub fn with_source(target: &'static str) -> Outcome<Self> {
+        let source = Path::new(command("rustc --print sysroot").read()?.trim()).join("lib/rustlib/src/rust/library");
+        let is_own = source.is_dir() || added_by_rustup("component", "rust-src");
+        Ok(Self { target, conda: if is_own { None } else { Some(conda()?) } })
+    }
+
+    /// As [`Cross::cargo`], with the standard library built anew for size. That takes flags that are not yet stable.
+    pub fn smallest(&self, words: &str) -> Outcome<Command> {
+        let mut cargo = self.cargo(&format!("{words} {SMALLEST}"))?;
+        cargo.env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", SMALLEST_FLAGS);
+        Ok(cargo)
     }
 
     /// `cargo WORDS --target TARGET`.
@@ -91,8 +109,14 @@ pub fn conda() -> Outcome<PathBuf> {
 }
 
 fn added_by_rustup(kind: &str, name: &str) -> bool {
-    // Once the fallback is there, rustup has already failed on this machine, and may be slow to fail again.
-    !shell::cache().join("toolchain/.installed").exists() && command(&format!("rustup {kind} add {name}")).succeeds()
+    // rustup may be slow to fail, so a failure is remembered. Two of its runs at once would clash.
+    let failed = shell::cache().join("rustup-failed");
+    let _lock = shell::lock("rustup");
+    let is_added = !failed.exists() && command(&format!("rustup {kind} add {name}")).succeeds();
+    if !is_added && shell::find("micromamba").is_some() {
+        let _ = std::fs::write(failed, "");
+    }
+    is_added
 }
 
 fn conda_cargo(conda: &Path, words: &str) -> Outcome<Command> {

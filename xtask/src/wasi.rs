@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use crate::shell::{self, Outcome, Run, command};
 use crate::toolchain::{Cross, WASI};
 
-/// The profile of WASI modules. `ALLOT_PROFILE=quick` rebuilds much sooner.
-pub fn profile() -> String {
-    std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| "release".into())
+fn profile() -> String {
+    std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| "wasi".into())
 }
 
 /// The module that hosts call in their own process.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use crate::shell::{self, Outcome, Run, command};
 use crate::toolchain::{self, BROWSER, Cross};
-use crate::wasi;
+use crate::{native, wasi};
 
 const GENERATED: &str = "web/generated";
 const PACKAGES: &str = "--locked --package allot-engine --package allot-playground";
@@ -15,7 +15,7 @@ const FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutabl
     --enable-nontrapping-float-to-int --enable-sign-ext";
 
 /// `ALLOT_WEB_PROFILE=web-dev` is much quicker to build, and much larger and slower.
-fn profile() -> String {
+pub fn profile() -> String {
     std::env::var("ALLOT_WEB_PROFILE").unwrap_or_else(|_| "web".into())
 }
 
@@ -58,7 +58,6 @@ pub fn test_playground() -> Outcome {
 
 pub fn test_package() -> Outcome {
     tarball()?;
-    command("cargo build --locked").run()?;
     node_tests("package")
 }
 
@@ -79,7 +78,7 @@ pub fn browser() -> Outcome {
 fn node_tests(name: &str) -> Outcome {
     browser()?;
     let mut node = command(&format!("node --test-reporter=spec web/tests/{name}.js"));
-    node.env("ALLOT", shell::target().join("debug/allot")).run()
+    node.env("ALLOT", native::debug()?).run()
 }
 
 /// Fills `web/generated`, once however many steps need it.
@@ -90,14 +89,22 @@ fn generate(profile: &str) -> Outcome {
     }
     install_node_modules()?;
     command("cargo build --locked --package allot-web-tools").run()?;
-    let cross = Cross::new(BROWSER)?;
-    cross.cargo(&format!("build {PACKAGES} --profile {profile}"))?.run()?;
+    let built = compile(profile)?;
     for name in ["engine", "playground"] {
-        bind(&cross.output(profile).join(format!("allot_{name}.wasm")), name, profile)?;
+        bind(&built.join(format!("allot_{name}.wasm")), name, profile)?;
     }
     tools().args(["types", "core/src", "web/package/types.txt"]).arg(format!("{GENERATED}/types.ts")).run()?;
     DONE.get_or_init(|| ());
     Ok(())
+}
+
+/// Builds both modules, and gives the folder that they are in.
+pub fn compile(profile: &str) -> Outcome<PathBuf> {
+    let words = format!("build {PACKAGES} --profile {profile}");
+    let is_for_download = profile == "web";
+    let cross = if is_for_download { Cross::with_source(BROWSER) } else { Cross::new(BROWSER) }?;
+    if is_for_download { cross.smallest(&words) } else { cross.cargo(&words) }?.run()?;
+    Ok(cross.output(profile))
 }
 
 fn tools() -> Command {

@@ -54,7 +54,8 @@ fn write_data(data: &Data, out: &mut Vec<u8>) {
         }),
         Data::Bool(flag) => out.extend_from_slice(if *flag { b"true" } else { b"false" }),
         Data::Int(digit @ 0..=9) => out.push(b'0' + *digit as u8),
-        Data::Null | Data::Int(_) | Data::Float(_) => by_serde(data, out),
+        Data::Null => out.extend_from_slice(b"null"),
+        Data::Int(_) | Data::Float(_) => by_serde(data, out),
     }
 }
 
@@ -71,26 +72,37 @@ fn write_all<T>([open, close]: [u8; 2], items: &[T], out: &mut Vec<u8>, write: i
 }
 
 fn write_text(text: &str, out: &mut Vec<u8>) {
-    let bytes = text.as_bytes();
-    let (words, tail) = bytes.as_chunks::<8>();
-    let is_plain = words.iter().all(|word| !needs_escape(*word))
-        && bytes
-            .last_chunk()
-            .map_or_else(|| !tail.iter().any(|byte| needs_escape([*byte; 8])), |last| !needs_escape(*last));
-    if !is_plain {
-        return by_serde(&text, out);
-    }
-    out.reserve(bytes.len() + 2);
+    let mut rest = text.as_bytes();
     out.push(b'"');
-    out.extend_from_slice(bytes);
+    while let Some(at) = first_to_escape(rest) {
+        out.extend_from_slice(&rest[..at]);
+        write_escape(rest[at], out);
+        rest = &rest[at + 1..];
+    }
+    out.extend_from_slice(rest);
     out.push(b'"');
 }
 
-/// Whether any of eight bytes is a control character, a quote or a backslash.
+fn write_escape(byte: u8, out: &mut Vec<u8>) {
+    match b"\"\\\n\t\r\x08\x0c".iter().position(|short| *short == byte) {
+        Some(index) => out.extend_from_slice(&[b'\\', br#""\ntrbf"#[index]]),
+        None => out.extend_from_slice(format!("\\u{byte:04x}").as_bytes()),
+    }
+}
+
+/// Where the first control character, quote or backslash is. It looks at eight bytes at a time, the last eight last.
 #[inline]
-fn needs_escape(bytes: [u8; 8]) -> bool {
-    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
-    let any_below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word;
-    let word = u64::from_ne_bytes(bytes);
-    (any_below(word, b' ') | any_below(word ^ each(b'"'), 1) | any_below(word ^ each(b'\\'), 1)) & each(0x80) != 0
+fn first_to_escape(bytes: &[u8]) -> Option<usize> {
+    let Some(last) = bytes.last_chunk() else {
+        return bytes.iter().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\'));
+    };
+    let mut words = bytes.as_chunks().0.iter().enumerate();
+    let in_word = |start: usize, word: &[u8; 8]| {
+        let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+        let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word;
+        let word = u64::from_le_bytes(*word);
+        let marks = (below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1)) & each(0x80);
+        (marks != 0).then(|| start + marks.trailing_zeros() as usize / 8)
+    };
+    words.find_map(|(index, word)| in_word(index * 8, word)).or_else(|| in_word(bytes.len() - 8, last))
 }

@@ -1,6 +1,6 @@
 //! Where a pattern and the text that it does not match part ways.
 
-use crate::pattern::{Anchor, Pattern, Subject};
+use crate::pattern::{Anchor, Pattern};
 use crate::prelude::*;
 use crate::value::Runtime;
 
@@ -14,7 +14,7 @@ pub(super) struct Parting<'a> {
 /// Found by trying ever shorter starts of the pattern.
 pub(super) fn parting<'a>(pattern: &'a str, text: &'a str) -> Parting<'a> {
     const LONGEST: usize = 400;
-    let (runtime, subject) = (&mut Runtime::default(), Subject::new(text));
+    let runtime = &mut Runtime::default();
     let cuts = (1..pattern.len().min(LONGEST)).rev().filter(|&cut| pattern.is_char_boundary(cut));
     // A cut just before a repeat, or just after a `.*` that swallows everything, would blame the wrong part.
     let mut cuts = cuts.filter(|&cut| {
@@ -23,7 +23,7 @@ pub(super) fn parting<'a>(pattern: &'a str, text: &'a str) -> Parting<'a> {
         !rest.starts_with(['*', '+', '?', '{']) && after_wildcard.is_none_or(|kept| kept > 3)
     });
     let longest = cuts.find_map(|cut| {
-        let groups = Pattern::new(&pattern[..cut]).ok()?.find(runtime, &subject, 0, Anchor::Start).ok()??;
+        let groups = Pattern::new(&pattern[..cut]).ok()?.find(runtime, text, 0, Anchor::Start).ok()??;
         Some((cut, groups.first()?.as_ref()?.end))
     });
     let (cut, end) = longest.unwrap_or_default();

@@ -2,16 +2,16 @@
 
 mod example;
 mod parse;
+mod program;
 mod search;
 mod syntax;
-mod translate;
 
-use core::cell::RefCell;
+use core::cell::OnceCell;
 use core::fmt;
 
 pub use example::example;
 pub use parse::parse;
-pub use search::{Anchor, Groups, Subject};
+pub use search::{Anchor, Groups};
 pub use syntax::{Greed, GroupKind, Kind, Member, Node, Parsed, flags};
 
 use crate::prelude::*;
@@ -56,15 +56,13 @@ fn is_plainly_valid(pattern: &[u8]) -> bool {
     })
 }
 
-/// A valid pattern. Matchers are built when they are first needed.
+/// A valid pattern. It is compiled when that is first needed.
 pub struct Pattern {
     text: Str,
     parsed: Parsed,
     /// Only single characters and `.*`, perhaps between `^` and `$`.
     is_glob: bool,
-    /// The most bytes that one try at a match can read.
-    reach: usize,
-    matchers: RefCell<Vec<search::Matcher>>,
+    program: OnceCell<program::Program>,
 }
 
 impl Pattern {
@@ -75,9 +73,7 @@ impl Pattern {
     pub fn with_flags(pattern: &str, flags: u32) -> Result<Self, PatternError> {
         let parsed = parse(pattern, flags)?;
         let is_glob = unanchored(&parsed.nodes).0.iter().all(|node| node.is_one_character() || node.is_wildcard());
-        let reach =
-            if syntax::is_bounded(&parsed.nodes) { 4 * syntax::size(&parsed.nodes) as usize } else { usize::MAX };
-        Ok(Self { text: pattern.into(), parsed, is_glob, reach, matchers: RefCell::default() })
+        Ok(Self { text: pattern.into(), parsed, is_glob, program: OnceCell::new() })
     }
 
     pub fn as_str(&self) -> &str {
@@ -88,18 +84,13 @@ impl Pattern {
         &self.parsed
     }
 
-    /// Parts with every counted repeat written out: a measure of what building a matcher costs.
-    pub fn size(&self) -> usize {
-        syntax::size(&self.parsed.nodes).min(crate::limits::PATTERN_BYTES as u64) as usize
-    }
-
     /// Python's `re.match`. It fails only on a limit.
     pub fn matches_start(&self, text: &str) -> Outcome<bool> {
         const LONGEST_FOR_GLOB: usize = 1000;
         if self.is_glob && text.len() <= LONGEST_FOR_GLOB && text.is_ascii() && !text.contains('\n') {
             return Ok(glob_matches(&self.parsed.nodes, text.as_bytes()));
         }
-        self.backed_match(text)
+        self.backtracking_match(text)
     }
 }
 

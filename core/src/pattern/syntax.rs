@@ -183,28 +183,3 @@ pub(super) fn width(nodes: &[Node], groups: &[Option<(u64, u64)>]) -> (u64, u64)
     });
     widths.fold((0, 0), |sum, next| (sum.0.saturating_add(next.0), sum.1.saturating_add(next.1)))
 }
-
-/// Whether there is a longest text that these can read, look-arounds included.
-pub(super) fn is_bounded(nodes: &[Node]) -> bool {
-    nodes.iter().all(|node| match &node.kind {
-        Kind::Group(_, body) => is_bounded(body),
-        Kind::Either(branches) => branches.iter().all(|branch| is_bounded(branch)),
-        Kind::Repeat { most, body, .. } => most.is_some() && is_bounded(core::slice::from_ref(body)),
-        Kind::Conditional { yes, no, .. } => is_bounded(yes) && is_bounded(no),
-        _ => true,
-    })
-}
-
-pub(super) fn size(nodes: &[Node]) -> u64 {
-    let sizes = nodes.iter().map(|node| match &node.kind {
-        Kind::Group(_, body) => size(body),
-        Kind::Either(branches) => branches.iter().map(|branch| size(branch)).sum(),
-        Kind::Repeat { least, most, body, .. } => {
-            size(core::slice::from_ref(body)) * u64::from(most.unwrap_or(*least).max(1))
-        }
-        Kind::Conditional { yes, no, .. } => size(yes) + size(no),
-        Kind::Boundary(_) => 16,
-        _ => 1,
-    });
-    sizes.map(|size| size.clamp(1, 1 << 24)).sum::<u64>().min(1 << 24)
-}

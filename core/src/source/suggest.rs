@@ -13,7 +13,8 @@ pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
     // One edit changes at most two members of the set of letters, which rules most candidates out cheaply.
     let own_letters = letters(written);
     let close = close.filter(|name| (letters(name) ^ own_letters).count_ones() as usize <= 2 * allowed);
-    let scored = close.map(|name| (if same_words(written, name) { 0 } else { edit_distance(written, name) }, name));
+    let scored =
+        close.map(|name| (if same_words(written, name) { 0 } else { distance_within(written, name, allowed) }, name));
     scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 
@@ -37,6 +38,11 @@ fn same_words(left: &str, right: &str) -> bool {
 
 /// Insertions, deletions, changes and swaps of neighbours; letter case is free.
 pub fn edit_distance(left: &str, right: &str) -> usize {
+    distance_within(left, right, usize::MAX)
+}
+
+/// Gives up with some larger number once the distance is sure to be over `most`.
+fn distance_within(left: &str, right: &str, most: usize) -> usize {
     let (left, right) = (left.to_ascii_lowercase().into_bytes(), right.to_ascii_lowercase().into_bytes());
     let mut before: Vec<usize> = vec![0; right.len() + 1];
     let mut above: Vec<usize> = (0..=right.len()).collect();
@@ -48,6 +54,9 @@ pub fn edit_distance(left: &str, right: &str) -> usize {
             if i > 0 && j > 0 && left[i] == right[j - 1] && left[i - 1] == right[j] {
                 row[j + 1] = row[j + 1].min(before[j - 1] + 1);
             }
+        }
+        if row.iter().chain(&above).all(|distance| *distance > most) {
+            return usize::MAX;
         }
         core::mem::swap(&mut before, &mut above);
         core::mem::swap(&mut above, &mut row);

@@ -90,7 +90,7 @@ fn faults_name_their_line() {
         ("a: 1\nb: {{ disks.typo.path }}", "undefined"),
         ("a: 1\nb: {{ count + }}", "unexpected"),
         ("a: 1\nb: {{ itself }}", "defined by itself"),
-        ("a: 1\n{% include 'other.yml' %}", "other.yml"),
+        ("a: 1\n{% include 'other.yml' %}", "include"),
     ] {
         let (_, errors) = render(template);
         assert!(errors[0].message.contains(message) && errors[0].place.line == 2, "{errors:?}");

@@ -1,6 +1,6 @@
 //! Patterns as entry keys. Their agreement with Python's `re` is tested in `tests/python`.
 
-use allot_core::pattern::{Anchor, Fault, Pattern, Subject, check, example};
+use allot_core::pattern::{Anchor, Fault, Pattern, check, example};
 use allot_core::value::Runtime;
 
 /// Every text of up to `length` of these parts.
@@ -17,7 +17,7 @@ fn the_quick_paths_agree_with_the_full_parser_and_matcher() {
         assert_eq!(check(&written).is_ok(), Pattern::new(&written).is_ok(), "{written}");
         let Ok(pattern) = Pattern::new(&written) else { continue };
         for text in &texts {
-            let found = pattern.find(&mut Runtime::default(), &Subject::new(text), 0, Anchor::Start);
+            let found = pattern.find(&mut Runtime::default(), text, 0, Anchor::Start);
             assert_eq!(
                 pattern.matches_start(text).ok(),
                 found.ok().map(|found| found.is_some()),
@@ -40,7 +40,7 @@ fn examples_are_plausible_and_match() {
 fn size_nesting_and_backtracking_are_limits() {
     assert_eq!(check(&"(".repeat(5000)).unwrap_err().fault, Fault::Limit);
     assert_eq!(check(&"a".repeat(1 << 20)).unwrap_err().fault, Fault::Limit);
-    for runaway in [r"(a*)*\1b", "((a{999}){999}){999}"] {
+    for runaway in [r"(a*)*\1b", "(a|a)*b", "(((){999}){999}){999}"] {
         assert!(!Pattern::new(runaway).unwrap().matches_start(&"a".repeat(50)).unwrap_err().is_catchable());
     }
     let deepest = format!("{}a{}", "(?:b|".repeat(29), ")+".repeat(29));

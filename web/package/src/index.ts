@@ -99,7 +99,9 @@ export class RuleSet {
 
   /** The job's decision, and the same in a scheduler's own language, or what that scheduler cannot express. */
   render(job: Job | string, target: types.Target, settings?: RenderSettings, options?: DecideOptions): types.Rendering {
-    return this.#ask((rules) => rules.render(textOf(job), String(target), textOf(settings ?? {}), surroundings(options)));
+    return this.#ask((rules) =>
+      rules.render(textOf(job), String(target), textOf(settings ?? {}), surroundings(options)),
+    );
   }
 
   /** A `nextflow.config` for a pipeline's processes. Use it only if `unplaced` is empty. */

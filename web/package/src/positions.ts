@@ -1,6 +1,6 @@
 // The engine counts columns in characters, and JavaScript's strings and editors count in UTF-16 code units.
 
-import type { Place } from "../../generated/types.js";
+import type { Data, Place } from "../../generated/types.js";
 import type { RuleFile } from "./engine.js";
 
 /** A place in UTF-16 code units: `text.slice(start, end)` is what it covers. Columns count from 1. */
@@ -11,8 +11,10 @@ export interface Utf16Range {
   end_column: number;
 }
 
-/** `T`, with `utf16` beside every place in it. */
-export type Located<T> = T extends Place
+/** `T`, with `utf16` beside every place in it. Plain data has none, and no end to its nesting. */
+export type Located<T> = [Data] extends [T] ? T : LocatedParts<T>;
+
+type LocatedParts<T> = T extends Place
   ? { [Key in keyof T]: Located<T[Key]> } & { utf16: Utf16Range }
   : T extends object
     ? { [Key in keyof T]: Located<T[Key]> }

@@ -10,7 +10,10 @@ const node = (app, name) => app.details.getByRole("listitem", { name, exact: tru
 it("packs each node type, and says which cards qualify", () =>
   inPlayground("#example=gpu-memory", async (app) => {
     await app.openTab("Nodes");
-    await app.shows(node(app, "l40s"), /holds 4 jobs.*L40S.* qualifies.*16 of 64.*128 of 512 GiB.*4 of 4.*GPUs run out/s);
+    await app.shows(
+      node(app, "l40s"),
+      /holds 4 jobs.*L40S.* qualifies.*16 of 64.*128 of 512 GiB.*4 of 4.*GPUs run out/s,
+    );
     assert.equal(await node(app, "l40s").locator(".track").last().locator("span").count(), 4);
     for (const name of ["t4", "v100"]) await app.shows(node(app, name), /cannot hold it.*16 GiB/s);
     await app.assertAccessible();

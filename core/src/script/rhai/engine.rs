@@ -10,7 +10,7 @@ use core::cmp::Ordering;
 use rhai::packages::{self, Package};
 use rhai::{
     Array, Dynamic, Engine, EvalContext, FnPtr, FuncRegistration, ImmutableString, Map, Module, NativeCallContext,
-    OptimizationLevel, Position, RhaiFunc, Token,
+    Position, RhaiFunc, Token,
 };
 
 use super::convert::{snapshot, to_array, to_dynamic, to_value, weigh};
@@ -46,7 +46,6 @@ pub fn parser() -> Engine {
     // It fails only when the seed is set already.
     let _ = rhai::config::hashing::set_hashing_seed(Some([1, 2, 3, 4]));
     let mut engine = Engine::new_raw();
-    engine.set_optimization_level(OptimizationLevel::None);
     engine.set_max_expr_depths(limits::RHAI_NESTING, limits::RHAI_NESTING).set_max_functions(MOST_FUNCTIONS);
     engine.disable_symbol("eval");
     // After a dot, words that Rhai only keeps for the future are names, as in `re.match`.

@@ -165,11 +165,15 @@ fn explain(error: &Error, text: &str, guarded: &Guarded) -> Problem {
         return problem.help("look for a loop or a macro that runs away");
     }
     let help = match error.kind() {
+        ErrorKind::SyntaxError
+            if matches!(detail.strip_prefix("unknown statement "), Some("include" | "import" | "from" | "extends")) =>
+        {
+            "a template cannot read other files; list them as rule files of their own"
+        }
         ErrorKind::SyntaxError => {
             "check the Jinja here; text that only looks like Jinja goes between `{% raw %}` and `{% endraw %}`"
         }
         ErrorKind::UndefinedError => "the variables have no such key; add it, or give it a `| default(...)`",
-        ErrorKind::TemplateNotFound => "a template cannot read other files; list them as rule files of their own",
         ErrorKind::UnknownFilter | ErrorKind::UnknownTest | ErrorKind::UnknownMethod => {
             "if Ansible has it, let Ansible render the file, and give the result"
         }

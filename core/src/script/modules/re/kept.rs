@@ -13,8 +13,8 @@ pub fn pattern(rt: &mut Runtime, text: &Str, flags: u32) -> Outcome<Rc<Pattern>>
     }
     let pattern = from_earlier_decisions(&key)?;
     // Charged even when it was at hand, so that no decision depends on an earlier one.
-    rt.step(pattern.size().saturating_mul(20))?;
-    rt.allocate(pattern.size().saturating_mul(1 << 10).saturating_add(32 << 10))?;
+    rt.step(text.len().saturating_mul(40))?;
+    rt.allocate(text.len().saturating_mul(256).saturating_add(1 << 10))?;
     rt.patterns.insert(key, pattern.clone());
     Ok(pattern)
 }
@@ -31,7 +31,7 @@ fn from_earlier_decisions(key: &(Name, u32)) -> Outcome<Rc<Pattern>> {
             return Ok(pattern.clone());
         }
         let pattern = compile(key)?;
-        if pattern.size() <= LARGEST {
+        if key.0.len() <= LARGEST {
             if kept.len() == MOST {
                 kept.shift_remove_index(0);
             }

@@ -5,7 +5,7 @@ mod kept;
 
 use self::found::{Found, Replacement};
 use super::support::{call, functions, int_or, left_out};
-use crate::pattern::{Anchor, Groups, Pattern, Subject, flags};
+use crate::pattern::{Anchor, Groups, Pattern, flags};
 use crate::prelude::*;
 use crate::script::ops;
 use crate::value::{Args, Class, Key, Module, Object, Outcome, Raised, Runtime, Value, exceptions};
@@ -127,7 +127,7 @@ impl Compiled {
             }
         };
         rt.step(text.len() / 64)?;
-        let groups = if from <= to { self.0.find(rt, &Subject::new(&text[..to]), from, anchor)? } else { None };
+        let groups = if from <= to { self.0.find(rt, &text[..to], from, anchor)? } else { None };
         groups.map_or(Ok(Value::None), |groups| rt.object(self.found(text, groups)))
     }
 
@@ -138,9 +138,9 @@ impl Compiled {
     /// Up to `most` matches, or all of them if it is zero.
     fn find_all(&self, rt: &mut Runtime, text: &str, mut from: usize, most: i64) -> Outcome<Vec<Groups>> {
         rt.step(text.len() / 64)?;
-        let (subject, mut all, mut anchor) = (Subject::new(text), Vec::new(), Anchor::Anywhere);
+        let (mut all, mut anchor) = (Vec::new(), Anchor::Anywhere);
         while most == 0 || (all.len() as i64) < most {
-            match (self.0.find(rt, &subject, from, anchor)?, text[from..].chars().next()) {
+            match (self.0.find(rt, text, from, anchor)?, text[from..].chars().next()) {
                 (Some(groups), _) => {
                     let whole = found::whole(&groups);
                     (from, anchor) =

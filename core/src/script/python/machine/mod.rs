@@ -71,7 +71,11 @@ impl Frame<'_> {
 
     #[inline]
     fn set(&mut self, temp: Temp, value: Value) {
-        self.temps[temp as usize] = value;
+        let old = core::mem::replace(&mut self.temps[temp as usize], value);
+        // Dropping is a call, and most registers hold nothing to drop.
+        if matches!(old, Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)) {
+            core::mem::forget(old);
+        }
     }
 
     #[inline]
@@ -141,7 +145,7 @@ impl Frame<'_> {
     }
 
     /// The instructions that have no result.
-    #[inline]
+    #[inline(always)]
     fn perform(&mut self, rt: &mut Runtime, op: &Op) -> Outcome<()> {
         match op {
             Op::Store { slot, from } => self.store(*slot, Held::Value(self.get(*from).clone())),

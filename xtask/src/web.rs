@@ -12,7 +12,7 @@ const GENERATED: &str = "web/generated";
 const PACKAGES: &str = "--locked --package allot-engine --package allot-playground";
 /// What rustc's `wasm32-unknown-unknown` uses. A stripped module no longer says so itself.
 const FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals --enable-reference-types \
-    --enable-nontrapping-float-to-int --enable-sign-ext";
+    --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd";
 
 /// `ALLOT_WEB_PROFILE=web-dev` is much quicker to build, and much larger and slower.
 pub fn profile() -> String {
@@ -118,7 +118,14 @@ fn bind(module: &Path, name: &str, profile: &str) -> Outcome {
         tools().arg("bind").arg(module).args([GENERATED, name]).run()?;
         let Some(optimiser) = wasm_opt(profile) else { return Ok(()) };
         let bound = format!("{GENERATED}/{name}_bg.wasm");
-        Command::new(optimiser).args(FEATURES.split_whitespace()).args(["-O1", &bound, "-o", &bound]).run()
+        let optimise = |passes: &str| {
+            let flags = FEATURES.split_whitespace().chain(passes.split(' '));
+            Command::new(&optimiser).args(flags).args([&bound, "-o", &bound]).run()
+        };
+        // Inlining more would make the module shorter, and its compressed form longer.
+        optimise("-Oz --one-caller-inline-max-function-size=20 --reorder-functions --strip-debug")?;
+        tools().args(["order", &bound]).run()?;
+        optimise("--reorder-functions-by-name --strip-debug --strip-target-features")
     })
 }
 

@@ -8,7 +8,7 @@ use crate::data::Data;
 use crate::decide::Decision;
 use crate::job::Job;
 use crate::prelude::*;
-use crate::source::yaml::{self, Node, Style};
+use crate::source::yaml::{self, Node, Style, block, flow};
 use crate::source::{Diagnostic, Problem, SourceFile, Sources, Span};
 
 /// What a new expectation holds, of the keys that the decision has.
@@ -173,34 +173,4 @@ fn comment(line: &str) -> Option<&str> {
 
 fn with_line_ends_of(text: &str, new: &str) -> String {
     if text.contains("\r\n") { new.replace('\n', "\r\n") } else { new.to_owned() }
-}
-
-/// A mapping's entries, each after a newline. What is short stays on its key's line.
-fn block(mapping: &Data, indent: usize) -> String {
-    const WIDTH: usize = 100;
-    let entry = |(key, value): &(Str, Data)| {
-        let (head, short) = (format!("\n{}{}:", " ".repeat(indent), flow(&Data::Str(key.clone()))), flow(value));
-        let is_long = head.len() + short.len() > WIDTH && value.as_map().is_some_and(|entries| !entries.is_empty());
-        if is_long { head + block(value, indent + 2).as_str() } else { format!("{head} {short}") }
-    };
-    mapping.as_map().unwrap_or_default().iter().map(entry).collect()
-}
-
-/// YAML on one line.
-fn flow(data: &Data) -> String {
-    let is_plain = |text: &str| {
-        text.starts_with(|first: char| first.is_ascii_alphabetic() || "_/$".contains(first))
-            && !text.ends_with(' ')
-            && text.chars().all(|character| character.is_ascii_alphanumeric() || " _-./+@$=".contains(character))
-            && yaml::plain_meaning(text).is_some_and(|meaning| meaning.as_str().is_some())
-    };
-    match data {
-        Data::Str(text) if is_plain(text) => text.to_string(),
-        Data::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        Data::Map(entries) => {
-            let entry = |(key, value): &(Str, Data)| format!("{}: {}", flow(&Data::Str(key.clone())), flow(value));
-            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
-        }
-        other => other.to_string(),
-    }
 }

@@ -33,7 +33,8 @@ fn templates_render_as_in_ansible() {
         ),
         ("{{ {'a': {'b': 1}} | combine({'a': {'c': 2}}, recursive=True) | to_json }}", r#"{"a": {"b": 1, "c": 2}}"#),
         ("{{ disks | dict2items | map(attribute='key') | join(',') }} {{ names | difference(['a']) }}", "5,db ['b']"),
-        ("{{ {'b': [1], 'a': 2} | to_nice_yaml(indent=2) | indent(2) }}", "a: 2\n  b:\n  - 1"),
+        ("{{ {'b': [1], 'a': 2} | to_nice_yaml(indent=2) | indent(2) }}", "a: 2\n  b: [1]"),
+        ("{{ [{'if': 'a: b'}, 'no'] | to_nice_yaml }}", "- {if: \"a: b\"}\n- no\n"),
         ("{{ '%s-%d' % ('a', count) }} {{ 7 % 4 }} {{ 'x' | int }} {{ '2.5' | int }}", "a-4 3 0 2"),
         (
             "{% set l = [] %}{% for n in names %}{{ l.append(n) }}{% endfor %}{{ l.append(l) }}{{ l }}",

@@ -59,8 +59,19 @@ mod zero_bound;
 
 use super::Check;
 
+/// The browser has no use for the checks' documentation, and would have to download it.
+macro_rules! listed {
+    ($(&$check:path,)*) => {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            &[$(&Check { about: "", bad: "", good: "", jobs: "", ..$check },)*]
+        } else {
+            &[$(&$check,)*]
+        }
+    };
+}
+
 /// In the order that they run. Those that run jobs come last, and leave out what the others have explained.
-pub static CHECKS: &[&Check] = &[
+pub static CHECKS: &[&Check] = listed![
     &loading::YAML_SYNTAX,
     &loading::DUPLICATE_KEY,
     &loading::EMPTY_ENTRY,

@@ -231,12 +231,17 @@ fn python_json(data: &Data) -> String {
 }
 
 /// PyYAML sorts keys, and order matters to rules. With `is_compact`, a collection of scalars goes on one line.
-fn to_yaml(value: &Value, is_compact: bool) -> Filtered<String> {
+fn to_yaml(value: &Value, is_compact: bool) -> String {
     let data = sorted(&to_data(value));
     let is_scalar = |data: &Data| !matches!(data, Data::List(_) | Data::Map(_));
     let is_flat = data.as_list().unwrap_or_default().iter().all(is_scalar)
         && data.as_map().unwrap_or_default().iter().all(|(_, value)| is_scalar(value));
-    if is_compact && is_flat { Ok(python_json(&data) + "\n") } else { serde_yaml::to_string(&data).map_err(invalid) }
+    match &data {
+        _ if is_compact && is_flat => python_json(&data) + "\n",
+        Data::List(items) if !items.is_empty() => items.iter().map(|it| format!("- {}\n", yaml::flow(it))).collect(),
+        Data::Map(entries) if !entries.is_empty() => format!("{}\n", yaml::block(&data, 0).trim_start()),
+        _ => yaml::flow(&data) + "\n",
+    }
 }
 
 fn sorted(data: &Data) -> Data {

@@ -4,9 +4,11 @@
 mod build;
 mod recover;
 mod scalar;
+mod write;
 
 pub use recover::{parse, parse_leniently};
 pub use scalar::{locate_in_scalar, plain_meaning};
+pub(crate) use write::{block, flow};
 
 use super::Span;
 use crate::data::Data;

@@ -51,8 +51,7 @@ fn amounts(placement: &Placement) -> Vec<String> {
 
 /// A label and its lines for each key of the decision document that the headline leaves out.
 fn details(placement: &Placement) -> Vec<(Str, Vec<String>)> {
-    let document = serde_json::to_string(placement).and_then(|json| serde_json::from_str::<Data>(&json));
-    let document = document.unwrap_or_default();
+    let document = Data::of(placement);
     let entries = document.as_map().unwrap_or_default().iter();
     let rest = entries.filter(|(key, _)| !matches!(key.as_str(), "destination" | "cores" | "mem" | "gpus"));
     let lines = |key: &str, value: &Data| match (key, value) {

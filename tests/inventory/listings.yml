@@ -47,7 +47,8 @@
 - case: the JSON of newer sinfo
   listing: >
     {"sinfo": [{"nodes": {"nodes": ["a1", "a2"]}, "cpus": {"minimum": 8}, "memory": {"minimum": 8192},
-    "gres": {"total": "gpu:l4:1"}, "features": {"total": ""}, "partition": {"name": "gpu"}}]}
+    "gres": {"total": "gpu:l4:1"}, "features": {"total": ""}, "partition": {"name": "gpu"},
+    "max_mem_per_cpu": 18446744073709551614}]}
   nodes: '- {name: a, count: 2, cores: 8, mem: 8, gpus: 1, gpu_model: L4, gpu_mem: 24, gpu_type: l4, queue: gpu, hosts: ["a[1-2]"]}'
 - case: HTCondor's totals, not what is left, and no dynamic slots
   listing: >

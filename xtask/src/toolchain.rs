@@ -14,7 +14,7 @@ const WASI_FLAGS: &str = "-Clink-arg=-zstack-size=8388608";
 
 /// A panic is a bare trap, which leaves out its messages; and the standard library has its smallest algorithms.
 const SMALLEST: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
-const SMALLEST_FLAGS: &str = "-Zunstable-options -Cpanic=immediate-abort";
+const SMALLEST_FLAGS: &str = "-Ctarget-feature=+simd128 -Zunstable-options -Cpanic=immediate-abort";
 
 /// A Rust toolchain that can build for one target.
 pub struct Cross {

@@ -13,6 +13,8 @@ const PACKAGES: &str = "--locked --package allot-engine --package allot-playgrou
 /// What rustc's `wasm32-unknown-unknown` uses. A stripped module no longer says so itself.
 const FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals --enable-reference-types \
     --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd";
+/// Inlining more would make a module shorter, and its compressed form longer.
+const SHRINK: &str = "--low-memory-unused --one-caller-inline-max-function-size=4 -Oz --gufa -Oz";
 
 /// `ALLOT_WEB_PROFILE=web-dev` is much quicker to build, and much larger and slower.
 pub fn profile() -> String {
@@ -122,8 +124,7 @@ fn bind(module: &Path, name: &str, profile: &str) -> Outcome {
             let flags = FEATURES.split_whitespace().chain(passes.split(' '));
             Command::new(&optimiser).args(flags).args([&bound, "-o", &bound]).run()
         };
-        // Inlining more would make the module shorter, and its compressed form longer.
-        optimise("-Oz --one-caller-inline-max-function-size=20 --reorder-functions --strip-debug")?;
+        optimise(&format!("{SHRINK} --reorder-functions --strip-debug"))?;
         tools().args(["order", &bound]).run()?;
         optimise("--reorder-functions-by-name --strip-debug --strip-target-features")
     })

@@ -130,8 +130,7 @@ fn flatten_placement(placement: &Placement, flat: &mut Flat) {
     put("destination", Data::Str(destination.clone()));
     put("runner", runner.clone().map_or(Data::Null, Data::Str));
     [("cores", cores), ("mem", mem), ("gpus", gpus)].into_iter().for_each(|(key, amount)| put(key, amount.clone()));
-    let allotment: Data =
-        serde_json::to_string(allotment).and_then(|json| serde_json::from_str(&json)).unwrap_or_default();
+    let allotment = Data::of(allotment);
     allotment.as_map().unwrap_or_default().iter().for_each(|(key, value)| put(key, value.clone()));
     params.as_map().unwrap_or_default().iter().for_each(|(key, value)| put(&format!("params.{key}"), value.clone()));
     put("resubmit", resubmit.clone());

@@ -101,8 +101,7 @@ pub enum Part {
     Preferences,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
     Value(Data),
     Raise(HostException),
@@ -113,15 +112,33 @@ pub enum Answer {
 impl Answer {
     /// An answer that cannot be read counts as a refusal.
     pub fn from_json(text: &str) -> Self {
-        serde_json::from_str(text).unwrap_or_else(|error| Self::Refuse(format!("its answer is malformed: {error}")))
+        match serde_json::from_str(text) {
+            Ok(data) => Self::from_data(&data),
+            Err(error) => Self::Refuse(format!("its answer is malformed: {error}")),
+        }
+    }
+
+    pub(super) fn from_data(data: &Data) -> Self {
+        let exception = |given: &Data| {
+            let classes = given.get("classes")?.as_list()?.iter().map(|class| class.as_str().map(Str::from));
+            let args = given.get("args").map_or(Some(&[][..]), Data::as_list)?.to_vec();
+            Some(Self::Raise(HostException { classes: classes.collect::<Option<_>>()?, args }))
+        };
+        let answer = match data.as_map() {
+            Some([(key, value)]) if key == "value" => Some(Self::Value(value.clone())),
+            Some([(key, given)]) if key == "raise" => exception(given),
+            Some([(key, Data::Str(reason))]) if key == "refuse" => Some(Self::Refuse(reason.to_string())),
+            _ => None,
+        };
+        let expected = "expected one of `value`, `raise` with its `classes`, and `refuse` with a reason";
+        answer.unwrap_or_else(|| Self::Refuse(format!("its answer is malformed: {expected}")))
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct HostException {
     /// The dotted names of its class and bases, most specific first.
     pub classes: Vec<Str>,
-    #[serde(default)]
     pub args: Vec<Data>,
 }
 

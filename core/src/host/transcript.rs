@@ -43,14 +43,10 @@ fn canonical(data: &Data) -> Data {
 
 impl Host for Transcript {
     fn ask(&self, question: &Question) -> Answer {
-        let asked = serde_json::to_string(question).and_then(|text| serde_json::from_str::<Data>(&text));
-        let recorded = asked.ok().and_then(|asked| {
-            let mut answers = self.answers.borrow_mut();
-            let queue = answers.get_mut(&canonical(&asked).to_string())?;
-            if queue.len() > 1 { queue.pop() } else { queue.first().cloned() }
-        });
-        match recorded {
-            Some(answer) => Answer::from_json(&answer.to_string()),
+        let mut answers = self.answers.borrow_mut();
+        let queue = answers.get_mut(&canonical(&Data::of(question)).to_string());
+        match queue.and_then(|queue| if queue.len() > 1 { queue.pop() } else { queue.first().cloned() }) {
+            Some(answer) => Answer::from_data(&answer),
             None => Answer::Refuse("this use is not among those recorded in the job".into()),
         }
     }

@@ -197,10 +197,10 @@ impl Listing<'_> {
     }
 
     fn read_json(&mut self, text: &str, skipped: usize) -> Result<&'static str, Fault> {
-        let data: Data = serde_json::from_str(text).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.split(" at line ").next().unwrap_or_default();
-            Fault::new(skipped + error.line().saturating_sub(1), format!("the listing is not valid JSON: {cause}"))
+        let data = Data::from_json(text).map_err(|error| {
+            let before = text.get(..error.bytes.map_or(0, |bytes| bytes.start)).unwrap_or_default();
+            let cause = error.message.trim_start_matches("invalid JSON: ");
+            Fault::new(skipped + before.matches('\n').count(), format!("the listing is not valid JSON: {cause}"))
         })?;
         let at_start = |message: String| Fault::new(skipped, message);
         if let Some(slots) = data.as_list() {

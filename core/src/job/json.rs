@@ -16,12 +16,29 @@ pub(super) struct Json<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    /// An integer beyond 64 bits becomes a float, and not an error.
+    rounds: bool,
+}
+
+impl Data {
+    /// For JSON that is not a job. serde_json's reader would be a second one for the browser to download.
+    pub fn from_json(text: &str) -> Result<Self, Box<JobError>> {
+        Json::whole(text, |json| {
+            json.rounds = true;
+            json.data()
+        })
+    }
+
+    /// What `value` is as JSON.
+    pub fn of(value: &impl serde::Serialize) -> Self {
+        serde_json::to_string(value).ok().and_then(|json| Self::from_json(&json).ok()).unwrap_or_default()
+    }
 }
 
 impl<'a> Json<'a> {
     /// Reads all of `text` as one value.
     pub fn whole<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
-        let mut json = Self { text, at: if text.starts_with('\u{feff}') { 3 } else { 0 }, depth: 0 };
+        let mut json = Self { text, at: if text.starts_with('\u{feff}') { 3 } else { 0 }, depth: 0, rounds: false };
         let value = read(&mut json)?;
         if json.peek().is_some() { Err(json.syntax("the end of the document")) } else { Ok(value) }
     }
@@ -190,7 +207,8 @@ impl<'a> Json<'a> {
             self.at += 1;
         }
         let text = self.text_since(start);
-        let number = if is_whole { text.parse().map(Data::Int).ok() } else { text.parse().map(Data::Float).ok() };
+        let number = text.parse().ok().map(Data::Int);
+        let number = number.or_else(|| text.parse().ok().filter(|_| !is_whole || self.rounds).map(Data::Float));
         number.ok_or_else(|| {
             let is_syntax = text.parse::<f64>().is_err();
             let message =

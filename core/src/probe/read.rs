@@ -28,7 +28,7 @@ fn switch_cases(node: Node, code: &str) -> Option<Term> {
     let Node::Statement(Stmt { kind: StmtKind::If { branches, .. }, range }) = node else { return None };
     let (heads, _) = code.get(range.start as usize..range.end as usize)?.strip_prefix("switch")?.rsplit_once("=>")?;
     let cases = heads.split("=>").flat_map(|head| head.rsplit([',', '{', '}']).next().unwrap_or(head).split('|'));
-    let cases = cases.filter_map(|case| serde_json::from_str(case).ok()).map(Term::Constant).collect();
+    let cases = cases.filter_map(|case| Data::from_json(case).ok()).map(Term::Constant).collect();
     Some(Term::In(Box::new([expression(&branches.last()?.0), Term::List(cases)])))
 }
 

@@ -38,8 +38,7 @@ impl fmt::Display for Mismatch {
 
 /// The decision as tests see it: its message without the place, and its warnings by code.
 pub(super) fn document(decision: &Decision) -> Data {
-    let whole =
-        serde_json::to_string(decision).and_then(|json| serde_json::from_str::<Data>(&json)).unwrap_or_default();
+    let whole = Data::of(decision);
     let kept = whole.as_map().unwrap_or_default().iter().filter(|(key, _)| key != "warnings");
     let entries = kept.map(|(key, value)| match decision.reason() {
         Some(reason) if key == "message" => (key.clone(), reason.gist().trim().into()),

@@ -102,7 +102,7 @@ pub fn read_jobs(jobs: JsValue) -> Result<Option<Vec<Rc<Job>>>, Failure> {
 }
 
 pub fn read_settings(json: &str) -> Result<Settings, Failure> {
-    let settings: Data = serde_json::from_str(json).map_err(|_| Failure::new("expected the settings as an object"))?;
+    let settings = Data::from_json(json).map_err(|_| Failure::new("expected the settings as an object"))?;
     Settings::read(&settings).map_err(|invalid| Failure::new(invalid.to_string()))
 }
 

@@ -13,8 +13,8 @@ use allot_core::rules::RuleSet;
 use allot_core::source::SourceFile;
 
 #[cfg(not(target_family = "wasm"))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+// For the command's allocator.
+use allot_cli as _;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let read = |path: String| std::fs::read_to_string(&path).map(|text| SourceFile::new(path, &text));

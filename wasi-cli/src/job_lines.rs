@@ -15,10 +15,11 @@ use allot_core::limits;
 use crate::failure::{Failure, Outcome};
 use crate::{files, output};
 
-const BATCH_BYTES: usize = 32 << 10;
+/// Few enough that a batch and its answers leave the rules in the processor's cache.
+const BATCH_BYTES: usize = 8 << 10;
 /// Each thread has to load the rules for itself, which pays only with this much input to share.
 const BYTES_PER_THREAD: u64 = 1 << 20;
-const BATCHES_AHEAD_PER_THREAD: usize = 4;
+const BATCHES_AHEAD_PER_THREAD: usize = 16;
 const THREAD_STACK_BYTES: usize = 16 << 20;
 
 /// Some whole lines of the input.

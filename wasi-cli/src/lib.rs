@@ -2,6 +2,7 @@
 //!
 //! Each subcommand is a file in [`commands`]; the other modules are what they share.
 
+mod allocator;
 pub mod chance;
 pub mod commands;
 pub mod embed;

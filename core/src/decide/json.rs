@@ -53,9 +53,11 @@ fn write_data(data: &Data, out: &mut Vec<u8>) {
             write_data(value, out);
         }),
         Data::Bool(flag) => out.extend_from_slice(if *flag { b"true" } else { b"false" }),
-        Data::Int(digit @ 0..=9) => out.push(b'0' + *digit as u8),
-        Data::Null => out.extend_from_slice(b"null"),
-        Data::Int(_) | Data::Float(_) => by_serde(data, out),
+        Data::Int(number) => out.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes()),
+        Data::Float(number) if number.is_finite() => {
+            out.extend_from_slice(zmij::Buffer::new().format_finite(*number).as_bytes());
+        }
+        Data::Null | Data::Float(_) => by_serde(data, out),
     }
 }
 

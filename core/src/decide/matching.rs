@@ -6,7 +6,7 @@ use super::objects::EntityObject;
 use super::size::{Sizes, float_of};
 use super::{Attempt, Decider, DestinationRun, Flow, Reason, Stop, Verdict};
 use crate::prelude::*;
-use crate::rules::{Entity, Field, Resource, Tag, TagType};
+use crate::rules::{Entity, Field, Resource, Tag, TagBits, TagType};
 use crate::script::ops;
 use crate::source::Span;
 use crate::value::{Name, Raised, Value, exceptions};
@@ -97,9 +97,15 @@ impl<'a> Decider<'a> {
         let amounts = self.amounts(sizes);
         self.record(|trace| trace.asked = trace.sized.clone());
         let mut accepting = Vec::new();
-        for entry in self.rules.destinations() {
+        // Only then can a look at a destination that is ruled out neither fail nor be noted.
+        let may_skip = self.trace.is_none() && self.demand.is_none() && amounts.iter().flatten().all(Result::is_ok);
+        let asked = TagBits::of(&job.tags);
+        for (entry, offered) in self.rules.destinations().iter().zip(&self.rules.offered) {
+            self.runtime.step(1 + asked.count * offered.count / 16)?;
+            if may_skip && asked.rule_out(*offered) {
+                continue;
+            }
             let destination = &entry.entity;
-            self.runtime.step(1 + job.tags.all().len() * destination.offered.all().len() / 16)?;
             let (nodes, of_nodes) = self.judge_nodes(destination, job)?;
             match objections(destination, job, &amounts).next() {
                 None if of_nodes.is_none() => accepting.push(destination),

@@ -22,7 +22,7 @@ pub use id::Id;
 pub use layer::{Entries, Entry};
 pub use read_file::{Definition, GLOBAL_KEYS, Globals, RuleFile};
 pub use setting::{Form, Origin, Setting, Table};
-pub use tags::{Clash, MOST_TAGS, Tag, TagType, Tags};
+pub use tags::{Clash, MOST_TAGS, Tag, TagBits, TagType, Tags};
 
 use self::index::PatternIndex;
 use self::layer::Layering;
@@ -45,6 +45,8 @@ pub struct RuleSet {
     /// By [`Kind`]; used for tools, roles and users.
     patterns: [PatternIndex; 6],
     destinations: Vec<Entry>,
+    /// For each of `destinations`.
+    pub(crate) offered: Vec<TagBits>,
     machines: machine::Machines,
     compiler: Compiler,
     pub(crate) mapper: core::cell::OnceCell<Rc<crate::decide::objects::Mapper>>,
@@ -78,6 +80,7 @@ impl RuleSet {
             rules.index_patterns(kind);
         }
         rules.prepare_destinations();
+        rules.offered = rules.destinations.iter().map(|entry| TagBits::of(&entry.entity.offered)).collect();
         rules.prepare_machines();
         rules.check_pool_store();
         rules.problems.sort_by_key(|problem| problem.span);

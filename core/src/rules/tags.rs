@@ -66,6 +66,27 @@ pub struct Clash<'a> {
     pub is_the_jobs: bool,
 }
 
+/// Tags as bits of their hashes, which show most clashes without a look at the tags themselves.
+#[derive(Clone, Copy)]
+pub struct TagBits {
+    pub count: usize,
+    all: u64,
+    required: u64,
+}
+
+impl TagBits {
+    pub fn of(tags: &Tags) -> Self {
+        let add = |bits: u64, tag: &Tag| bits | 1 << (tag.name.hash_code() % 64);
+        let required = tags.of_type(TagType::Require).fold(0, add);
+        Self { count: tags.all().len(), all: tags.all().iter().fold(0, add), required }
+    }
+
+    /// Whether one side is sure to require a tag that the other lacks.
+    pub fn rule_out(self, other: Self) -> bool {
+        (self.required & !other.all) | (other.required & !self.all) != 0
+    }
+}
+
 impl Tags {
     pub fn new(mut tags: Vec<Tag>) -> Self {
         tags.sort_by_key(|tag| tag.tag_type);

@@ -62,7 +62,7 @@ impl Runtime {
     pub fn for_job(job: Rc<Job>) -> Self {
         let mut runtime = Self::default();
         runtime.job = job;
-        runtime.variables.reserve(48);
+        runtime.variables.reserve(96);
         runtime.heap.reserve(128);
         runtime
     }

@@ -134,7 +134,7 @@ fn decide_many(args: &Args, path: &str) -> Outcome {
 
 /// One line of JSON for each job of the batch.
 fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> Vec<u8> {
-    const USUAL_BYTES: usize = 256 << 10;
+    const USUAL_BYTES: usize = 64 << 10;
     let (mut lines, mut options) = (Vec::with_capacity(USUAL_BYTES), chance.options());
     for (line, job) in batch.jobs() {
         options.seed = chance.seed_for_line(line);

@@ -50,17 +50,28 @@ fn discard(_: &mut Runtime, _: Args) -> Outcome {
     Ok(Value::None)
 }
 
+/// The level at which a logger's method writes.
+pub fn level_of(method: &str) -> Option<i64> {
+    Some(match method {
+        "debug" => 10,
+        "info" => 20,
+        "warn" | "warning" => WARNING,
+        "error" | "exception" => 40,
+        "critical" | "fatal" => 50,
+        _ => return None,
+    })
+}
+
+/// Whether this is a logger whose messages at this level go nowhere.
+pub fn is_unheard(rt: &Runtime, logger: &Value, level: i64) -> bool {
+    logger.downcast::<Logger>().is_some() && !host::wants_log(rt, level)
+}
+
 fn emit(rt: &mut Runtime, function: &str, args: Args) -> Outcome {
-    let (level, parts) = match (function, args.positional) {
-        ("log", [Value::Int(level), parts @ ..]) => (*level, parts),
-        ("debug", parts) => (10, parts),
-        ("info", parts) => (20, parts),
-        ("warn" | "warning", parts) => (WARNING, parts),
-        ("error" | "exception", parts) => (40, parts),
-        ("critical" | "fatal", parts) => (50, parts),
-        _ => return Ok(Value::None),
-    };
-    host::log(rt, level, parts)
+    match (function, args.positional) {
+        ("log", [Value::Int(level), parts @ ..]) => host::log(rt, *level, parts),
+        (_, parts) => level_of(function).map_or(Ok(Value::None), |level| host::log(rt, level, parts)),
+    }
 }
 
 struct Logger(Str);

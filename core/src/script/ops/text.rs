@@ -17,7 +17,9 @@ pub fn push(rt: &mut Runtime, out: &mut String, text: &str) -> Outcome<()> {
 pub fn text(rt: &mut Runtime, value: &Value) -> Outcome<Str> {
     match value {
         Value::Str(text) => Ok(text.clone()),
-        Value::Int(number) => Ok(smol_str::format_smolstr!("{number}")),
+        Value::Int(number) => Ok(itoa::Buffer::new().format(*number).into()),
+        // Outside this range, Python and zmij write exponents differently.
+        Value::Float(number) if (1e-4..1e15).contains(number) => Ok(zmij::Buffer::new().format_finite(*number).into()),
         Value::Exception(exception) => rt.nested(|rt| exception_text(rt, exception)),
         Value::Object(object) => {
             let text = rt.nested(|rt| object.text(rt))?;

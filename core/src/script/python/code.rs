@@ -278,6 +278,12 @@ pub(super) enum FlowOp {
         name: Str,
         skip: Label,
     },
+    /// Goes past the making of a log message that nobody would read.
+    UnlessHeard {
+        logger: Operand,
+        level: i64,
+        target: Label,
+    },
     Iterate {
         cursor: u32,
         of: Operand,

@@ -7,6 +7,7 @@ use super::super::code::{Arguments, Container, DataOp, FlowOp, Label, Op, Operan
 use super::super::{Parsed, syntax_error, unsupported};
 use super::{Compiler, Variant};
 use crate::prelude::*;
+use crate::script::modules::logging;
 use crate::value::{Operator, Value};
 
 /// The value of an expression that is the same in every run, and cannot be changed in place.
@@ -43,6 +44,11 @@ fn fold_text(pieces: &[Piece]) -> Option<Value> {
 
 fn fold_tuple(items: &[Expr]) -> Option<Value> {
     items.iter().map(fold).collect::<Option<Vec<_>>>().map(|items| Value::Tuple(items.into()))
+}
+
+/// Whether a piece of an f-string has no format, which could refuse its value.
+fn is_plain(piece: &Piece) -> bool {
+    !matches!(piece, Piece::Field { spec, .. } if !spec.is_empty())
 }
 
 /// The name, if this is `locals()`, `vars()` or `globals()`.
@@ -297,6 +303,14 @@ impl Compiler {
             ExprKind::Attribute { value, name } => (self.operand_in(value, to)?, Some(name.text.clone())),
             _ => (self.operand_in(function, to)?, None),
         };
+        let unheard = match (method.as_deref().and_then(logging::level_of), positional, keywords) {
+            (Some(level), [Expr { kind: ExprKind::FString(pieces), .. }], []) if pieces.iter().all(is_plain) => {
+                let target = self.label();
+                self.flow(FlowOp::UnlessHeard { logger: callee, level, target }, range);
+                Some((target, pieces))
+            }
+            _ => None,
+        };
         let names = keywords.iter().map(|keyword| keyword.name.as_ref().map(|name| name.text.clone()));
         let arguments = match names.collect::<Option<Box<[Str]>>>() {
             Some(names) if !positional.iter().any(Expr::is_starred) => {
@@ -307,7 +321,23 @@ impl Compiler {
             _ => Arguments::Gathered(self.gather(positional, keywords, range)?),
         };
         self.emit(Op::Call { to, callee, method, arguments }, range);
+        unheard.into_iter().try_for_each(|(start, pieces)| self.fields_alone(start, pieces, to))?;
         answered.into_iter().for_each(|skip| self.place(skip));
+        Ok(())
+    }
+
+    /// In place of a log call: its fields can still fail or change something, but need no text.
+    fn fields_alone(&mut self, start: Label, pieces: &[Piece], to: Temp) -> Parsed<()> {
+        let end = self.label();
+        self.jump(end);
+        self.place(start);
+        for piece in pieces {
+            if let Piece::Field { value, .. } = piece {
+                self.expression(value, to)?;
+            }
+        }
+        self.set_constant(to, Value::None);
+        self.place(end);
         Ok(())
     }
 

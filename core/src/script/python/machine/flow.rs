@@ -6,6 +6,7 @@ use super::generator::{self, Resumed};
 use crate::host;
 use crate::prelude::*;
 use crate::script::builtins::classes;
+use crate::script::modules::logging;
 use crate::script::ops;
 use crate::value::exceptions::{ASSERTION_ERROR, ATTRIBUTE_ERROR, BASE_EXCEPTION, RUNTIME_ERROR};
 use crate::value::{Args, Class, Exception, Object, Outcome, Raised, Runtime, Value};
@@ -30,6 +31,12 @@ impl Frame<'_> {
                 if let Some(answer) = rt.answer(name)? {
                     self.set(*to, answer);
                     self.go_to(*skip);
+                }
+                Ok(())
+            }
+            FlowOp::UnlessHeard { logger, level, target } => {
+                if logging::is_unheard(rt, self.get(*logger), *level) {
+                    self.go_to(*target);
                 }
                 Ok(())
             }

@@ -1,7 +1,7 @@
 // The editor as the Yew app drives it. The app owns the text; the editor keeps each file's cursor and undo history.
 
 import { acceptCompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintKeymap, setDiagnostics, type Diagnostic as Underline } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
@@ -49,7 +49,7 @@ export class Editor {
     this.text = text;
     this.lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
     const changes = difference(this.view.state.doc.toString(), text.replace(/\r\n?/g, "\n"));
-    this.view.dispatch({ changes, annotations: fromApp.of(true) });
+    this.view.dispatch({ changes, annotations: [fromApp.of(true), isolateHistory.of("full")] });
   }
 
   setDiagnostics(json: string): void {

@@ -4,6 +4,8 @@ import { heldFiles } from "./history.js";
 
 /** A worker that is busy with a question nobody waits for is stopped after this long. */
 const OVERTAKEN_MS = 2_000;
+/** These lanes keep nothing worth saving, and their stale work would slow the decision down on a small machine. */
+const STOPPED_SOON: Record<string, number> = { check: 30, panel: 30 };
 const TIME_LIMIT_MS = 60_000;
 
 interface Question {
@@ -37,6 +39,8 @@ class Lane {
   private waiting: Question[] = [];
   private running?: { question: Question; since: number; timer: number };
 
+  constructor(private readonly overtakenMs: number) {}
+
   add(question: Question): void {
     this.waiting.push(question);
     this.next();
@@ -47,7 +51,7 @@ class Lane {
     this.waiting = this.waiting.filter((question) => question.asker !== asker);
     if (this.running?.question.asker !== asker) return;
     clearTimeout(this.running.timer);
-    const left = this.running.since + OVERTAKEN_MS - performance.now();
+    const left = this.running.since + this.overtakenMs - performance.now();
     this.running.timer = window.setTimeout(() => this.finish(undefined, true), left);
   }
 
@@ -93,7 +97,7 @@ const delayed = new Map<number, () => void>();
 /** Asks after `delay` milliseconds. Resolves to the reply, or to nothing if the question was withdrawn in time. */
 export function ask(asker: number, lane: string, delay: number, request: () => string): Promise<string | undefined> {
   withdraw(asker);
-  const queue = lanes.get(lane) ?? new Lane();
+  const queue = lanes.get(lane) ?? new Lane(STOPPED_SOON[lane] ?? OVERTAKEN_MS);
   lanes.set(lane, queue);
   return new Promise((settle) => {
     if (delay === 0) return queue.add({ asker, request, settle });

@@ -25,8 +25,10 @@ function isLoaded({ files, variables }: Rules): boolean {
 
 async function ruleSet(from: Rules): Promise<allot.RuleSet> {
   if (loaded && isLoaded(from)) return loaded.rules;
-  const rules = await allot.load(from.files, { variables: from.variables });
-  loaded?.rules.free();
+  const [earlier, options] = [loaded?.rules, { variables: from.variables }];
+  const rules = earlier?.reload(from.files, options) ?? (await allot.load(from.files, options));
+  // Freeing takes a while, and can wait until the answer is on its way.
+  setTimeout(() => earlier?.free());
   loaded = { from, rules };
   return rules;
 }

@@ -75,6 +75,16 @@ it("lints, compares and formats as the command does", async () => {
   assert.equal(await allot.format({ name: "a.yml", text }), "tools:\n  t:\n    cores: 2\n    mem: 4\n");
 });
 
+it("reloads edited files as it loads them, and keeps the earlier rules", async () => {
+  const text = "tools:\n  a: {cores: 2}\n  b: {cores: 3}\ndestinations: {d: {runner: local}}\n";
+  const edited = [{ name: "a.yml", text: text.replace("2}", "16,\n    mme: 1}") }];
+  const before = await allot.load([{ name: "a.yml", text }]);
+  const [after, afresh] = [before.reload(edited), await allot.load(edited)];
+  assert.deepEqual([before.decide({ tool: "a" }).cores, after.decide({ tool: "a" }).cores], [2, 16]);
+  assert.deepEqual([after.warnings, after.explain({ tool: "b" })], [afresh.warnings, afresh.explain({ tool: "b" })]);
+  assert.throws(() => before.reload([{ name: "a.yml", text: text.replace("2}", "2") }]), allot.AllotError);
+});
+
 it("speaks to schedulers as the command does", async () => {
   const [path, job, listing] = ["rules.yml", "job.yml", "sinfo.txt"].map((name) => `examples/gpu-toil/${name}`);
   const rules = await allot.load([file(path)]);

@@ -57,7 +57,12 @@ pub struct RuleSet {
 impl RuleSet {
     /// Loads files in order; later ones override earlier ones. The error holds every problem, errors first.
     pub fn load(files: Vec<SourceFile>) -> Result<Self, Vec<Diagnostic>> {
-        let rules = Self::load_leniently(files);
+        Self::default().reload(files)
+    }
+
+    /// The same as [`RuleSet::load`], but quicker where the files are much like those that these rules came from.
+    pub fn reload(&self, files: Vec<SourceFile>) -> Result<Self, Vec<Diagnostic>> {
+        let rules = Self::load_after(self, files);
         if rules.problems.iter().all(|problem| problem.severity != Severity::Error) {
             return Ok(rules);
         }
@@ -68,11 +73,15 @@ impl RuleSet {
 
     /// Loads whatever can be loaded. [`RuleSet::problems`] has the rest.
     pub fn load_leniently(files: Vec<SourceFile>) -> Self {
+        Self::load_after(&Self::default(), files)
+    }
+
+    fn load_after(earlier: &Self, files: Vec<SourceFile>) -> Self {
         let mut rules = Self { sources: Sources(files), ..Self::default() };
         let (mut bytes, mut unnamed_rules) = (0, 0);
         for number in 0..rules.sources.0.len() {
             bytes += rules.sources.0[number].text().len();
-            let file = rules.read(number as u32, bytes, &mut unnamed_rules);
+            let file = rules.read(earlier, number as u32, bytes, &mut unnamed_rules);
             rules.lay_over(&file);
             rules.files.push(file);
         }
@@ -154,14 +163,21 @@ impl RuleSet {
         Some(problem.maybe_help(error.help.clone()))
     }
 
-    fn read(&mut self, number: u32, bytes_so_far: usize, unnamed_rules: &mut usize) -> RuleFile {
+    fn read(&mut self, earlier: &Self, number: u32, bytes_so_far: usize, unnamed_rules: &mut usize) -> RuleFile {
         let start = Span::new(number, 0..0);
         if bytes_so_far > limits::RULE_BYTES {
             let message = format!("the rule files are larger than {} MiB", limits::RULE_BYTES >> 20);
             self.problems.push(Problem::error("limit", start, message).help("check that these are the right files"));
             return RuleFile::default();
         }
-        let (document, problems) = yaml::parse_leniently(&self.sources.0[number as usize], number);
+        let source = &self.sources.0[number as usize];
+        let known =
+            earlier.files.get(number as usize).filter(|file| file.is_well_formed).and_then(|file| {
+                yaml::reparse(earlier.sources.0[number as usize].text(), file.document.as_ref()?, source)
+            });
+        let (document, problems) =
+            known.map_or_else(|| yaml::parse_leniently(source, number), |it| (Some(it), Vec::new()));
+        let is_well_formed = problems.is_empty();
         let document = document.filter(|document| !document.is_null());
         if document.is_none() && problems.is_empty() {
             let problem = Problem::error("empty-file", start, "the file holds no rules");
@@ -169,7 +185,7 @@ impl RuleSet {
         }
         self.problems.extend(problems);
         let reader = Reader { language: Default::default(), problems: &mut self.problems, unnamed_rules };
-        document.map(|document| reader.file(document)).unwrap_or_default()
+        document.map(|document| RuleFile { is_well_formed, ..reader.file(document) }).unwrap_or_default()
     }
 
     fn lay_over(&mut self, file: &RuleFile) {

@@ -31,6 +31,8 @@ pub struct Globals {
 #[derive(Default)]
 pub struct RuleFile {
     pub document: Option<Node>,
+    /// Whether its YAML was read without any problem.
+    pub is_well_formed: bool,
     pub language: Language,
     pub globals: Globals,
     pub definitions: Vec<Rc<Definition>>,

@@ -156,3 +156,49 @@ fn the_index_agrees_with_trying_each_pattern() {
         assert_eq!(indexed, tried.map(Pattern::as_str).collect::<Vec<_>>(), "{subject:?}");
     }
 }
+
+#[test]
+fn parsing_after_an_edit_gives_what_parsing_afresh_does() {
+    const RULES: &str = "\
+global: {default_inherits: a}
+tools:
+  a:
+    cores: 2  # é
+    env:
+      EMPTY:
+      NOTE: |+
+        kept
+
+  # Between.
+  b: {mem: 'x', gpus: [1]}
+  c:
+    rules:
+    - if: >
+        1 +
+        2
+  d: plain
+  e:
+destinations:
+  f: {}
+  g: {}
+";
+    let insertions = [
+        "", "b", "1", " ", "\n", "\n\n", "\n  ", "\r", "\t", ":", ": ", "#", " #", "-", "- ", "? ", "'", "\"", "[",
+        "|", "&x ", "*x", "!t ", "<<: {}", "\n  z: 1", "\n  e: 1", "\nz: 1", "\n---\n", "\n...\n", "\n   ", "é",
+    ];
+    let mut quick = 0;
+    for old in [RULES.to_owned(), RULES.replace('\n', "\r\n")] {
+        let document = yaml::parse(&SourceFile::new("rules.yml", &old), 3).unwrap().unwrap();
+        for (at, character) in old.char_indices() {
+            for (inserted, removed) in insertions.iter().flat_map(|text| [(text, 0), (text, character.len_utf8())]) {
+                let new = SourceFile::new("rules.yml", &[&old[..at], inserted, &old[at + removed..]].concat());
+                let Some(reparsed) = yaml::reparse(&old, &document, &new) else { continue };
+                let (afresh, problems) = yaml::parse_leniently(&new, 3);
+                assert!(problems.is_empty(), "{:?}: {problems:?}", new.text());
+                assert_eq!(format!("{:?}", Some(reparsed)), format!("{afresh:?}"), "{:?}", new.text());
+                quick += 1;
+            }
+        }
+    }
+    assert!(quick > 3000, "{quick}");
+}

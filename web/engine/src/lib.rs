@@ -34,9 +34,13 @@ pub struct Rules {
 impl Rules {
     #[wasm_bindgen(constructor)]
     pub fn new(files: JsValue, variables: &str) -> Result<Rules, Failure> {
+        Self { rules: Rc::default(), rendering: Vec::new() }.reload(files, variables)
+    }
+
+    pub fn reload(&self, files: JsValue, variables: &str) -> Result<Rules, Failure> {
         let (files, rendering) = read_rules(files, variables)?;
         Failure::if_any_error(&rendering)?;
-        Ok(Self { rules: RuleSet::load(files)?.into(), rendering })
+        Ok(Self { rules: self.rules.reload(files)?.into(), rendering })
     }
 
     pub fn warnings(&self) -> Reply {

@@ -61,10 +61,16 @@ export class RuleSet {
   readonly #positions: Positions;
 
   /** @internal */
-  constructor(files: readonly RuleFile[], variables: string) {
-    this.#rules = call(files, () => new engine.Rules(files, variables));
+  constructor(files: readonly RuleFile[], variables: string, earlier?: engine.Rules) {
+    this.#rules = call(files, () => earlier?.reload(files, variables) ?? new engine.Rules(files, variables));
     this.#files = files.map(({ name, text }) => ({ name, text }));
     this.#positions = new Positions(this.#files);
+  }
+
+  /** What {@link load} gives for these files, but sooner after a small edit. This rule set stays as it is. */
+  reload(files: readonly RuleFile[], options: LoadOptions = {}): RuleSet {
+    checkKeys(options, ["variables"]);
+    return new RuleSet(files, textOf(options.variables), this.#rules);
   }
 
   /** What loading found doubtful. */

@@ -1,5 +1,6 @@
 //! Small parts that every pane and panel uses. Text is only ever put in text nodes.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use allot_core::data::Data;
@@ -66,6 +67,30 @@ pub fn answered<T>(store: &Store, answer: &Answer<T>, draw: impl FnOnce(&T) -> H
             </div>
         </div>
     }
+}
+
+#[derive(Properties)]
+struct DrawnProps {
+    of: Rc<dyn Any>,
+    draw: Callback<(), Html>,
+}
+
+impl PartialEq for DrawnProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.of, &other.of)
+    }
+}
+
+#[component]
+fn Drawn(props: &DrawnProps) -> Html {
+    props.draw.emit(())
+}
+
+/// Draws a long answer once, and not again at each keystroke. So `draw` may change the state, but must not read it.
+pub fn drawn_once<T: 'static>(answer: Option<&Rc<T>>, draw: impl Fn(&T) -> Html + 'static) -> Html {
+    let Some(answer) = answer.cloned() else { return Html::default() };
+    let of: Rc<dyn Any> = answer.clone();
+    html!(<Drawn {of} draw={Callback::from(move |()| draw(&answer))} />)
 }
 
 /// One tab of a `role="tablist"`. The page gives every such list its arrow keys.

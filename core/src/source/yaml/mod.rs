@@ -3,10 +3,12 @@
 
 mod build;
 mod recover;
+mod reparse;
 mod scalar;
 mod write;
 
 pub use recover::{parse, parse_leniently};
+pub use reparse::reparse;
 pub use scalar::{locate_in_scalar, plain_meaning};
 pub(crate) use write::{block, flow};
 

@@ -12,7 +12,7 @@ use yew::prelude::*;
 use self::pairs::Pairs;
 use crate::decision::use_live;
 use crate::state::{Store, use_store};
-use crate::widgets::{Field, YamlEditor, prose, suggestions, tab, typed};
+use crate::widgets::{Field, YamlEditor, drawn_once, prose, suggestions, tab, typed};
 
 #[component]
 pub fn JobPane() -> Html {
@@ -55,13 +55,9 @@ fn edit(store: &Store, change: fn(&mut JobDocument, &str)) -> Callback<String> {
 fn Form(FormProps { job }: &FormProps) -> Html {
     let store = use_store();
     let outline = use_live().outline.value;
-    let lists = use_memo(outline.clone(), |outline| {
-        html! {
-            if let Some(outline) = outline {
-                {suggestions("tools", &outline.tools)}{suggestions("users", &outline.users)}
-                {suggestions("roles", &outline.roles)}
-            }
-        }
+    let lists = drawn_once(outline.as_ref(), |outline| {
+        let lists = [("tools", &outline.tools), ("users", &outline.users), ("roles", &outline.roles)];
+        lists.into_iter().map(|(id, values)| suggestions(id, values)).collect()
     });
     let (tool, email) = (job.text(&["tool", "id"]), job.text(&["user", "email"]));
     // A Tool Shed id is too long for its field, and its end says the most.
@@ -87,7 +83,7 @@ fn Form(FormProps { job }: &FormProps) -> Html {
                     on_input={edit(&store, |job, tags| job.set_list(&["history_tags"], tags))} />
             </div>
             <Pairs title="Host answers" noun="answer" under="answers" nested=false job={job.clone()} />
-            <div hidden=true>{(*lists).clone()}</div>
+            <div hidden=true>{lists}</div>
         </>
     }
 }

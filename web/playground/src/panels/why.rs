@@ -11,7 +11,7 @@ use yew::prelude::*;
 use crate::decision::{rule_state, use_live};
 use crate::engine::{Call, Lane, ask, use_engine};
 use crate::state::{Store, use_store};
-use crate::widgets::{answered, button, icon_button, place_link, prose, section};
+use crate::widgets::{answered, button, drawn_once, icon_button, place_link, prose, section};
 
 /// With more refusals than this, they are folded away while another destination takes the job.
 const FEW_REFUSALS: usize = 4;
@@ -19,31 +19,36 @@ const FEW_REFUSALS: usize = 4;
 #[component]
 pub fn Why() -> Html {
     let (store, live) = (use_store(), use_live());
-    let trace = answered(&store, &live.explanation, |explanation| {
-        let all = explanation.destinations.as_slice();
-        let accepting = all.iter().take_while(|step| step.outcome != DestinationOutcome::Refuses).count();
-        let (shown, folded) =
-            all.split_at(if accepting > 0 && all.len() > accepting + FEW_REFUSALS { accepting } else { all.len() });
-        html! {
-            <>
-                {section("Rules tested, in order", explanation.rules.iter().map(|step| rule(&store, step)))}
-                {section("Destinations", shown.iter().map(|step| destination(&store, step)))}
-                if !folded.is_empty() {
-                    <details>
-                        <summary>{format!("{} more refuse it", folded.len())}</summary>
-                        <ul>{for folded.iter().map(|step| destination(&store, step))}</ul>
-                    </details>
-                }
-                {section("Pools", explanation.pools.iter().map(|step| pool(&store, step)))}
-                {section("Entries merged, weakest first", explanation.entries.iter().map(|step| entry(&store, step)))}
-            </>
-        }
+    let trace = answered(&store, &live.explanation, |_| {
+        let store = store.clone();
+        drawn_once(live.explanation.value.as_ref(), move |explanation| trace(&store, explanation))
     });
     html! {
         <>
             if let Some(rule) = &store.asked { <Asked key={&**rule} rule={rule.clone()} /> }
             {trace}
             <AskAbout />
+        </>
+    }
+}
+
+fn trace(store: &Store, explanation: &explain::Explanation) -> Html {
+    let all = explanation.destinations.as_slice();
+    let accepting = all.iter().take_while(|step| step.outcome != DestinationOutcome::Refuses).count();
+    let (shown, folded) =
+        all.split_at(if accepting > 0 && all.len() > accepting + FEW_REFUSALS { accepting } else { all.len() });
+    html! {
+        <>
+            {section("Rules tested, in order", explanation.rules.iter().map(|step| rule(store, step)))}
+            {section("Destinations", shown.iter().map(|step| destination(store, step)))}
+            if !folded.is_empty() {
+                <details>
+                    <summary>{format!("{} more refuse it", folded.len())}</summary>
+                    <ul>{for folded.iter().map(|step| destination(store, step))}</ul>
+                </details>
+            }
+            {section("Pools", explanation.pools.iter().map(|step| pool(store, step)))}
+            {section("Entries merged, weakest first", explanation.entries.iter().map(|step| entry(store, step)))}
         </>
     }
 }

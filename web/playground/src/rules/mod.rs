@@ -2,6 +2,9 @@
 
 mod add;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use allot_core::source::{Diagnostic, Severity};
 use allot_workspace::File;
 use yew::prelude::*;
@@ -10,7 +13,7 @@ use crate::decision::use_live;
 use crate::engine::{Answer, Call, Lane, ask, use_engine};
 use crate::page::{self, json};
 use crate::state::{State, Store, use_store};
-use crate::widgets::{button, count, icon_button, place_link, prose, tab, use_editor, use_editor_update};
+use crate::widgets::{button, count, drawn_once, icon_button, place_link, prose, tab, use_editor, use_editor_update};
 
 const MOST_LISTED: usize = 200;
 
@@ -136,9 +139,7 @@ struct ProblemsProps {
 #[component]
 fn Problems(ProblemsProps { findings }: &ProblemsProps) -> Html {
     let store = use_store();
-    let mut all: Vec<&Diagnostic> = findings.value.iter().flat_map(|all| all.iter()).collect();
-    all.sort_by_key(|found| std::cmp::Reverse(found.severity));
-    let name = |severity| ["hint", "warning", "error"][severity as usize];
+    let all = worst_first(findings.value.as_deref().map_or(&[], Vec::as_slice));
     let counts = all.chunk_by(|one, other| one.severity == other.severity);
     let counts: Vec<_> = counts.map(|run| count(run.len(), name(run[0].severity))).collect();
     let summary = match (&findings.failure, &findings.value) {
@@ -147,30 +148,47 @@ fn Problems(ProblemsProps { findings }: &ProblemsProps) -> Html {
         _ if all.is_empty() => "No problems".into(),
         _ => counts.join(", "),
     };
-    let row = |found: &&Diagnostic| {
-        let fix = found.fix.as_ref().map(|fix| {
-            let (findings, found) = ((*findings).clone(), (*found).clone());
-            let onclick = store.on(move |state, _| apply_fix(state, &findings, &found));
-            html!(<button class="small" {onclick}><span>{prose(&fix.title)}</span></button>)
-        });
-        html! {
-            <li class="item">
-                <span class={classes!("dot", name(found.severity))} role="img" aria-label={name(found.severity)} />
-                <div class="what">
-                    <p>{prose(&found.message)}</p>
-                    <p class="hint">{found.help.as_deref().map(prose)}{" "}<span class="code">{found.code.as_str()}</span></p>
-                    {fix}
-                </div>
-                {place_link(&store, &found.place)}
-            </li>
-        }
-    };
+    // A row outlives the drawing that made it, and a fix is only good while the findings are fresh.
+    let latest = use_mut_ref(Answer::default);
+    latest.replace(findings.clone());
+    let rows = drawn_once(findings.value.as_ref(), move |all| {
+        worst_first(all).into_iter().take(MOST_LISTED).map(|found| problem(&store, &latest, found)).collect()
+    });
     html! {
         <details class="problems" open={all.first().is_some_and(|worst| worst.severity > Severity::Hint)}
             aria-busy={(!findings.fresh).to_string()}>
             <summary>{summary}</summary>
-            <ul aria-label="Problems">{for all.iter().take(MOST_LISTED).map(row)}</ul>
+            <ul aria-label="Problems">{rows}</ul>
             if all.len() > MOST_LISTED { <p class="empty">{format!("and {} more", all.len() - MOST_LISTED)}</p> }
         </details>
+    }
+}
+
+fn worst_first(all: &[Diagnostic]) -> Vec<&Diagnostic> {
+    let mut all: Vec<_> = all.iter().collect();
+    all.sort_by_key(|found| std::cmp::Reverse(found.severity));
+    all
+}
+
+fn name(severity: Severity) -> &'static str {
+    ["hint", "warning", "error"][severity as usize]
+}
+
+fn problem(store: &Store, findings: &Rc<RefCell<Answer<Vec<Diagnostic>>>>, found: &Diagnostic) -> Html {
+    let fix = found.fix.as_ref().map(|fix| {
+        let (findings, found) = (findings.clone(), found.clone());
+        let onclick = store.on(move |state, _| apply_fix(state, &findings.borrow(), &found));
+        html!(<button class="small" {onclick}><span>{prose(&fix.title)}</span></button>)
+    });
+    html! {
+        <li class="item">
+            <span class={classes!("dot", name(found.severity))} role="img" aria-label={name(found.severity)} />
+            <div class="what">
+                <p>{prose(&found.message)}</p>
+                <p class="hint">{found.help.as_deref().map(prose)}{" "}<span class="code">{found.code.as_str()}</span></p>
+                {fix}
+            </div>
+            {place_link(store, &found.place)}
+        </li>
     }
 }

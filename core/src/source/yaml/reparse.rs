@@ -4,7 +4,6 @@ use core::ops::Range;
 
 use super::build::Builder;
 use super::{Content, Node, Style};
-use crate::prelude::*;
 use crate::source::{SourceFile, Span};
 
 /// What parsing `new` gives, given the `document` that `old` gave without any problem. `None` unless that is sure: the
@@ -31,17 +30,23 @@ pub fn reparse(old: &str, document: &Node, new: &SourceFile) -> Option<Node> {
     // A directive at the top changes what values mean, and a merge moves entries from where they were written.
     let is_plain =
         !old[..document.span.bytes().start].contains("%YAML") && !old.contains("<<") && !lines.contains("<<");
-    if own.is_empty() || !is_plain || !lines.split(['\n', '\r']).all(stays_inside) {
+    if own.is_empty() || own.len() != next.len() || !is_plain || !lines.split(['\n', '\r']).all(stays_inside) {
         return None;
     }
 
-    // The heading puts the entries at their own depth.
-    const HEADING: &str = "a:\n";
+    // The entries stand as in the file: under a heading, and before another key.
+    const HEADING: &str = "_:\n";
     let mut builder = Builder::new(new, document.span.file);
-    let piece = builder.build(&[HEADING, lines].concat()).ok()?.filter(|_| builder.problems.is_empty())?;
-    let written = piece.get("a").filter(is_block)?;
+    let piece = builder
+        .build(&[HEADING, lines, &old[next.clone()], "_: 1"].concat())
+        .ok()?
+        .filter(|_| builder.problems.is_empty())?;
+    let written = piece.get("_").filter(is_block)?;
     let written = moved(written, 0, own.start as isize - HEADING.len() as isize);
-    let written = written.as_map().filter(|_| written.span.bytes().start == own.end)?;
+    let ((last, _), written) = written.as_map().filter(|_| written.span.bytes().start == own.end)?.split_last()?;
+    if last.span.bytes().start != end + next.len() {
+        return None;
+    }
     let others = || entries[..index].iter().chain(&entries[index + 1..]);
     if written.iter().any(|(key, _)| key.as_str().is_none() || others().any(|it| it.0.as_str() == key.as_str())) {
         return None;

@@ -37,7 +37,8 @@ pub fn rules(bytes: &[u8]) {
 fn code(language: &str, key: &str, bytes: &[u8]) {
     let code = Data::from(&*String::from_utf8_lossy(bytes));
     let rule = if key == "if" { format!("if: {code}") } else { format!("if: true, {key}: {code}") };
-    let text = format!("global: {{language: {language}}}\ntools: {{.*: {{rules: [{{id: it, {rule}}}]}}}}\n{DESTINATIONS}");
+    let text =
+        format!("global: {{language: {language}}}\ntools: {{.*: {{rules: [{{id: it, {rule}}}]}}}}\n{DESTINATIONS}");
     let (rules, job) = (RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &text)]), usual_job());
     rules.decide(&job, &Options::default());
     drop(explain::why_rule(&rules, &job, &Options::default(), "it"));

@@ -4,6 +4,7 @@ mod advise;
 mod decisions;
 mod diff;
 mod explain;
+mod fuzz_findings;
 mod galaxy;
 mod gpus;
 mod history;

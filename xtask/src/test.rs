@@ -31,6 +31,9 @@ const REAL_HOSTS: &[Step] = &[
 ];
 
 pub fn run(arguments: &[String]) -> Outcome {
+    if arguments == ["--only-real-hosts"] {
+        return steps::run(&[], REAL_HOSTS, &[]);
+    }
     let (flags, mut names): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|word| word == "--real-hosts");
     if !flags.is_empty() {
         let usual = if names.is_empty() { STEPS } else { &[] };
@@ -42,7 +45,7 @@ pub fn run(arguments: &[String]) -> Outcome {
 /// The longest builds and installs of the tests. Each keeps only one core busy, so they can run beside the first steps.
 pub fn prepare() -> Outcome {
     native::optimised("")?;
-    web::compile(&web::profile())?;
+    web::generate(&web::profile())?;
     crate::python::tpv().map(drop)
 }
 

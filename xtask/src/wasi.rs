@@ -17,8 +17,12 @@ pub fn build() -> Outcome<PathBuf> {
     let (built, module) =
         (Cross::new(WASI)?.build("allot-cli --features embedded", &profile())?, shell::root().join("dist/allot.wasm"));
     std::fs::create_dir_all("dist")?;
-    std::fs::copy(built.join("allot.wasm"), &module)?;
-    std::fs::copy(built.join("allot-embedded.wasm"), EMBEDDED)?;
+    for name in ["allot.wasm", "allot-embedded.wasm"] {
+        // Another step may be running the old one.
+        let draft = format!("dist/{name}.{}", std::process::id());
+        std::fs::copy(built.join(name), &draft)?;
+        std::fs::rename(draft, format!("dist/{name}"))?;
+    }
     Ok(module)
 }
 

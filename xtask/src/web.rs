@@ -84,11 +84,13 @@ fn node_tests(name: &str) -> Outcome {
 }
 
 /// Fills `web/generated`, once however many steps need it.
-fn generate(profile: &str) -> Outcome {
+pub fn generate(profile: &str) -> Outcome {
     static DONE: OnceLock<()> = OnceLock::new();
     if DONE.get().is_some() {
         return Ok(());
     }
+    // `cargo xtask prepare` may be doing the same.
+    let _lock = shell::lock("web")?;
     install_node_modules()?;
     command("cargo build --locked --package allot-web-tools").run()?;
     let built = compile(profile)?;
@@ -101,7 +103,7 @@ fn generate(profile: &str) -> Outcome {
 }
 
 /// Builds both modules, and gives the folder that they are in.
-pub fn compile(profile: &str) -> Outcome<PathBuf> {
+fn compile(profile: &str) -> Outcome<PathBuf> {
     let words = format!("build {PACKAGES} --profile {profile}");
     let is_for_download = profile == "web";
     let cross = if is_for_download { Cross::with_source(BROWSER) } else { Cross::new(BROWSER) }?;

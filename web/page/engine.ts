@@ -4,8 +4,8 @@ import { heldFiles } from "./history.js";
 
 /** A worker that is busy with a question nobody waits for is stopped after this long. */
 const OVERTAKEN_MS = 2_000;
-/** These lanes keep nothing worth saving, and their stale work would slow the decision down on a small machine. */
-const STOPPED_SOON: Record<string, number> = { check: 30, panel: 30 };
+/** Slow work, once begun, competes with the decision. So it waits for a pause as long as itself, up to this. */
+const LONGEST_DELAY_MS = 1_000;
 const TIME_LIMIT_MS = 60_000;
 
 interface Question {
@@ -34,12 +34,13 @@ export function engineModule(): Promise<WebAssembly.Module> {
 
 const failure = (message: string): string => JSON.stringify({ Err: { message, diagnostics: [] } });
 
+/** How long each asker's latest question took. */
+const lastTook = new Map<number, number>();
+
 class Lane {
   private worker?: Worker;
   private waiting: Question[] = [];
   private running?: { question: Question; since: number; timer: number };
-
-  constructor(private readonly overtakenMs: number) {}
 
   add(question: Question): void {
     this.waiting.push(question);
@@ -51,7 +52,7 @@ class Lane {
     this.waiting = this.waiting.filter((question) => question.asker !== asker);
     if (this.running?.question.asker !== asker) return;
     clearTimeout(this.running.timer);
-    const left = this.running.since + this.overtakenMs - performance.now();
+    const left = this.running.since + OVERTAKEN_MS - performance.now();
     this.running.timer = window.setTimeout(() => this.finish(undefined, true), left);
   }
 
@@ -85,6 +86,7 @@ class Lane {
       this.worker = undefined;
     }
     clearTimeout(this.running?.timer);
+    if (this.running) lastTook.set(this.running.question.asker, performance.now() - this.running.since);
     this.running?.question.settle(reply);
     this.running = undefined;
     this.next();
@@ -94,17 +96,18 @@ class Lane {
 const lanes = new Map<string, Lane>();
 const delayed = new Map<number, () => void>();
 
-/** Asks after `delay` milliseconds. Resolves to the reply, or to nothing if the question was withdrawn in time. */
+/** Asks after `delay` milliseconds or more. Resolves to the reply, or to nothing if the question was withdrawn in time. */
 export function ask(asker: number, lane: string, delay: number, request: () => string): Promise<string | undefined> {
   withdraw(asker);
-  const queue = lanes.get(lane) ?? new Lane(STOPPED_SOON[lane] ?? OVERTAKEN_MS);
+  const queue = lanes.get(lane) ?? new Lane();
   lanes.set(lane, queue);
   return new Promise((settle) => {
     if (delay === 0) return queue.add({ asker, request, settle });
+    const pause = Math.max(delay, Math.min(lastTook.get(asker) ?? 0, LONGEST_DELAY_MS));
     const timer = setTimeout(() => {
       delayed.delete(asker);
       queue.add({ asker, request, settle });
-    }, delay);
+    }, pause);
     delayed.set(asker, () => {
       clearTimeout(timer);
       settle(undefined);

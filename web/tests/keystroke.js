@@ -8,8 +8,10 @@ import { basename } from "node:path";
 import { inPlayground, stop } from "./browser.js";
 
 const KEYSTROKES = 100;
-/** Between keystrokes. The longer ones let lint start, so that typing is also timed while it runs. */
-const PAUSES_MS = [60, 60, 60, 60, 330];
+/** Between keystrokes: bursts of typing, with short stops. */
+const TYPING_MS = [60, 60, 60, 60, 330];
+/** The long pause lets lint start, so that the keystrokes after it fall while it runs. */
+const INTERRUPTING_MS = [1_050, 60, 60, 60];
 
 const files = process.argv.slice(2).map((path) => ({ name: basename(path), text: readFileSync(path, "utf8") }));
 if (files.length === 0) throw new Error("usage: node web/tests/keystroke.js RULES...");
@@ -39,7 +41,7 @@ function timeNextKey(amount) {
   }));
 }
 
-const timings = await inPlayground("", async (app) => {
+const [typing, interrupting] = await inPlayground("", async (app) => {
   const { page } = app;
   await app.openTab("YAML");
   await page.getByRole("textbox", { name: "Job as YAML" }).fill("tool: keystroke_benchmark");
@@ -50,14 +52,17 @@ const timings = await inPlayground("", async (app) => {
   await app.decision.getByRole("button", { name: new RegExp(`:${line}$`) }).click();
   await page.locator(".rules .cm-focused").waitFor();
   await page.keyboard.press("End");
-  const timings = [];
-  for (let count = 0; count < KEYSTROKES; count++) {
-    await page.evaluate(timeNextKey, count % 2 ? "2" : "21");
-    await page.keyboard.press(count % 2 ? "Backspace" : "1");
-    timings.push(await page.evaluate(() => window.timing));
-    await page.waitForTimeout(PAUSES_MS[count % PAUSES_MS.length]);
-  }
-  return timings;
+  const type = async (pauses, keystrokes) => {
+    const timings = [];
+    for (let count = 0; count < keystrokes; count++) {
+      await page.evaluate(timeNextKey, count % 2 ? "2" : "21");
+      await page.waitForTimeout(pauses[count % pauses.length]);
+      await page.keyboard.press(count % 2 ? "Backspace" : "1");
+      timings.push(await page.evaluate(() => window.timing));
+    }
+    return timings;
+  };
+  return [await type(TYPING_MS, KEYSTROKES), await type(INTERRUPTING_MS, 40)];
 }).finally(stop);
 
 function report(title, times) {
@@ -65,17 +70,12 @@ function report(title, times) {
   console.log(`${title}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, most ${at(1)} ms`);
 }
 
-const duringLint = timings.filter((_, count) => count > 0 && count % PAUSES_MS.length === 0);
-console.log(`${KEYSTROKES} keystrokes in ${files.reduce((sum, { text }) => sum + text.length, 0)} characters of rules`);
-report(
-  "key to decision",
-  timings.map(({ decision }) => decision),
-);
-report(
-  "key to editor",
-  timings.map(({ echo }) => echo),
-);
-report(
-  "key to editor, just after lint starts",
-  duringLint.map(({ echo }) => echo),
-);
+console.log(`keystrokes in ${files.reduce((sum, { text }) => sum + text.length, 0)} characters of rules`);
+for (const [when, timings] of Object.entries({ typing, "while lint runs": interrupting })) {
+  for (const [part, what] of Object.entries({ decision: "decision", echo: "editor" })) {
+    report(
+      `${when}, key to ${what}`,
+      timings.map((timing) => timing[part]),
+    );
+  }
+}

@@ -31,6 +31,15 @@ impl Row<'_> {
         (!is_missing).then_some(text)
     }
 
+    /// A spreadsheet's sum has a word in place of the tool, and no time.
+    pub fn refuse_total(&self, tool: Column, time: Column) -> Result<(), Unusable> {
+        let is_total = |name: &str| ["total", "totals", "grand total"].iter().any(|it| it.eq_ignore_ascii_case(name));
+        if self.text(tool).is_some_and(is_total) && self.text(time).is_none() {
+            return Err(Unusable::new("the row is a spreadsheet's total"));
+        }
+        Ok(())
+    }
+
     pub fn number(&self, column: Column) -> Amount {
         self.amount(column, 1.0, |text| text.strip_suffix('%')?.trim().parse().ok())
     }

@@ -209,6 +209,7 @@ impl Layout for Table {
         let origin = intake.at(row.line);
         if self.has_peaks() {
             let entry = |ending| {
+                row.refuse_total(self.tool, self.created)?;
                 Ok(self.metrics(row, Metrics::NONE)?.entry(row.text(self.tool), row.time(self.created), ending))
             };
             intake.add(origin, ending(row.text(self.state)).and_then(entry));

@@ -46,6 +46,7 @@ impl Trace {
     }
 
     fn entry<'a>(&self, row: &'a Row, seen: &mut SeenTasks) -> Result<Entry<'a>, Unusable> {
+        row.refuse_total(self.process, self.submit)?;
         let ending = match (ending(row.text(self.status))?, row.code(self.exit)) {
             (_, Some("137")) => Ending::Killed,
             (Ending::Succeeded, Some(code)) if !self.status.exists() && code != "0" => Ending::Failed,

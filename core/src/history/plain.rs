@@ -39,9 +39,7 @@ impl Plain {
 
     fn entry<'a>(&self, row: &'a Row) -> Result<Entry<'a>, Unusable> {
         let [tool, submitted, input, peak, requested, runtime, cores, cpu, state, gpu_peak] = self.columns;
-        if row.text(tool) == Some("Total") && row.text(submitted).is_none() {
-            return Err(Unusable::new("the row is a spreadsheet's total"));
-        }
+        row.refuse_total(tool, submitted)?;
         Ok(Entry {
             ending: ending(row.text(state))?,
             tool: row.text(tool),

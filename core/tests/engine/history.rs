@@ -57,6 +57,25 @@ fn gzip(text: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn a_row_of_totals_is_no_job() {
+    for (text, tool, peak) in [(WIDE, "tool_id", "memory.peak"), (RAW_TRACE, "process", "peak_rss")] {
+        let cell = |name| {
+            if name == tool {
+                "TOTAL"
+            } else if name == peak {
+                "9000000000"
+            } else {
+                ""
+            }
+        };
+        let totals: Vec<&str> = text.lines().next().unwrap().split(',').map(cell).collect();
+        let history = read(&[&format!("{text}{}\n", totals.join(","))]);
+        assert_eq!(jobs(&history), THREE_JOBS);
+        assert!(set_aside(&history).concat().contains("a spreadsheet's total"), "{tool}");
+    }
+}
+
+#[test]
 fn every_format_gives_the_same_jobs_however_it_is_cut_into_chunks() {
     let formats: [(&[&str], &str); 9] = [
         (&[PLAIN], "csv"),

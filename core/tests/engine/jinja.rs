@@ -41,6 +41,11 @@ fn templates_render_as_in_ansible() {
             "['b', 'a', ['b', 'a']]",
         ),
         ("{% set d = {'a': 1} %}{% set _ = d.update({5: 2}) %}{{ d }} {{ d.get(5) }}", "{'a': 1, 5: 2} 2"),
+        (
+            "{{ range(2) | list }} {{ range(5, 0, -2) | list }} {{ range(3, 1) | list }} {{ range(1, 3, -1) | list }}",
+            "[0, 1] [5, 3, 1] [] []",
+        ),
+        ("{{ range(2 ** 40, 2 ** 41, 2 ** 39) | list }}", "[1099511627776, 1649267441664]"),
         ("{{ tmp | dirname }} {{ 'a b' | quote }} {{ '%s-%02d' | format('x', 3) }}", "/data 'a b' x-03"),
     ];
     for (template, expected) in cases {

@@ -13,6 +13,7 @@ pub(super) fn add_to(environment: &mut Environment) {
     environment.add_filter("_paid", |state: &State, value: Value| pay_for(state, &value, 0).map(|()| value));
     environment.add_filter("_times", times);
     environment.add_function("_plain", pay);
+    environment.add_function("range", range);
     environment.set_formatter(print);
     let growing = [
         ("replace", Value::from_function(filters::replace)),
@@ -113,6 +114,21 @@ fn times(state: &State, left: Value, right: Value) -> Result<Value, Error> {
         if repeated.kind() == ValueKind::Seq { repeated.try_iter()?.collect() } else { return Err(refuse()) };
     pay(state, count.saturating_mul(BYTES_PER_ITEM * items.len().max(1) as u64))?;
     Ok((0..count).flat_map(|_| items.iter().cloned()).collect::<Vec<_>>().into())
+}
+
+/// Jinja's `range`. The library's own takes smaller numbers on a 32-bit target.
+fn range(first: i64, end: Option<i64>, step: Option<i64>) -> Result<Value, Error> {
+    const MOST_ITEMS: u64 = 100_000;
+    let ((start, end), step) = (end.map_or((0, first), |end| (first, end)), step.unwrap_or(1));
+    if step == 0 {
+        return Err(Error::new(ErrorKind::InvalidOperation, "the step of a range cannot be 0"));
+    }
+    let count = if (end > start) == (step > 0) { end.abs_diff(start).div_ceil(step.unsigned_abs()) } else { 0 };
+    if count > MOST_ITEMS {
+        return Err(Error::new(ErrorKind::InvalidOperation, "a range has more than 100000 items"));
+    }
+    let item = move |index: u32| start.wrapping_add(step.wrapping_mul(index.into()));
+    Ok(Value::make_iterable(move || (0..count as u32).map(item)))
 }
 
 /// As in Ansible, `None` prints nothing.

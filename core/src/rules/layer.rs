@@ -78,7 +78,7 @@ impl Layering<'_> {
                 )
                 .help("define it in this file or an earlier one")
                 .maybe_help(self.suggest(key, scopes)),
-                Some(_) if chain[1..].iter().any(|ancestor| ancestor.key == key) => Problem::error(
+                Some(parent) if chain[1..].iter().any(|ancestor| core::ptr::eq(*ancestor, parent)) => Problem::error(
                     "inheritance-cycle",
                     span,
                     format!("`{key}` inherits from itself, through `{}`", child.key),

@@ -31,8 +31,8 @@ const MOST_VARIABLES: usize = 1000;
 const MOST_FUNCTIONS: usize = 200;
 const MOST_OBSERVATIONS: usize = 10_000;
 const LARGEST_OBSERVATION: usize = 1 << 20;
-/// The bytes of a value that are read or copied in the time of one step.
-const BYTES_A_STEP: usize = 256;
+/// The bytes of a value that are read, copied or searched in the time of one step.
+const BYTES_A_STEP: usize = 64;
 
 pub struct Machine {
     /// For the author's text.

@@ -31,6 +31,21 @@ pub fn rules(bytes: &[u8]) {
     drop((rules.warnings(), rules.dump(), tidy::tidy("rules.yml", &text)));
     let jobs = probe::jobs(&rules, &Options::default(), &[]).jobs;
     jobs.iter().rev().take(3).for_each(|probe| decide(&rules, &probe.job));
+    retype(&text);
+}
+
+/// Loading again after typing the middle character, or after deleting it, must give what a fresh load does.
+fn retype(text: &str) {
+    let (start, end) = text.split_at(text.floor_char_boundary(text.len() / 2));
+    let without = start.chars().chain(end.chars().skip(1)).collect::<String>();
+    let files = |text| vec![SourceFile::new("rules.yml", text)];
+    let shown = |loaded: Result<RuleSet, _>| format!("{:?}", loaded.map(|rules| (rules.dump(), rules.warnings())));
+    for (before, after) in [(text, &*without), (&without, text)] {
+        assert_eq!(
+            shown(RuleSet::load_leniently(files(before)).reload(files(after))),
+            shown(RuleSet::load(files(after)))
+        );
+    }
 }
 
 /// Runs the text as the value of a rule's `key`.

@@ -11,6 +11,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod advise;
+mod bytes;
 pub mod data;
 pub mod decide;
 pub mod diff;
@@ -36,6 +37,7 @@ pub mod source;
 pub mod suite;
 mod summary;
 pub mod sweep;
+mod text;
 pub mod tidy;
 pub mod value;
 
@@ -43,6 +45,7 @@ pub use decide::{Decision, Options};
 pub use job::Job;
 pub use rules::RuleSet;
 pub use source::{Diagnostic, SourceFile};
+pub use text::Str;
 
 /// The `alloc` names that `std` would have put in scope, and the engine's string and map types.
 mod prelude {
@@ -55,9 +58,6 @@ mod prelude {
 
     pub use crate::{OrderedMap, Str};
 }
-
-/// Text that is cheap to clone: short strings are inline, long ones shared.
-pub type Str = smol_str::SmolStr;
 
 /// A map that keeps insertion order, as YAML mappings and Python dicts do.
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::FixedState>;

@@ -31,10 +31,9 @@ pub struct Batch {
 impl Batch {
     /// Each job with its line number, from 1. Blank lines are passed over.
     pub fn jobs(&self) -> impl Iterator<Item = (u64, Result<Job, Box<JobError>>)> {
-        // One check of the whole batch, and a search for newlines in text, are much quicker than going line by line.
-        let (text, bytes) = std::str::from_utf8(&self.bytes).map_or(("", &self.bytes[..]), |text| (text, &[]));
-        let doubtful = bytes.split_inclusive(|byte| *byte == b'\n').map(std::str::from_utf8);
-        let lines = (self.first_line..).zip(text.split_terminator('\n').map(Ok).chain(doubtful));
+        let ends = memchr::memchr_iter(b'\n', &self.bytes).chain([self.bytes.len()]);
+        let lines = ends.scan(0, |start, end| Some(&self.bytes[std::mem::replace(start, end + 1)..end]));
+        let lines = (self.first_line..).zip(lines.map(std::str::from_utf8));
         lines.filter_map(|(number, line)| match line {
             Ok(line) if line.len() <= limits::JOB_BYTES && line.trim_start_matches('\u{feff}').trim().is_empty() => {
                 None
@@ -139,14 +138,14 @@ impl JobLines {
         while !self.has_ended {
             let known = bytes.len();
             self.read_into(&mut bytes)?;
-            if let Some(last) = bytes[known..].iter().rposition(|byte| *byte == b'\n') {
+            if let Some(last) = memchr::memrchr(b'\n', &bytes[known..]) {
                 self.unfinished = bytes.split_off(known + last + 1);
                 break;
             }
             bytes.truncate(limits::JOB_BYTES + 1);
         }
         let first_line = self.next_line;
-        self.next_line += bytes.iter().filter(|byte| **byte == b'\n').count() as u64;
+        self.next_line += memchr::memchr_iter(b'\n', &bytes).count() as u64;
         Ok((!bytes.is_empty()).then_some(Batch { first_line, bytes }))
     }
 

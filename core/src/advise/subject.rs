@@ -140,7 +140,7 @@ impl<'a> Subject<'a> {
 
     /// Decides the job as an ordinary user's or, if that is not placed, as an anonymous one's.
     pub fn decide(&self, rules: &RuleSet, run: &Run) -> (Rc<Job>, Decision) {
-        let email = Str::new_static("user@example.org");
+        let email = Str::from("user@example.org");
         let user = User { id: Some(1), roles: vec![email.clone()], email, ..User::default() };
         let asked = |amount: f32| match f64::from(amount) {
             amount if amount.is_nan() || !self.passes_request => Data::Null,
@@ -156,7 +156,7 @@ impl<'a> Subject<'a> {
             request: Request { mem: asked(run.allocated), cores: asked(run.cores), ..Request::default() },
             now: Some(i64::from(run.submitted) * 1_000_000),
             // Sites limit how many jobs run at once, which has no bearing on their size.
-            answers: Rc::new([(Str::new_static("helpers.concurrent_job_count_for_tool"), Data::Int(0))]),
+            answers: Rc::new([(Str::from("helpers.concurrent_job_count_for_tool"), Data::Int(0))]),
             ..Job::default()
         });
         let decision = rules.decide(&job, &decide::Options::default());

@@ -20,7 +20,7 @@ impl Decider<'_> {
         current: &mut Rc<EntityObject>,
         destination: Option<&Entity>,
     ) -> Flow<bool> {
-        self.share_context(&start.context)?;
+        self.runtime.share_context(&start.context);
         let mut has_fired = false;
         for (_, rule) in start.rules() {
             if !self.holds(rule, destination).map_err(|stop| stop.in_rule(rule))? {

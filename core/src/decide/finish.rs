@@ -8,7 +8,7 @@ use super::{Attempt, Decider, Flow, Placement, Reason, Verdict};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::rules::{Entity, Field, Table};
-use crate::value::{Name, exceptions};
+use crate::value::{Given, exceptions};
 
 impl Decider<'_> {
     pub(super) fn try_in_turn(
@@ -81,14 +81,14 @@ impl Decider<'_> {
         let sizes = self.size(&entity)?;
         let allotted = self.allot(&entity, &sizes)?;
         let env = Data::List(self.each(entity.env.items(), |decider, item| decider.data_of(&item.setting.form))?);
-        self.share_result(&const { Name::fixed("env") }, &env);
+        self.share_result(Given::Env, &env);
         let params = self.table(&entity.params)?;
-        self.share_result(&const { Name::fixed("params") }, &params);
+        self.share_result(Given::Params, &params);
         let resubmit = self.table(&entity.resubmit)?;
-        self.share_result(&const { Name::fixed("resubmit") }, &resubmit);
+        self.share_result(Given::Resubmit, &resubmit);
         // These two are read from before the destination's rules ran.
         let name = self.field(&combined, Field::DestinationName)?;
-        self.share_result(&const { Name::fixed("dest_name") }, &name);
+        self.share_result(Given::DestinationName, &name);
         let tags = self.field(&combined, Field::HandlerTags)?;
 
         let mut placement = Box::new(Placement {
@@ -120,9 +120,9 @@ impl Decider<'_> {
     }
 
     /// Later templates can read an earlier result, unless it is empty.
-    fn share_result(&mut self, name: &Name, result: &Data) {
+    fn share_result(&mut self, variable: Given, result: &Data) {
         if !matches!((result.as_list(), result.as_map()), (Some([]), _) | (_, Some([]))) {
-            self.runtime.share_data(name, result.clone());
+            self.runtime.share_data(variable, result.clone());
         }
     }
 }

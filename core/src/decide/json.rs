@@ -1,6 +1,7 @@
 //! A decision as one line of JSON. The bytes are those that serde gives; this is only quicker, for streams of jobs.
 
-use super::{Decision, Verdict};
+use super::{Decision, Reason, Verdict};
+use crate::bytes::plain_in_json;
 use crate::data::Data;
 use crate::prelude::*;
 
@@ -9,6 +10,14 @@ impl Decision {
         let placement = match &self.verdict {
             Verdict::Ok(placement) if placement.allotment == Default::default() && placement.pools.is_none() => {
                 placement
+            }
+            // The longest of messages, with a line for each destination.
+            Verdict::NoDestination(Reason { error: None, message, place: None, answer: None, .. })
+                if self.warnings.is_empty() =>
+            {
+                out.extend_from_slice(br#"{"status":"no_destination","message":"#);
+                write_text(message, out);
+                return out.push(b'}');
             }
             _ => return by_serde(self, out),
         };
@@ -76,35 +85,19 @@ fn write_all<T>([open, close]: [u8; 2], items: &[T], out: &mut Vec<u8>, write: i
 fn write_text(text: &str, out: &mut Vec<u8>) {
     let mut rest = text.as_bytes();
     out.push(b'"');
-    while let Some(at) = first_to_escape(rest) {
-        out.extend_from_slice(&rest[..at]);
-        write_escape(rest[at], out);
-        rest = &rest[at + 1..];
+    loop {
+        let (plain, special) = rest.split_at(plain_in_json(rest));
+        out.extend_from_slice(plain);
+        let [byte, later @ ..] = special else { return out.push(b'"') };
+        write_escape(*byte, out);
+        rest = later;
     }
-    out.extend_from_slice(rest);
-    out.push(b'"');
 }
 
+#[inline(never)]
 fn write_escape(byte: u8, out: &mut Vec<u8>) {
     match b"\"\\\n\t\r\x08\x0c".iter().position(|short| *short == byte) {
         Some(index) => out.extend_from_slice(&[b'\\', br#""\ntrbf"#[index]]),
         None => out.extend_from_slice(format!("\\u{byte:04x}").as_bytes()),
     }
-}
-
-/// Where the first control character, quote or backslash is. It looks at eight bytes at a time, the last eight last.
-#[inline]
-fn first_to_escape(bytes: &[u8]) -> Option<usize> {
-    let Some(last) = bytes.last_chunk() else {
-        return bytes.iter().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\'));
-    };
-    let mut words = bytes.as_chunks().0.iter().enumerate();
-    let in_word = |start: usize, word: &[u8; 8]| {
-        let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-        let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word;
-        let word = u64::from_le_bytes(*word);
-        let marks = (below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1)) & each(0x80);
-        (marks != 0).then(|| start + marks.trailing_zeros() as usize / 8)
-    };
-    words.find_map(|(index, word)| in_word(index * 8, word)).or_else(|| in_word(bytes.len() - 8, last))
 }

@@ -13,7 +13,7 @@ use crate::render::{Settings, Submission};
 use crate::rules::machine::{self, Source};
 use crate::rules::{Entity, Field, Form, Kind, Origin, Resource, Setting, Table};
 use crate::script::ops;
-use crate::value::{Class, Name, Object, Outcome, Raised, Runtime, Value, exceptions};
+use crate::value::{Class, Given, Object, Outcome, Raised, Runtime, Value, exceptions};
 
 /// usegalaxy.eu's context variables, which count as `models` and `exclude_models` at a destination with `nodes`.
 pub const MODEL_VARIABLES: [&str; 2] = ["include_gpu_models", "exclude_gpu_models"];
@@ -101,14 +101,14 @@ impl Decider<'_> {
         });
         let needs = Needs::read(&entity.machine, values).map_err(|invalid| stop(&invalid, &entity.machine))?;
         let results = [
-            ("walltime", needs.walltime.map(|seconds| gpu::number(seconds as f64))),
-            ("exclusive", needs.exclusive.map(Data::Bool)),
-            ("queue", needs.queue.clone().map(Data::Str)),
-            ("accelerator", needs.accelerator.as_ref().map(Accelerator::to_data)),
+            (Given::Walltime, needs.walltime.map(|seconds| gpu::number(seconds as f64))),
+            (Given::Exclusive, needs.exclusive.map(Data::Bool)),
+            (Given::Queue, needs.queue.clone().map(Data::Str)),
+            (Given::Accelerator, needs.accelerator.as_ref().map(Accelerator::to_data)),
         ];
-        for (name, data) in results {
-            if let Some(data) = data.filter(|_| !self.is_in_context(entity, name)) {
-                self.runtime.share_data(&Name::new(name), data);
+        for (variable, data) in results {
+            if let Some(data) = data.filter(|_| !self.is_in_context(entity, variable.name())) {
+                self.runtime.share_data(variable, data);
             }
         }
         Ok(needs)
@@ -256,7 +256,7 @@ impl Decider<'_> {
         let render = Rc::new(Render { submission, has_chosen_card: Cell::new(false) });
         if machines.mentions_render && !self.is_in_context(entity, "render") {
             let value = self.runtime.shared_object(render.clone())?;
-            self.runtime.set_variable(&const { Name::fixed("render") }, value);
+            self.runtime.set_variable(Given::Render, value);
         }
         Ok(Box::new(Allotted { allotment, render }))
     }

@@ -9,7 +9,7 @@ use crate::prelude::*;
 use crate::rules::{Entity, Field, Resource, Tag, TagBits, TagType};
 use crate::script::ops;
 use crate::source::Span;
-use crate::value::{Name, Raised, Value, exceptions};
+use crate::value::{Given, Raised, Value, exceptions};
 
 /// One reason why a destination does not accept a job.
 #[derive(Clone, Debug)]
@@ -137,7 +137,7 @@ impl<'a> Decider<'a> {
         };
         let objects = accepting.iter().map(|&destination| self.runtime.object(EntityObject::new(destination.clone())));
         let objects = objects.collect::<Result<_, _>>().and_then(|objects| self.runtime.list(objects))?;
-        self.runtime.set_variable(&const { Name::fixed("candidate_destinations") }, objects);
+        self.runtime.set_variable(Given::Candidates, objects);
         let ranked = self.value_of(&rank.form)?;
         self.candidates_in(&ranked).map_err(|raised| Stop::about(raised, &job, Field::Rank))
     }
@@ -168,6 +168,7 @@ impl<'a> Decider<'a> {
             _ if were_any_accepting => "`rank` left none of the destinations that accept the job",
             _ => "no destination accepts the job",
         });
+        message.reserve(destinations.len().min(MOST_NAMED) * 160);
         for entry in destinations.iter().take(MOST_NAMED) {
             let of_nodes = self.judge_nodes(&entry.entity, job).ok().and_then(|(_, objection)| objection);
             for (index, objection) in

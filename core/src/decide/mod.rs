@@ -9,6 +9,7 @@ mod matching;
 pub mod objects;
 mod pools;
 mod select;
+mod selections;
 mod size;
 mod stop;
 mod trace;
@@ -16,6 +17,7 @@ mod trace;
 pub use decision::{Decision, Placement, Reason, Verdict};
 pub use machine::MODEL_VARIABLES;
 pub use matching::Objection;
+pub(crate) use selections::Selections;
 pub use trace::{Attempt, DestinationRun, Matched, RuleOutcome, RuleRun, Seen, Sized, Trace};
 
 use self::objects::{Author, EntityObject, Mapper};
@@ -25,10 +27,10 @@ use crate::galaxy;
 use crate::host::{Host, Link};
 use crate::job::Job;
 use crate::prelude::*;
-use crate::rules::{Entity, Form, Kind, RuleSet, Table};
+use crate::rules::{Entity, Form, Kind, RuleSet};
 use crate::script::{Code, ops};
 use crate::source::Span;
-use crate::value::{Name, Runtime, Value};
+use crate::value::{Given, Runtime, Value};
 
 /// What a decision takes from outside the job. The default has no chance, no clock and no host.
 #[derive(Clone, Default)]
@@ -64,22 +66,19 @@ struct Decider<'a> {
     trace: Option<&'a mut Trace>,
     /// The latest code to run, which is taken for the author of any change to an entity.
     author: Author,
-    shared_context: Table,
     /// What the job asks of a machine, where the rules have `nodes` or the job has such needs.
     demand: Option<Box<crate::gpu::Demand>>,
 }
-
-static ENTITY: Name = Name::fixed("entity");
 
 impl<'a> Decider<'a> {
     fn new(rules: &'a RuleSet, job: &Rc<Job>, options: &Options, trace: Option<&'a mut Trace>) -> Self {
         let mut runtime = Runtime::for_job(job.clone());
         (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
         runtime.host = Link::to(options.host.clone());
-        Self { rules, runtime, trace, author: Author::default(), shared_context: Table::default(), demand: None }
+        Self { rules, runtime, trace, author: Author::default(), demand: None }
     }
 
-    fn decide(mut self) -> Decision {
+    fn decide(&mut self) -> Decision {
         let seed = self.runtime.random;
         let verdict = match self.place() {
             Ok(placement) => Verdict::Ok(placement),
@@ -91,10 +90,10 @@ impl<'a> Decider<'a> {
     }
 
     fn place(&mut self) -> Flow<Box<Placement>> {
-        self.share_context(&self.rules.globals().context)?;
+        self.runtime.share_context(&self.rules.globals().context);
         galaxy::bind(&mut self.runtime)?;
         let mapper = self.runtime.shared_object(Mapper::of(self.rules))?;
-        self.runtime.set_variable(&const { Name::fixed("mapper") }, mapper);
+        self.runtime.set_variable(Given::Mapper, mapper);
 
         let combined = self.select()?;
         let mut current = self.expose_as_self(combined.clone())?;
@@ -132,30 +131,17 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// A context is laid over the variables several times in a decision, and is mostly what it was the last time.
-    fn share_context(&mut self, context: &Table) -> Flow<()> {
-        self.runtime.step(context.entries().len())?;
-        let last = core::mem::replace(&mut self.shared_context, context.clone());
-        let mut in_place = if self.runtime.has_kept_shared_variables() { last.entries() } else { &[] }.iter();
-        for (name, setting) in context.entries() {
-            if !in_place.next().is_some_and(|(known, shared)| Rc::ptr_eq(shared, setting) && known == name) {
-                self.runtime.share_variable(name, &setting.value);
-            }
-        }
-        Ok(())
-    }
-
     /// Makes this the `entity` that rule code sees.
     fn expose(&mut self, entity: Rc<Entity>) -> Flow<Rc<EntityObject>> {
         let object = Rc::new(EntityObject::new(entity));
         let value = self.runtime.shared_object(object.clone())?;
-        self.runtime.set_variable(&ENTITY, value);
+        self.runtime.set_variable(Given::Entity, value);
         Ok(object)
     }
 
     fn expose_as_self(&mut self, entity: Rc<Entity>) -> Flow<Rc<EntityObject>> {
         let object = self.expose(entity)?;
-        self.runtime.set_variable(&const { Name::fixed("self") }, Value::Object(object.clone()));
+        self.runtime.set_variable(Given::This, Value::Object(object.clone()));
         Ok(object)
     }
 
@@ -216,10 +202,14 @@ impl<'a> Decider<'a> {
     }
 
     /// Charges for a merger, so that very many rules over very many settings meet the limit.
+    #[inline]
     fn merged(&mut self, entity: Entity) -> Flow<Rc<Entity>> {
-        self.runtime.step(entity.weight())?;
-        self.runtime.allocate_items(entity.weight())?;
-        Ok(Rc::new(entity))
+        let entity = Rc::new(entity);
+        self.charge(entity.weight()).map(|()| entity)
+    }
+
+    fn charge(&mut self, weight: usize) -> Flow<()> {
+        Ok(self.runtime.step(weight).and_then(|()| self.runtime.allocate_items(weight))?)
     }
 }
 

@@ -1,29 +1,64 @@
 //! Finds the entries for a job's tool, role and user, and merges them into one entity.
 
+use super::selections::{Selection, Subject};
 use super::{Decider, Flow, Matched, Reason, Stop, Verdict, describe_entry};
 use crate::data::Data;
-use crate::job::Job;
+use crate::job::{Job, Request};
 use crate::prelude::*;
 use crate::rules::{Entity, Entry, Field, Kind, Origin, Setting, Tag, TagType, Tags};
 use crate::source::Span;
 use crate::value::{Raised, exceptions};
 
+type Merge<'a, Decider> = &'a dyn Fn(&mut Decider) -> Flow<Option<Rc<Entity>>>;
+
 impl Decider<'_> {
     pub(super) fn select(&mut self) -> Flow<Rc<Entity>> {
         let job = self.runtime.job.clone();
-        let mut provided = provided_by(&job);
-        super::machine::add_request(&mut provided, &job.request)?;
-        let provided = Rc::new(provided);
-        let mut combined =
-            self.merge_matches(Kind::Tool, &job.tool.matching_id(), Some(&provided))?.unwrap_or(provided);
+        let mut combined = self.select_tool(&job)?;
         let Some(user) = &job.user else { return Ok(combined) };
         // Only the first role that has an entry counts.
-        let role = user.roles.iter().find_map(|role| self.merge_matches(Kind::Role, role, None).transpose());
-        for upper in role.transpose()?.into_iter().chain(self.merge_matches(Kind::User, &user.email, None)?) {
+        let role = user.roles.iter().find_map(|role| self.select_person(Kind::Role, role).transpose());
+        for upper in role.transpose()?.into_iter().chain(self.select_person(Kind::User, &user.email)?) {
             let merged = upper.combine(&combined).map_err(|tag| incompatible(tag, &upper))?;
             combined = self.merged(merged)?;
         }
         Ok(combined)
+    }
+
+    fn select_tool(&mut self, job: &Job) -> Flow<Rc<Entity>> {
+        let (tool, id) = (&job.tool, job.tool.matching_id());
+        let merge = |decider: &mut Self| {
+            let mut provided = provided_by(job);
+            super::machine::add_request(&mut provided, &job.request)?;
+            decider.merge_matches(Kind::Tool, &id, Some(&Rc::new(provided)))
+        };
+        let brings_nothing = tool.requirements.is_empty() && tool.uuid.is_none() && job.request == Request::default();
+        let merged = match brings_nothing {
+            true => self.remembered((Kind::Tool, tool.id.clone(), tool.tool_type.clone()), &merge)?,
+            false => merge(self)?,
+        };
+        Ok(merged.unwrap_or_else(|| Rc::new(provided_by(job))))
+    }
+
+    fn select_person(&mut self, kind: Kind, name: &Str) -> Flow<Option<Rc<Entity>>> {
+        if self.rules.entries(kind).is_empty() {
+            return Ok(None);
+        }
+        self.remembered((kind, name.clone(), None), &|decider| decider.merge_matches(kind, name, None))
+    }
+
+    fn remembered(&mut self, subject: Subject, merge: Merge<Self>) -> Flow<Option<Rc<Entity>>> {
+        if self.trace.is_some() {
+            return merge(self);
+        }
+        if let Some(Selection { merged, cost }) = self.rules.selections.get(&subject) {
+            return self.charge(cost).map(|()| merged);
+        }
+        let before = self.runtime.steps_taken();
+        let merged = merge(self)?;
+        let cost = (self.runtime.steps_taken() - before) as usize;
+        self.rules.selections.insert(subject, Selection { merged: merged.clone(), cost });
+        Ok(merged)
     }
 
     /// The default entry, under `provided`, under each entry whose pattern matches `subject`.

@@ -6,15 +6,14 @@ use crate::prelude::*;
 use crate::rules::{Entity, Field, Resource};
 use crate::script::builtins::classes::FLOAT;
 use crate::script::ops;
-use crate::value::{Args, Name, Operator, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Given, Operator, Outcome, Raised, Runtime, Value};
 
 const COUNT: usize = Field::Mem as usize + 1;
 
-static NAMES: [Name; COUNT] = {
-    const fn name(index: usize) -> Name {
-        Name::fixed(Field::ALL[index].key())
-    }
-    [name(0), name(1), name(2), name(3), name(4), name(5), name(6), name(7), name(8)]
+/// By [`Field`].
+const VARIABLES: [Given; COUNT] = {
+    use Given::*;
+    [MinGpus, MinCores, MinMem, MaxGpus, MaxCores, MaxMem, Gpus, Cores, Mem]
 };
 
 /// The three amounts and their bounds, by [`Field`]. `None` is a field that is not set.
@@ -28,15 +27,15 @@ impl Sizes {
 
     /// Makes them the variables `cores`, `max_mem` and so on.
     pub fn share(&self, runtime: &mut Runtime) {
-        for (name, value) in NAMES.iter().zip(&self.0) {
-            value.iter().for_each(|value| runtime.set_variable(name, value.clone()));
+        for (variable, value) in VARIABLES.into_iter().zip(&self.0) {
+            value.iter().for_each(|value| runtime.set_variable(variable, value.clone()));
         }
     }
 }
 
 impl Decider<'_> {
     pub(super) fn size(&mut self, entity: &Entity) -> Flow<Sizes> {
-        self.share_context(&entity.context)?;
+        self.runtime.share_context(&entity.context);
         self.record(|trace| trace.sized.clear());
         let mut sizes = Sizes::default();
         for (index, &field) in Field::ALL[..COUNT].iter().enumerate() {
@@ -52,7 +51,7 @@ impl Decider<'_> {
                     trace.sized.push(Sized { field, setting, unclamped, value: plain(&value), clamped_by });
                 });
             }
-            self.runtime.set_variable(&NAMES[index], value.clone());
+            self.runtime.set_variable(VARIABLES[index], value.clone());
             sizes.0[index] = Some(value);
         }
         Ok(sizes)
@@ -109,5 +108,5 @@ fn clamp(runtime: &mut Runtime, value: &mut Value, resource: &Resource, sizes: &
 
 /// For the trace, on a budget of its own.
 fn plain(value: &Value) -> Data {
-    ops::to_data(&mut Runtime::default(), value).unwrap_or_else(|_| Data::Str(Str::new_static("?")))
+    ops::to_data(&mut Runtime::default(), value).unwrap_or_else(|_| Data::Str(Str::from("?")))
 }

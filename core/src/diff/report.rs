@@ -81,7 +81,7 @@ pub struct Example {
 pub struct HostNeed {
     pub message: String,
     /// The key of `answers` that would do.
-    pub answer: Option<Str>,
+    pub answer: Option<String>,
     pub jobs: u64,
     pub example: String,
 }
@@ -103,7 +103,7 @@ fn shortened(mut text: String) -> String {
 impl HostNeed {
     pub(super) fn new(reason: &Reason, job: &Job) -> Self {
         let (message, example) = (shortened(reason.message.clone()), shortened(super::text::describe(job)));
-        Self { message, answer: reason.answer.clone(), jobs: 1, example }
+        Self { message, answer: reason.answer.as_deref().map(String::from), jobs: 1, example }
     }
 }
 

@@ -14,7 +14,7 @@ pub use kind::Kind;
 use record::Record;
 
 use crate::host::{self, Handle};
-use crate::value::{Name, Outcome, Runtime, Value};
+use crate::value::{Given, Outcome, Runtime, Value};
 
 /// The variables that [`bind`] sets.
 pub const VARIABLES: &[&str] =
@@ -34,13 +34,13 @@ pub fn bind(runtime: &mut Runtime) -> Outcome<()> {
     let resource_params = resource_params.unwrap_or_else(|| runtime.value_of(&runtime.job.resource_params.clone()))?;
     let invocation = host::offered_variable(runtime, "workflow_invocation_uuid").transpose()?.unwrap_or_default();
 
-    runtime.set_variable(&const { Name::fixed("tool") }, tool);
-    runtime.set_variable(&const { Name::fixed("user") }, user);
-    runtime.set_variable(&const { Name::fixed("job") }, job);
-    runtime.set_variable(&const { Name::fixed("app") }, app);
-    runtime.set_variable(&const { Name::fixed("job_wrapper") }, job_wrapper);
-    runtime.set_variable(&const { Name::fixed("resource_params") }, resource_params);
-    runtime.set_variable(&const { Name::fixed("workflow_invocation_uuid") }, invocation);
+    runtime.set_variable(Given::Tool, tool);
+    runtime.set_variable(Given::User, user);
+    runtime.set_variable(Given::Job, job);
+    runtime.set_variable(Given::App, app);
+    runtime.set_variable(Given::JobWrapper, job_wrapper);
+    runtime.set_variable(Given::ResourceParams, resource_params);
+    runtime.set_variable(Given::Invocation, invocation);
     Ok(())
 }
 

@@ -157,13 +157,13 @@ fn row(line: &'static str) -> Option<Model> {
     let mut cells = line.split('|').map(str::trim).map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
     let (name, mem, target) = (cells.next()??, cells.next()??.parse().ok()?, cells.next()??);
     Some(Model {
-        name: Str::new_static(name),
+        name: Str::from(name),
         vendor: Some(if target.starts_with("gfx") { Vendor::Amd } else { Vendor::Nvidia }),
         mem: Some(mem),
         compute: Capability::parse(target),
         reported_mib: cells.next()?.and_then(|cell| cell.parse().ok()),
-        driver_name: cells.next()?.map(Str::new_static),
-        google_name: cells.next()?.map(Str::new_static),
+        driver_name: cells.next()?.map(Str::from),
+        google_name: cells.next()?.map(Str::from),
         aliases: Vec::new(),
         parsed: ModelName { mem: Some(mem), ..ModelName::parse(name) },
     })

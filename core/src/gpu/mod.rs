@@ -65,5 +65,5 @@ pub(crate) fn number(number: f64) -> Data {
 }
 
 pub(crate) fn warning(code: &'static str, message: String) -> Warning {
-    Warning { code: Str::new_static(code), message }
+    Warning { code: Str::from(code), message }
 }

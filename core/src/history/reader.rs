@@ -84,7 +84,7 @@ fn locate(file: Option<&FileSummary>, line: u64, refusal: Refusal) -> Diagnostic
     Diagnostic {
         code: "unreadable-history".into(),
         severity: Severity::Error,
-        place: Place { file, line, column: 1, end_line: line, end_column: 1 },
+        place: Place { file: file.into(), line, column: 1, end_line: line, end_column: 1 },
         message: refusal.message,
         help: Some(refusal.help),
         fix: None,

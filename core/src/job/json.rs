@@ -6,6 +6,7 @@ use alloc::borrow::Cow;
 use core::ops::Range;
 
 use super::error::{JobError, Read, Step};
+use crate::bytes::plain_in_json;
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
@@ -198,6 +199,14 @@ impl<'a> Json<'a> {
 
     fn number(&mut self) -> Read<Data> {
         let (start, mut is_whole) = (self.at, true);
+        // Eighteen digits cannot overflow.
+        let digits = self.text.as_bytes()[start..].iter().take(18).take_while(|byte| byte.is_ascii_digit());
+        let (count, whole) =
+            digits.fold((0, 0), |(count, whole), digit| (count + 1, whole * 10 + i64::from(digit - b'0')));
+        if count > 0 && matches!(self.text.as_bytes().get(start + count), Some(b',' | b'}' | b']')) {
+            self.at += count;
+            return Ok(Data::Int(whole));
+        }
         while let Some(byte) = self.text.as_bytes().get(self.at) {
             match byte {
                 b'0'..=b'9' | b'-' => {}
@@ -221,32 +230,33 @@ impl<'a> Json<'a> {
         if !self.eat(b'"') {
             return Err(self.syntax("text in double quotes"));
         }
-        let mut text = Cow::Borrowed(self.plain_run());
+        let plain = self.plain_run();
+        if self.text.as_bytes().get(self.at) != Some(&b'"') {
+            return self.escaped_string(plain.into()).map(Cow::Owned);
+        }
+        self.at += 1;
+        Ok(plain.into())
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self, mut text: String) -> Read<String> {
         loop {
             match self.text.as_bytes().get(self.at) {
                 Some(b'"') => break,
-                Some(b'\\') => text.to_mut().push(self.escape()?),
+                Some(b'\\') => text.push(self.escape()?),
                 _ => return Err(self.syntax("a closing `\"`")),
             }
-            text.to_mut().push_str(self.plain_run());
+            text.push_str(self.plain_run());
         }
         self.at += 1;
         Ok(text)
     }
 
-    /// Passes over text up to a quote, a backslash or a control character, eight bytes at a time.
+    /// Passes over text up to a quote, a backslash or a control character.
+    #[inline]
     fn plain_run(&mut self) -> &'a str {
-        const ONES: u64 = u64::MAX / 255;
-        let (start, bytes) = (self.at, self.text.as_bytes());
-        let below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES << 7);
-        while let Some(word) = bytes[self.at..].first_chunk().copied().map(u64::from_le_bytes) {
-            let stops = below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1) | below(word, 0x20);
-            self.at += stops.trailing_zeros() as usize / 8;
-            if stops != 0 {
-                return self.text_since(start);
-            }
-        }
-        self.at += bytes[self.at..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count();
+        let start = self.at;
+        self.at += plain_in_json(&self.text.as_bytes()[start..]);
         self.text_since(start)
     }
 

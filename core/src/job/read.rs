@@ -208,7 +208,7 @@ fn requirements(json: &mut Json) -> Read<Vec<(Str, f64)>> {
             _ => |text| Ok(quantity::size(text, MIB)? / MIB),
         };
         if !json.eat_null() {
-            found.push((Str::new_static(name), float(json, from_text)?));
+            found.push((Str::from(*name), float(json, from_text)?));
         }
         Ok(())
     })?;

@@ -94,7 +94,7 @@ fn held(held: &Held) -> Data {
 
 fn record<const N: usize>(fields: [(&'static str, Data); N]) -> Data {
     let fields = Vec::from(fields).into_iter().filter(|(_, value)| *value != Data::Null);
-    Data::Map(fields.map(|(key, value)| (Str::new_static(key), value)).collect())
+    Data::Map(fields.map(|(key, value)| (Str::from(key), value)).collect())
 }
 
 /// A tool with nothing but an id, or a user with nothing but an email, is written as that text.

@@ -158,7 +158,7 @@ fn expression(value: &Expr) -> Term {
         }
         ExprKind::Compare { left, rest } => {
             // Each operand is read once, so that nested comparisons do not multiply.
-            let held = |index: usize| smol_str::format_smolstr!("(operand {} {index})", value.range.start);
+            let held = |index: usize| Str::from(format!("(operand {} {index})", value.range.start));
             let mut terms = vec![expression(left).assigned_to(&held(0))];
             for (index, (comparison, right)) in rest.iter().enumerate() {
                 let operands = Box::new([Term::Name(held(index)), expression(right).assigned_to(&held(index + 1))]);

@@ -73,7 +73,7 @@ fn dump_with(entity: &Entity, is_shared: &dyn Fn(&Name) -> bool) -> Data {
     keys.extend(scheduling(if entity.offered.all().is_empty() { &entity.tags } else { &entity.offered }));
     keys.extend(list("rules", entity.rules().iter().map(dump_rule).collect()));
     let extras = entity.extras.entries().iter().map(|(name, it)| (name.text().clone(), it.form.unevaluated()));
-    Data::map(keys.into_iter().map(|(key, value)| (Str::new_static(key), value)).chain(extras))
+    Data::map(keys.into_iter().map(|(key, value)| (Str::from(key), value)).chain(extras))
 }
 
 type Keyed = Option<(&'static str, Data)>;

@@ -2,7 +2,7 @@
 
 use core::ops::{Index, IndexMut};
 
-use super::setting::overlay;
+use super::table::update;
 use super::{Env, Field, Id, Kind, Origin, Setting, Table, Tag, Tags};
 use crate::data::Data;
 use crate::prelude::*;
@@ -138,7 +138,7 @@ impl Entity {
 
     /// Roughly the work and the items that making a merger like this one takes.
     pub fn weight(&self) -> usize {
-        let tables = [&self.params, &self.resubmit, &self.context].map(|table| table.entries().len());
+        let tables = [&self.params, &self.resubmit, &self.context].map(Table::weight);
         let tags = self.tags.all().len() + self.offered.all().len();
         tables.iter().sum::<usize>() + self.env.items().len() + self.rules().len() + tags + tags * tags / 16 + 16
     }
@@ -150,6 +150,14 @@ impl Entity {
             merged.offered = self.offered.over(&parent.offered);
         }
         merged
+    }
+
+    /// For an entity that is kept: see [`Table::settle`].
+    pub fn settled(mut self) -> Self {
+        [&mut self.params, &mut self.resubmit, &mut self.context, &mut self.machine]
+            .into_iter()
+            .for_each(Table::settle);
+        self
     }
 
     /// What `self.inherit(self)` gives, which only settles any tag that code has put in two lists.
@@ -205,7 +213,12 @@ impl Entity {
         match (self.rules(), parent.rules()) {
             ([], _) => parent.rules.clone(),
             (own, inherited) if inherited.is_empty() || core::ptr::eq(own, inherited) => self.rules.clone(),
-            (own, inherited) => Some(overlay(own, inherited, merge_rule).into()),
+            (own, inherited) => {
+                let mut merged = Vec::with_capacity(own.len() + inherited.len());
+                merged.extend_from_slice(inherited);
+                update(&mut merged, own, merge_rule);
+                Some(merged.into())
+            }
         }
     }
 }

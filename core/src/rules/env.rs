@@ -75,7 +75,7 @@ impl Env {
             merged.push(position.and_then(|position| unused[position].take()).unwrap_or(item).clone());
         }
         merged.extend(unused.into_iter().flatten().cloned());
-        merged.into_iter().collect()
+        Self(Some(merged.into()))
     }
 }
 

@@ -21,7 +21,7 @@ impl Entry {
     pub fn inherit(&self, parent: &Entry) -> Entry {
         let is_own = |definition: &&Rc<Definition>| self.lineage.iter().any(|own| Rc::ptr_eq(own, definition));
         let lineage = parent.lineage.iter().filter(|it| !is_own(it)).chain(self.lineage.iter()).cloned().collect();
-        Entry { key: self.key.clone(), entity: Rc::new(self.entity.inherit(&parent.entity)), lineage }
+        Entry { key: self.key.clone(), entity: Rc::new(self.entity.inherit(&parent.entity).settled()), lineage }
     }
 
     fn parent_key(&self) -> Option<&str> {

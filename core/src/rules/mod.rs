@@ -12,6 +12,7 @@ pub mod machine;
 mod read_entry;
 mod read_file;
 mod setting;
+mod table;
 mod tags;
 
 pub use dump::dump_entity;
@@ -21,7 +22,8 @@ pub use field::{Field, Kind, Resource, Shape};
 pub use id::Id;
 pub use layer::{Entries, Entry};
 pub use read_file::{Definition, GLOBAL_KEYS, Globals, RuleFile};
-pub use setting::{Form, Origin, Setting, Table};
+pub use setting::{Form, Origin, Setting};
+pub use table::Table;
 pub use tags::{Clash, MOST_TAGS, Tag, TagBits, TagType, Tags};
 
 use self::index::PatternIndex;
@@ -50,6 +52,7 @@ pub struct RuleSet {
     machines: machine::Machines,
     compiler: Compiler,
     pub(crate) mapper: core::cell::OnceCell<Rc<crate::decide::objects::Mapper>>,
+    pub(crate) selections: crate::decide::Selections,
     /// Spent so far of [`limits::INHERITED`].
     merged: usize,
 }
@@ -202,6 +205,7 @@ impl RuleSet {
             context: file.globals.context.over(&earlier.context),
             resource_pool_store: file.globals.resource_pool_store.clone().or(earlier.resource_pool_store),
         };
+        self.globals.context.settle();
         for kind in Kind::SECTIONS {
             let written = file.definitions.iter().filter(|definition| definition.entity.kind == kind);
             let mut layering = Layering { problems: &mut self.problems, merged: &mut self.merged };

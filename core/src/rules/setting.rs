@@ -7,7 +7,7 @@ use crate::prelude::*;
 use crate::script::{Code, Language, Mode};
 use crate::source::Span;
 use crate::source::yaml::{Content, Node};
-use crate::value::{Dict, Key, Name, Value};
+use crate::value::{Dict, Key, Value};
 
 pub struct Setting {
     /// As written: an expression is still its text. Never handed to rule code without being copied.
@@ -156,69 +156,4 @@ fn key_of(node: &Node) -> Key {
         Some(scalar) => crate::script::ops::key(&mut Default::default(), &value_of_data(scalar))
             .unwrap_or_else(|_| Key::text(node.key_text())),
     }
-}
-
-/// Settings by name, in order: `params`, `context` and `resubmit`. Cloning shares them.
-#[derive(Clone, Default)]
-pub struct Table(Option<Rc<[Named]>>);
-
-type Named = (Name, Rc<Setting>);
-
-impl Table {
-    pub fn entries(&self) -> &[(Name, Rc<Setting>)] {
-        self.0.as_deref().unwrap_or_default()
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Rc<Setting>> {
-        self.entries().iter().find(|(name, _)| **name == *key).map(|(_, setting)| setting)
-    }
-
-    /// False while nothing has set or merged it; rule code may then see `None`.
-    pub fn is_set(&self) -> bool {
-        self.0.is_some()
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        core::ptr::eq(self.entries(), other.entries())
-    }
-
-    /// `parent`'s entries in their order, replaced by this table's or followed by them.
-    pub fn over(&self, parent: &Self) -> Self {
-        match (self.entries(), parent.entries()) {
-            ([], _) if parent.is_set() => parent.clone(),
-            (_, []) => self.clone(),
-            _ if self.is_same(parent) => self.clone(),
-            (own, inherited) => overlay(own, inherited, |own, _| own.clone()).into_iter().collect(),
-        }
-    }
-}
-
-impl FromIterator<(Name, Rc<Setting>)> for Table {
-    fn from_iter<I: IntoIterator<Item = (Name, Rc<Setting>)>>(entries: I) -> Self {
-        Self(Some(entries.into_iter().collect()))
-    }
-}
-
-/// Python's `dict.update`, where `merge` settles a key that both have.
-pub(super) fn overlay<T: Clone>(
-    own: &[(Name, T)],
-    inherited: &[(Name, T)],
-    merge: impl Fn(&T, &T) -> T,
-) -> Vec<(Name, T)> {
-    const WORTH_AN_INDEX: usize = 4096;
-    let index: Option<OrderedMap<&Name, ()>> = (own.len().saturating_mul(inherited.len()) > WORTH_AN_INDEX)
-        .then(|| inherited.iter().map(|(name, _)| (name, ())).collect());
-    let mut merged = Vec::with_capacity(own.len() + inherited.len());
-    merged.extend_from_slice(inherited);
-    for (name, item) in own {
-        let position = match &index {
-            Some(index) => index.get_index_of(name),
-            None => inherited.iter().position(|(other, _)| other == name),
-        };
-        match position {
-            Some(position) => merged[position].1 = merge(item, &inherited[position].1),
-            None => merged.push((name.clone(), item.clone())),
-        }
-    }
-    merged
 }

@@ -76,7 +76,7 @@ pub struct TagBits {
 
 impl TagBits {
     pub fn of(tags: &Tags) -> Self {
-        let add = |bits: u64, tag: &Tag| bits | 1 << (tag.name.hash_code() % 64);
+        let add = |bits: u64, tag: &Tag| bits | tag.name.bit();
         let required = tags.of_type(TagType::Require).fold(0, add);
         Self { count: tags.all().len(), all: tags.all().iter().fold(0, add), required }
     }

@@ -5,10 +5,7 @@ use crate::galaxy::helpers;
 use crate::host;
 use crate::prelude::*;
 use crate::source::did_you_mean;
-use crate::value::{Name, Outcome, Raised, Runtime, Value, exceptions};
-
-const HELPERS: Name = Name::fixed("helpers");
-const INPUT_SIZE: Name = Name::fixed("input_size");
+use crate::value::{Given, Name, Outcome, Raised, Runtime, Value, exceptions};
 
 /// Set for every block, over any context variable of the same name.
 pub const RESERVED: &[&str] = &["helpers", "input_size"];
@@ -36,8 +33,31 @@ pub const LOADER_GLOBALS: &[&str] = &[
     "__name__",
 ];
 
-pub fn resolve(runtime: &mut Runtime, name: &Name) -> Outcome {
-    match lookup(runtime, name)? {
+/// What can be told of a name before any decision.
+#[derive(Default)]
+pub enum Known {
+    #[default]
+    Nothing,
+    Helpers,
+    InputSize,
+    Given(Given),
+    /// Unless a context hides it.
+    Builtin(Value),
+}
+
+impl Known {
+    pub fn of(name: &str) -> Self {
+        match name {
+            "helpers" => Self::Helpers,
+            "input_size" => Self::InputSize,
+            _ if let Some(given) = Given::named(name) => Self::Given(given),
+            _ => builtins::lookup(name).map_or(Self::Nothing, Self::Builtin),
+        }
+    }
+}
+
+pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
+    match lookup(runtime, name, known)? {
         Some(value) => Ok(value),
         None => Err(undefined(runtime, name)),
     }
@@ -45,19 +65,21 @@ pub fn resolve(runtime: &mut Runtime, name: &Name) -> Outcome {
 
 /// As [`resolve`], with `None` for a name that is not defined.
 #[inline]
-pub fn lookup(runtime: &mut Runtime, name: &Name) -> Outcome<Option<Value>> {
-    if *name == HELPERS {
-        return Ok(Some(Value::Module(&helpers::MODULE)));
-    }
-    if *name == INPUT_SIZE {
-        return crate::galaxy::input_size(runtime).map(|size| Some(size.into()));
-    }
-    match runtime.variable(name)? {
-        Some(value) => Ok(Some(value)),
-        None => global(runtime, name).transpose(),
+pub fn lookup(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome<Option<Value>> {
+    let given = match known {
+        Known::Helpers => return Ok(Some(Value::Module(&helpers::MODULE))),
+        Known::InputSize => return crate::galaxy::input_size(runtime).map(|size| Some(size.into())),
+        Known::Given(given) => Some(*given),
+        Known::Builtin(_) | Known::Nothing => None,
+    };
+    match (runtime.variable(name, given)?, known) {
+        (Some(value), _) => Ok(Some(value)),
+        (None, Known::Builtin(builtin)) => Ok(Some(builtin.clone())),
+        (None, _) => global(runtime, name).transpose(),
     }
 }
 
+#[inline(never)]
 fn global(runtime: &mut Runtime, name: &str) -> Option<Outcome> {
     let member = |runtime: &mut Runtime, module: &str| match modules::find(module) {
         Some(own) => own.member(runtime, name).ok_or_else(|| Raised::unsupported(&format!("`{module}.{name}`"))),
@@ -70,20 +92,18 @@ fn global(runtime: &mut Runtime, name: &str) -> Option<Outcome> {
         "Entity" => member(runtime, "tpv.core.entities"),
         "__name__" => Ok("tpv.core.loader".into()),
         "open" => host::root(runtime, name),
-        _ => match builtins::lookup(name) {
-            Some(builtin) => Ok(builtin),
-            None if LOADER_GLOBALS.contains(&name) => member(runtime, "tpv.core.loader"),
-            None => return None,
-        },
+        _ if LOADER_GLOBALS.contains(&name) => member(runtime, "tpv.core.loader"),
+        _ => return None,
     })
 }
 
 #[cold]
 fn undefined(runtime: &mut Runtime, name: &Name) -> Raised {
-    if let Err(limit) = runtime.step(runtime.variable_names().count()) {
-        return limit;
-    }
-    let variables = runtime.variable_names().map(|variable| &**variable);
+    let variables = match runtime.variable_names() {
+        Ok(variables) => variables,
+        Err(limit) => return limit,
+    };
+    let variables = variables.iter().map(|variable| &**variable);
     let fixed = RESERVED.iter().copied().chain(["log"]).chain(builtins::names());
     let help = did_you_mean(name, variables.chain(fixed.map(|name| -> &str { name })));
     let is_module = modules::find(name).is_some() || matches!(&**name, "os" | "sys" | "time");

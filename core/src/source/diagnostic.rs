@@ -63,7 +63,7 @@ impl Problem {
         let fix = self.fix.filter(|(_, edits)| edits.iter().all(|(span, _)| sources.is_verbatim(*span)));
         let edit = |(span, text)| Edit { place: sources.place(span), text };
         Diagnostic {
-            code: Str::new_static(self.code),
+            code: Str::from(self.code),
             severity: self.severity,
             place: sources.place(self.span),
             message: self.message,

@@ -40,7 +40,7 @@ impl Span {
 /// just past the last character.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
-    pub file: Str,
+    pub file: String,
     pub line: u32,
     pub column: u32,
     pub end_line: u32,
@@ -136,7 +136,7 @@ impl SourceFile {
         let (line, column, _) = self.position(bytes.start as u32, false);
         let (end_line, end_column, _) = self.position(bytes.end as u32, true);
         let (end_line, end_column) = (end_line, end_column).max((line, column));
-        Place { file: self.name.clone(), line, column, end_line, end_column }
+        Place { file: self.name.to_string(), line, column, end_line, end_column }
     }
 
     fn written_lines(&self) -> &Lined {

@@ -11,6 +11,7 @@ mod name;
 mod object;
 mod raised;
 mod runtime;
+mod variables;
 
 use core::any::Any;
 use core::cell::RefCell;
@@ -18,16 +19,19 @@ use core::cell::RefCell;
 pub use args::Args;
 pub use class::{Class, Function, Module, NativeFn};
 pub use dict::{Dict, DictKind, Entries, Key, Set};
-pub use name::Name;
+pub use name::{Name, hash_text};
 pub use object::{Object, Operator};
 pub use raised::{Exception, Outcome, Raised};
 pub use runtime::{Observation, Runtime, Warning};
+pub use variables::Given;
 
 use crate::prelude::*;
 
 pub type List = RefCell<Vec<Value>>;
 
+// With a whole word for the tag, a value is moved word by word.
 #[derive(Clone, Default)]
+#[repr(usize)]
 pub enum Value {
     #[default]
     None,
@@ -49,6 +53,10 @@ pub enum Value {
 impl Value {
     pub fn is_none(&self) -> bool {
         matches!(self, Self::None)
+    }
+
+    pub fn is_container(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Tuple(_) | Self::Dict(_) | Self::Set(_))
     }
 
     pub fn as_str(&self) -> Option<&str> {

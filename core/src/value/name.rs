@@ -19,10 +19,6 @@ impl Name {
         Self { hash: hash_text(&text), text }
     }
 
-    pub const fn fixed(text: &'static str) -> Self {
-        Self { hash: hash_text(text), text: Str::new_static(text) }
-    }
-
     pub fn text(&self) -> &Str {
         &self.text
     }
@@ -31,29 +27,26 @@ impl Name {
         self.hash
     }
 
+    /// One bit of 64, for sets of names that can only say for sure that a name is not among them.
+    pub fn bit(&self) -> u64 {
+        1 << (self.hash % 64)
+    }
+
     pub(super) fn with_hash(text: Str, hash: u64) -> Self {
         Self { hash, text }
     }
 }
 
-/// The one hash of text, usable in constants and equal on every target.
-pub(super) const fn hash_text(text: &str) -> u64 {
-    const fn mix(state: u64, word: u64) -> u64 {
+/// The one hash of text, equal on every target.
+pub fn hash_text(text: &str) -> u64 {
+    let mix = |state: u64, word: u64| {
         let product = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         product ^ (product >> 32)
-    }
-    let mut rest = text.as_bytes();
-    let mut state = rest.len() as u64;
-    while let Some((word, tail)) = rest.split_first_chunk::<8>() {
-        state = mix(state, u64::from_le_bytes(*word));
-        rest = tail;
-    }
-    let mut last = 0;
-    while let [byte, tail @ ..] = rest {
-        last = last << 8 | *byte as u64;
-        rest = tail;
-    }
-    mix(mix(state, last), 0)
+    };
+    let bytes = text.as_bytes();
+    let state =
+        bytes.as_chunks().0.iter().fold(bytes.len() as u64, |state, word| mix(state, u64::from_le_bytes(*word)));
+    mix(mix(state, crate::bytes::last_word(bytes)), 0)
 }
 
 impl Deref for Name {

@@ -6,6 +6,7 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::variables::Variables;
 use super::{Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Value};
 use crate::data::Data;
 use crate::job::Job;
@@ -40,31 +41,33 @@ pub struct Runtime {
     pub host: crate::host::Link,
     /// The patterns that `re` has compiled, with their flags.
     pub(crate) patterns: OrderedMap<(Name, u32), Rc<crate::pattern::Pattern>>,
-    variables: OrderedMap<Name, Variable>,
-    has_replaced_shared: bool,
+    pub(super) variables: Variables,
     steps: u64,
     bytes: u64,
     depth: u32,
     heap: Vec<Value>,
 }
 
-enum Variable {
-    Own(Value),
-    /// Belongs to the loaded rules, so code gets a copy of it.
-    Shared(Value),
-    /// Made into a value only if code reads it.
-    Data(Data),
-}
-
+/// What is charged for a value in a container, and for the container, whatever they take on this target.
+const ITEM_BYTES: usize = 24;
 const OVERHEAD: usize = 64;
 
 impl Runtime {
     pub fn for_job(job: Rc<Job>) -> Self {
-        let mut runtime = Self::default();
-        runtime.job = job;
-        runtime.variables.reserve(96);
-        runtime.heap.reserve(128);
-        runtime
+        Self {
+            job,
+            now: None,
+            random: None,
+            warnings: Vec::new(),
+            observations: None,
+            host: Default::default(),
+            patterns: OrderedMap::default(),
+            variables: Variables::default(),
+            steps: 0,
+            bytes: 0,
+            depth: 0,
+            heap: Vec::with_capacity(128),
+        }
     }
 }
 
@@ -89,7 +92,7 @@ impl Runtime {
     /// Charges for `count` more items in a container.
     #[inline]
     pub fn allocate_items(&mut self, count: usize) -> Outcome<()> {
-        self.allocate(count.saturating_mul(size_of::<Value>()))
+        self.allocate(count.saturating_mul(ITEM_BYTES))
     }
 
     /// Refuses, before they are made, `count` items that [`Runtime::list`] or its like would then charge too much for.
@@ -118,7 +121,7 @@ impl Runtime {
 
     pub fn warn(&mut self, code: &'static str, message: String) {
         const MOST: usize = 100;
-        let warning = Warning { code: Str::new_static(code), message };
+        let warning = Warning { code: Str::from(code), message };
         if self.warnings.len() < MOST && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
@@ -176,13 +179,13 @@ impl Runtime {
     }
 
     pub fn shared_object(&mut self, object: Rc<dyn Object>) -> Outcome {
-        self.keep(size_of_val(&*object) / size_of::<Value>(), Value::Object(object))
+        self.keep(size_of_val(&*object) / ITEM_BYTES, Value::Object(object))
     }
 
     #[inline]
     fn keep(&mut self, items: usize, value: Value) -> Outcome {
         self.heap.push(value.clone());
-        self.allocate(items.saturating_mul(size_of::<Value>()).saturating_add(OVERHEAD))?;
+        self.allocate(items.saturating_mul(ITEM_BYTES).saturating_add(OVERHEAD))?;
         Ok(value)
     }
 
@@ -199,9 +202,11 @@ impl Runtime {
                 self.list(items)?
             }
             Data::Map(entries) => {
-                let entries = entries.iter().map(|(key, value)| Ok((Key::text(key.clone()), self.value_of(value)?)));
-                let entries = entries.collect::<Outcome<_>>()?;
-                self.dict(entries)?
+                let mut made = Entries::with_capacity_and_hasher(entries.len(), Default::default());
+                for (key, value) in entries.iter() {
+                    made.insert(Key::text(key.clone()), self.value_of(value)?);
+                }
+                self.dict(made)?
             }
         })
     }
@@ -209,10 +214,7 @@ impl Runtime {
     /// Copies lists, dicts and sets at every level. Other values are shared.
     #[inline]
     pub fn deep_copy(&mut self, value: &Value) -> Outcome {
-        match value {
-            Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Set(_) => self.copy_container(value),
-            _ => Ok(value.clone()),
-        }
+        if value.is_container() { self.copy_container(value) } else { Ok(value.clone()) }
     }
 
     fn copy_container(&mut self, value: &Value) -> Outcome {
@@ -235,61 +237,25 @@ impl Runtime {
     }
 }
 
-/// Variables: TPV's evaluation context.
 impl Runtime {
-    #[inline]
-    pub fn variable(&mut self, name: &Name) -> Outcome<Option<Value>> {
-        let copy = match self.variables.get(name) {
-            None => return Ok(None),
-            Some(Variable::Shared(value @ (Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Set(_)))) => {
-                self.copy_container(&value.clone())?
-            }
-            Some(Variable::Own(value) | Variable::Shared(value)) => return Ok(Some(value.clone())),
-            Some(Variable::Data(data)) => self.value_of(&data.clone())?,
-        };
-        self.set_variable(name, copy.clone());
-        Ok(Some(copy))
-    }
-
-    pub fn share_data(&mut self, name: &Name, data: Data) {
-        self.replace_variable(name, Variable::Data(data));
-    }
-
-    pub fn set_variable(&mut self, name: &Name, value: Value) {
-        self.replace_variable(name, Variable::Own(value));
-    }
-
-    fn replace_variable(&mut self, name: &Name, variable: Variable) {
-        self.has_replaced_shared |= matches!(self.variables.insert(name.clone(), variable), Some(Variable::Shared(_)));
-    }
-
-    /// Sets a variable to a value that code must not change in place.
-    pub fn share_variable(&mut self, name: &Name, value: &Value) {
-        self.variables.insert(name.clone(), Variable::Shared(value.clone()));
-    }
-
-    /// Whether every shared variable is still as it was shared, since this was last asked.
-    pub fn has_kept_shared_variables(&mut self) -> bool {
-        !core::mem::take(&mut self.has_replaced_shared)
-    }
-
-    pub fn variable_names(&self) -> impl Iterator<Item = &Name> {
-        self.variables.keys()
-    }
-
     /// The job's answer for a call, host attribute or assignment written with this dotted name.
+    #[inline]
     pub fn answer(&mut self, name: &str) -> Outcome<Option<Value>> {
         let Some((_, answer)) = self.job.answers.iter().find(|(key, _)| key == name) else { return Ok(None) };
-        let answer = answer.clone();
+        self.value_of_answer(name, &answer.clone()).map(Some)
+    }
+
+    #[inline(never)]
+    fn value_of_answer(&mut self, name: &str, answer: &Data) -> Outcome {
         let Some(members) = answer.get("$set").and_then(Data::as_list) else {
-            return self.value_of(&answer).map(Some);
+            return self.value_of(answer);
         };
         let members = members.iter().map(|member| match member {
             Data::Str(text) => Ok((Key::text(text.clone()), ())),
             Data::Int(number) => Ok((Key::int(*number), ())),
             _ => Err(Raised::type_error(format!("the `$set` that answers `{name}` may hold only text and integers"))),
         });
-        self.set(members.collect::<Outcome<_>>()?, false).map(Some)
+        self.set(members.collect::<Outcome<_>>()?, false)
     }
 }
 
@@ -297,7 +263,7 @@ impl Drop for Runtime {
     /// Emptying what can change breaks every cycle. What is left can only refer to older values, so freeing the
     /// newest first never recurses.
     fn drop(&mut self) {
-        self.variables.clear();
+        self.variables = Variables::default();
         self.observations = None;
         self.host = crate::host::Link::default();
         for value in &self.heap {

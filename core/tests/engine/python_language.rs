@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use allot_core::job::Job;
 use allot_core::script::{Mode, ops, python};
-use allot_core::value::{Name, Runtime};
+use allot_core::value::Runtime;
 
 /// The result's `repr`; or the error's class, and the text that it points at.
 fn run_in(runtime: &mut Runtime, code: &str, mode: Mode) -> Result<String, (String, String)> {
@@ -42,7 +42,7 @@ fn errors_point_at_their_cause() {
 #[test]
 fn a_block_keeps_its_variables_to_itself() {
     let runtime = &mut Runtime::default();
-    runtime.set_variable(&Name::new("cores"), 4.into());
+    runtime.set_variable(allot_core::value::Given::Cores, 4.into());
     let code = "cores += 1\ndef f():\n  global other\n  other = cores\nf()\nother";
     assert_eq!(run_in(runtime, code, Mode::Expression).unwrap(), "5");
     assert_eq!(run_in(runtime, "cores, 'other' in locals()", Mode::Expression).unwrap(), "(4, False)");

@@ -73,7 +73,7 @@ impl Author {
             };
             entries.push((name, setting));
         }
-        Ok(entries.into_iter().collect())
+        Ok(entries.into())
     }
 
     pub(super) fn env(self, runtime: &mut Runtime, live: &Value, before: &Env) -> Outcome<Env> {

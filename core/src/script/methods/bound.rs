@@ -3,7 +3,7 @@
 use crate::prelude::*;
 use crate::script::builtins::classes;
 use crate::script::ops;
-use crate::value::{Args, Class, Name, Object, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Class, Object, Outcome, Raised, Runtime, Value, hash_text};
 
 pub struct Bound {
     pub receiver: Value,
@@ -43,10 +43,10 @@ impl Object for Bound {
             Value::Tuple(items) if !items.is_empty() => items.as_ptr().addr() as u64,
             Value::Object(object) => Rc::as_ptr(object).addr() as u64,
             Value::Exception(exception) => Rc::as_ptr(exception).addr() as u64,
-            Value::Str(text) => Name::new(text.clone()).hash_code(),
+            Value::Str(text) => hash_text(text),
             other => other.as_f64().map_or(0, f64::to_bits),
         };
-        Some(Name::fixed(self.name).hash_code() ^ receiver)
+        Some(hash_text(self.name) ^ receiver)
     }
 
     fn size(&self) -> usize {
@@ -95,7 +95,7 @@ impl Object for Unbound {
     }
 
     fn hash_code(&self) -> Option<u64> {
-        Some(Name::fixed(self.name).hash_code())
+        Some(hash_text(self.name))
     }
 
     fn repr(&self, _: &mut Runtime) -> Outcome<String> {

@@ -64,10 +64,8 @@ pub fn test(text: &str, method: &str) -> Option<bool> {
 
 /// The methods that change letter case.
 pub fn recase(text: &str, method: &str) -> Option<Str> {
-    use smol_str::StrExt;
     Some(match method {
-        "lower" | "casefold" if text.is_ascii() => text.to_ascii_lowercase_smolstr(),
-        "upper" if text.is_ascii() => text.to_ascii_uppercase_smolstr(),
+        "casefold" if text.is_ascii() => text.to_lowercase().into(),
         "lower" => text.to_lowercase().into(),
         "upper" => text.to_uppercase().into(),
         "casefold" => {

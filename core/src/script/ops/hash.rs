@@ -2,7 +2,7 @@
 
 use super::{scan, type_name};
 use crate::prelude::*;
-use crate::value::{Key, Name, Outcome, Raised, Runtime, Set, Value};
+use crate::value::{Key, Outcome, Raised, Runtime, Set, Value, hash_text};
 
 #[inline]
 pub fn key(rt: &mut Runtime, value: &Value) -> Outcome<Key> {
@@ -45,9 +45,9 @@ fn hash(rt: &mut Runtime, value: &Value) -> Outcome<u64> {
             rt.nested(|rt| items.iter().try_fold(7, |state, item| Ok(mix(state, hash(rt, item)?))))?
         }
         Value::Set(set) if set.frozen => hash_set(rt, set)?,
-        Value::Function(function) => Name::fixed(function.name).hash_code(),
-        Value::Class(class) => Name::fixed(class.name).hash_code(),
-        Value::Module(module) => Name::fixed(module.name).hash_code(),
+        Value::Function(function) => hash_text(function.name),
+        Value::Class(class) => hash_text(class.name),
+        Value::Module(module) => hash_text(module.name),
         Value::Exception(exception) => Rc::as_ptr(exception).addr() as u64,
         Value::Object(object) => match (object.hash_code(), object.as_builtin()) {
             (Some(code), _) => scan(rt, object.size()).map(|()| code)?,

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::ast::ParameterKind;
 use crate::prelude::*;
+use crate::script::names::Known;
 use crate::value::{Name, Operator, Value};
 
 /// A register, which holds a value in passing.
@@ -22,7 +23,9 @@ pub(super) enum Operand {
 /// One block, function or generator expression.
 #[derive(Default)]
 pub(super) struct Code {
-    pub instructions: Vec<Instruction>,
+    pub instructions: Vec<Op>,
+    /// One for each instruction. They are kept apart, since a run that goes well needs none.
+    pub sites: Vec<Site>,
     /// The instruction that each label stands before.
     pub labels: Vec<u32>,
     pub constants: Vec<Value>,
@@ -49,6 +52,8 @@ pub(super) struct FunctionCode {
 pub(super) struct Variable {
     pub name: Name,
     pub scope: Scope,
+    /// For a global.
+    pub known: Known,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,8 +67,7 @@ pub(super) enum Scope {
     Free,
 }
 
-pub(super) struct Instruction {
-    pub op: Op,
+pub(super) struct Site {
     pub range: Range<u32>,
     /// Where an exception from here goes, and the register that takes it.
     pub handler: Option<(Label, Temp)>,
@@ -98,6 +102,7 @@ pub(super) enum Op {
         to: Temp,
         slot: Slot,
     },
+    /// Empties the register that it takes from.
     Store {
         slot: Slot,
         from: Operand,
@@ -161,6 +166,12 @@ pub(super) enum Op {
         to: Temp,
         cursor: u32,
         done: Label,
+    },
+    /// Skips an expression if the job answers for it.
+    Answer {
+        to: Temp,
+        name: Str,
+        skip: Label,
     },
     Return(Operand),
     /// What is sent back goes to `to`.
@@ -272,12 +283,6 @@ pub(super) enum DataOp {
 
 /// Instructions that may jump, raise, or run other code.
 pub(super) enum FlowOp {
-    /// Skips an expression if the job answers for it.
-    Answer {
-        to: Temp,
-        name: Str,
-        skip: Label,
-    },
     /// Goes past the making of a log message that nobody would read.
     UnlessHeard {
         logger: Operand,
@@ -357,6 +362,6 @@ pub(super) enum Test {
 impl Code {
     /// Whether any instruction assigns to the variable, which tells it from one that only keeps a built-in at hand.
     pub fn sets(&self, wanted: Slot) -> bool {
-        self.instructions.iter().any(|instruction| matches!(instruction.op, Op::Store { slot, .. } if slot == wanted))
+        self.instructions.iter().any(|op| matches!(op, Op::Store { slot, .. } if *slot == wanted))
     }
 }

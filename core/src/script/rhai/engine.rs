@@ -113,7 +113,9 @@ fn variable(run: &mut Run, name: &str, context: &EvalContext) -> Outcome<Option<
     match library::variable(&mut run.rt, &Name::new(name))? {
         Some(value) => to_dynamic(&mut run.rt, &value).map(Some),
         None if run.code.ast.iter_functions().any(|function| function.name == name) => Ok(None),
-        None => Err(library::undefined(&run.rt, name, context.scope().iter_raw().map(|(name, ..)| name))),
+        None => {
+            Err(library::undefined(&run.rt.variable_names()?, name, context.scope().iter_raw().map(|(name, ..)| name)))
+        }
     }
 }
 

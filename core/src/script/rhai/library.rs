@@ -44,8 +44,11 @@ fn class(name: &str) -> Option<&'static Class> {
 
 pub fn variable(rt: &mut Runtime, name: &Name) -> Outcome<Option<Value>> {
     // Python's builtins would hide a slip such as `type` or `input`.
-    let is_builtin = builtins::lookup(name).is_some() && rt.variable(name)?.is_none();
-    Ok(match if is_builtin { None } else { names::lookup(rt, name)? } {
+    let found = match names::Known::of(name) {
+        names::Known::Builtin(_) => rt.variable(name, None)?,
+        known => names::lookup(rt, name, &known)?,
+    };
+    Ok(match found {
         None if is_given_variable(name) => {
             Some(class(name).map(Value::Class).map_or_else(|| host::import(rt, name), Ok)?)
         }
@@ -54,13 +57,13 @@ pub fn variable(rt: &mut Runtime, name: &Name) -> Outcome<Option<Value>> {
 }
 
 #[cold]
-pub fn undefined<'a>(rt: &'a Runtime, name: &str, locals: impl Iterator<Item = &'a str>) -> Raised {
+pub fn undefined<'a>(variables: &'a [Name], name: &str, locals: impl Iterator<Item = &'a str>) -> Raised {
     let help = match name {
         "None" => Some("Rhai's nothing is `()`".into()),
         "True" | "False" => Some(format!("write `{}`", name.to_ascii_lowercase())),
         _ => did_you_mean(
             name,
-            rt.variable_names().map(|known| &**known).chain(locals).chain(names::RESERVED.iter().copied()),
+            variables.iter().map(|known| &**known).chain(locals).chain(names::RESERVED.iter().copied()),
         ),
     };
     Raised::new(&NAME_ERROR, format!("name '{name}' is not defined")).with_help(help)

@@ -92,7 +92,7 @@ impl Compiler {
         self.answerable = true;
         let written = (self.variant != Variant::Plain).then(|| name.dotted_name())??;
         let skip = self.label();
-        self.flow(FlowOp::Answer { to, name: written.into(), skip }, &name.range);
+        self.emit(Op::Answer { to, name: written.into(), skip }, &name.range);
         Some(skip)
     }
 

@@ -124,7 +124,10 @@ impl Compiler {
         if self.unit.scope(slot) == Scope::Loop {
             return Err(syntax_error("`:=` cannot set a comprehension's loop variable", target.range.clone()));
         }
-        self.expression(value, to).map(|()| self.emit(Op::Store { slot, from: Operand::Temp(to) }, &target.range))
+        self.expression(value, to)?;
+        let from = self.spare_copy(to);
+        self.emit(Op::Store { slot, from }, &target.range);
+        Ok(())
     }
 
     pub(super) fn yielding(

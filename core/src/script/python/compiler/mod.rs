@@ -9,10 +9,11 @@ use core::mem::replace;
 use core::ops::Range;
 
 use super::ast::{Stmt, StmtKind};
-use super::code::{Code, DataOp, FlowOp, Instruction, Label, Op, Operand, Scope, Slot, Temp, Variable};
+use super::code::{Code, DataOp, FlowOp, Label, Op, Operand, Scope, Site, Slot, Temp, Variable};
 use super::{Parsed, fault};
 use crate::prelude::*;
 use crate::script::Mode;
+use crate::script::names::Known;
 use crate::value::{Name, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -115,7 +116,8 @@ impl Unit {
     }
 
     fn add_variable(&mut self, name: &str, scope: Scope) -> Slot {
-        self.code.variables.push(Variable { name: Name::new(name), scope });
+        let known = if scope == Scope::Global { Known::of(name) } else { Known::Nothing };
+        self.code.variables.push(Variable { name: Name::new(name), scope, known });
         self.code.variables.len() as Slot - 1
     }
 
@@ -146,9 +148,10 @@ impl Unit {
 
 impl Compiler {
     fn emit(&mut self, op: Op, range: &Range<u32>) {
-        let optional = matches!(op, Op::Data(DataOp::Observe(_)) | Op::Flow(FlowOp::Answer { .. }));
+        let optional = matches!(op, Op::Data(DataOp::Observe(_)) | Op::Answer { .. });
         self.unit.weight += u32::from(!optional);
-        self.unit.code.instructions.push(Instruction { op, range: range.clone(), handler: self.unit.handler });
+        self.unit.code.instructions.push(op);
+        self.unit.code.sites.push(Site { range: range.clone(), handler: self.unit.handler });
     }
 
     fn data(&mut self, op: DataOp, range: &Range<u32>) {
@@ -198,6 +201,13 @@ impl Compiler {
 
     fn slot(&mut self, name: &str) -> Slot {
         self.unit.resolve(&mut self.outer, name, false)
+    }
+
+    /// For a store that must leave the value where it is.
+    fn spare_copy(&mut self, of: Temp) -> Operand {
+        let spare = self.temps(1);
+        self.copy(spare, Operand::Temp(of));
+        Operand::Temp(spare)
     }
 
     fn store(&mut self, name: &str, from: Operand, range: &Range<u32>) {

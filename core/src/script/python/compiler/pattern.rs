@@ -41,7 +41,10 @@ impl Compiler {
             if let Some(name) = repeated(captures.iter().map(|(name, _)| *name)) {
                 return Err(syntax_error(format!("the pattern sets `{}` twice", name.text), name.range.clone()));
             }
-            captures.into_iter().for_each(|(name, temp)| self.store(&name.text, Operand::Temp(temp), &name.range));
+            for (name, temp) in captures {
+                let from = self.spare_copy(temp);
+                self.store(&name.text, from, &name.range);
+            }
             self.unit.free_temp = value + 1;
             case.guard.iter().try_for_each(|guard| self.jump_if(guard, false, next))?;
             self.block(&case.body)?;

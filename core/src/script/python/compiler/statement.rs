@@ -71,7 +71,12 @@ impl Compiler {
         };
         self.expression(value, temp)?;
         answered.into_iter().for_each(|skip| self.place(skip));
-        targets.iter().try_for_each(|target| self.assign(target, Operand::Temp(temp)))
+        for (index, target) in targets.iter().enumerate() {
+            let from = if index + 1 < targets.len() { self.spare_copy(temp) } else { Operand::Temp(temp) };
+            self.assign(target, from)?;
+            self.unit.free_temp = temp + 1;
+        }
+        Ok(())
     }
 
     pub(super) fn assign(&mut self, target: &Expr, from: Operand) -> Parsed<()> {

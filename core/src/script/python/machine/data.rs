@@ -15,6 +15,7 @@ use crate::value::{Args, Class, Entries, Object, Observation, Outcome, Raised, R
 const MOST_OBSERVATIONS: usize = 100_000;
 
 impl Frame<'_> {
+    #[inline(never)]
     pub(super) fn data(&mut self, rt: &mut Runtime, op: &DataOp) -> Outcome<()> {
         let (to, outcome) = match op {
             DataOp::Build { to, container, first, count } => {
@@ -56,7 +57,7 @@ impl Frame<'_> {
                 return Ok(());
             }
             DataOp::Observe(value) => {
-                let (range, value) = (self.code.instructions[self.next - 1].range.clone(), self.get(*value).clone());
+                let (range, value) = (self.code.sites[self.next - 1].range.clone(), self.get(*value).clone());
                 let seen = rt.observations.iter_mut().filter(|seen| seen.len() < MOST_OBSERVATIONS);
                 seen.for_each(|seen| seen.push(Observation { range: range.clone(), value: value.clone() }));
                 return Ok(());

@@ -25,15 +25,9 @@ pub(super) fn hold(raised: Raised) -> Value {
 }
 
 impl Frame<'_> {
+    #[inline(never)]
     pub(super) fn flow(&mut self, rt: &mut Runtime, op: &FlowOp) -> Outcome<()> {
         match op {
-            FlowOp::Answer { to, name, skip } => {
-                if let Some(answer) = rt.answer(name)? {
-                    self.set(*to, answer);
-                    self.go_to(*skip);
-                }
-                Ok(())
-            }
             FlowOp::UnlessHeard { logger, level, target } => {
                 if logging::is_unheard(rt, self.get(*logger), *level) {
                     self.go_to(*target);

@@ -41,7 +41,7 @@ fn run_with(rt: &mut Runtime, code: &Code, prepare: impl FnOnce(&mut Runtime, &m
 }
 
 fn storage(code: &Code) -> (Vec<Held>, Vec<Value>) {
-    (vec![Held::Nothing; code.variables.len()], vec![Value::None; code.temps as usize])
+    (code.variables.iter().map(|_| Held::Nothing).collect(), (0..code.temps).map(|_| Value::None).collect())
 }
 
 struct Frame<'a> {
@@ -61,6 +61,15 @@ impl Frame<'_> {
         match operand {
             Operand::Temp(temp) => &self.temps[temp as usize],
             Operand::Constant(index) => &self.code.constants[index as usize],
+        }
+    }
+
+    /// For the last use of a register's value.
+    #[inline]
+    fn take(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Temp(temp) => core::mem::take(&mut self.temps[temp as usize]),
+            Operand::Constant(_) => self.get(operand).clone(),
         }
     }
 
@@ -96,7 +105,7 @@ impl Frame<'_> {
     /// Goes to the handler of the instruction that last ran.
     #[cold]
     fn handle(&mut self, raised: Raised) -> Outcome<()> {
-        let Some(failed) = self.code.instructions.get(self.next.wrapping_sub(1)) else { return Err(raised) };
+        let Some(failed) = self.code.sites.get(self.next.wrapping_sub(1)) else { return Err(raised) };
         let raised = raised.at(failed.range.clone());
         let Some((label, temp)) = failed.handler.filter(|_| raised.is_catchable()) else { return Err(raised) };
         self.set(temp, flow::hold(raised));
@@ -107,7 +116,7 @@ impl Frame<'_> {
     fn run_until_raised(&mut self, rt: &mut Runtime) -> Outcome {
         let code = self.code;
         loop {
-            let op = &code.instructions[self.next].op;
+            let op = &code.instructions[self.next];
             self.next += 1;
             let (to, outcome) = match op {
                 Op::Copy { to, from } => (to, Ok(self.get(*from).clone())),
@@ -129,8 +138,7 @@ impl Frame<'_> {
                     (to, self.call(rt, *callee, method.as_deref(), arguments))
                 }
                 Op::Join { to, parts } => (to, self.join(rt, parts)),
-                Op::Return(Operand::Temp(from)) => return Ok(core::mem::take(&mut self.temps[*from as usize])),
-                Op::Return(from) => return Ok(self.get(*from).clone()),
+                Op::Return(from) => return Ok(self.take(*from)),
                 Op::Yield { to, from } => {
                     self.awaits = Some(*to);
                     return Ok(self.get(*from).clone());
@@ -148,7 +156,14 @@ impl Frame<'_> {
     #[inline(always)]
     fn perform(&mut self, rt: &mut Runtime, op: &Op) -> Outcome<()> {
         match op {
-            Op::Store { slot, from } => self.store(*slot, Held::Value(self.get(*from).clone())),
+            Op::Store { slot, from } => {
+                let value = self.take(*from);
+                self.store(*slot, Held::Value(value));
+            }
+            Op::Answer { to, name, skip } if let Some(answer) = rt.answer(name)? => {
+                self.set(*to, answer);
+                self.go_to(*skip);
+            }
             Op::Jump(target) => self.go_to(*target),
             Op::Branch { test, when, target } if ops::truth(rt, self.get(*test))? == *when => self.go_to(*target),
             Op::Repeat { target, cost } => rt.step(*cost as usize).map(|()| self.go_to(*target))?,
@@ -190,6 +205,7 @@ impl Frame<'_> {
         }
     }
 
+    #[inline(never)]
     fn join(&mut self, rt: &mut Runtime, parts: &[Operand]) -> Outcome {
         let mut length = 0usize;
         for part in parts {
@@ -202,15 +218,9 @@ impl Frame<'_> {
             return Ok(self.get(*only).clone());
         }
         rt.allocate(length)?;
-        let texts = parts.iter().filter_map(|part| self.get(*part).as_str());
-        // Most results are short, and need no buffer on the heap.
-        let mut buffer = [0; 192];
-        let Some(short) = buffer.get_mut(..length) else { return Ok(Value::Str(texts.collect::<String>().into())) };
-        texts.fold(0, |at, text| {
-            short[at..at + text.len()].copy_from_slice(text.as_bytes());
-            at + text.len()
-        });
-        Ok(core::str::from_utf8(short).unwrap_or_default().into())
+        let mut text = String::with_capacity(length);
+        text.extend(parts.iter().filter_map(|part| self.get(*part).as_str()));
+        Ok(Value::Str(text.into()))
     }
 
     #[inline]

@@ -31,23 +31,26 @@ impl Frame<'_> {
         let variable = &self.code.variables[slot as usize];
         match &mut self.held[slot as usize] {
             Held::Value(value) => Ok(value.clone()),
-            held @ Held::Nothing if variable.scope == Scope::Global => match names::resolve(rt, &variable.name) {
-                Ok(value) => {
-                    *held = Held::Value(value.clone());
-                    Ok(value)
+            held @ Held::Nothing if variable.scope == Scope::Global => {
+                match names::resolve(rt, &variable.name, &variable.known) {
+                    Ok(value) => {
+                        *held = Held::Value(value.clone());
+                        Ok(value)
+                    }
+                    Err(raised) => Err(self.suggest(raised, &variable.name)),
                 }
-                Err(raised) => Err(self.suggest(raised, &variable.name)),
-            },
+            }
             _ => self.load_shared(rt, slot, variable),
         }
     }
 
+    #[inline(never)]
     fn load_shared(&mut self, rt: &mut Runtime, slot: Slot, variable: &Variable) -> Outcome {
         let name = &variable.name;
         Err(match (self.contents(slot), variable.scope) {
             (Held::Value(value), _) => return Ok(value),
             (Held::Nothing, Scope::Global) => {
-                let value = names::resolve(rt, name).map_err(|raised| self.suggest(raised, name))?;
+                let value = names::resolve(rt, name, &variable.known).map_err(|raised| self.suggest(raised, name))?;
                 self.store(slot, Held::Value(value.clone()));
                 return Ok(value);
             }
@@ -111,11 +114,11 @@ impl Frame<'_> {
         let mut entries = Entries::default();
         if of_block {
             let fixed = names::RESERVED.iter().chain(&["log"]).map(|name| Name::new(*name));
-            for name in rt.variable_names().cloned().chain(fixed).collect::<Vec<_>>() {
-                entries.insert(Key::from(&name), names::resolve(rt, &name)?);
+            for name in rt.variable_names()?.into_iter().chain(fixed) {
+                entries.insert(Key::from(&name), names::resolve(rt, &name, &names::Known::of(&name))?);
             }
         }
-        for (slot, Variable { name, scope }) in (0..).zip(&self.code.variables) {
+        for (slot, Variable { name, scope, .. }) in (0..).zip(&self.code.variables) {
             let is_listed = match scope {
                 Scope::Global => of_block && (entries.contains_key(&Key::from(name)) || self.code.sets(slot)),
                 _ => !of_block,

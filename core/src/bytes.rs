@@ -1,0 +1,39 @@
+//! Looks at text eight bytes at a time.
+
+/// The last eight bytes. Of fewer it gives each at least once, and nothing else but spaces.
+#[inline]
+pub fn last_word(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(match *bytes {
+        [.., a, b, c, d, e, f, g, h] => [a, b, c, d, e, f, g, h],
+        _ if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) => {
+            return u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << 32;
+        }
+        [first, ..] => [first, bytes[bytes.len() / 2], bytes[bytes.len() - 1], b' ', b' ', b' ', b' ', b' '],
+        [] => [b' '; 8],
+    })
+}
+
+/// Zero unless there is a control character, a quote or a backslash. The lowest bit that is set is in the first.
+#[inline]
+fn special_in(word: u64) -> u64 {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // A quote differs from a space in one bit, so with that flipped it sorts next to the control characters.
+    let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word;
+    (below(word ^ each(b'"' ^ b' '), b' ' + 1) | below(word ^ each(b'\\'), 1)) & each(0x80)
+}
+
+/// How many bytes at the start stand for themselves in a JSON string.
+#[inline]
+pub fn plain_in_json(bytes: &[u8]) -> usize {
+    let (words, rest) = bytes.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        let special = special_in(u64::from_le_bytes(*word));
+        if special != 0 {
+            return index * 8 + special.trailing_zeros() as usize / 8;
+        }
+    }
+    if special_in(last_word(bytes)) == 0 {
+        return bytes.len();
+    }
+    words.len() * 8 + rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+}

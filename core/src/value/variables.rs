@@ -1,0 +1,127 @@
+//! TPV's evaluation context: the variables that a decision sets, and the contexts of the rules.
+//!
+//! Whichever came last counts. Code reads few of them, so a context is only noted, and searched when a name is wanted.
+
+use super::{Name, Outcome, Runtime, Value};
+use crate::data::Data;
+use crate::prelude::*;
+use crate::rules::Table;
+
+/// Contexts and entries that are looked at in the time of one step.
+const LOOKS_A_STEP: usize = 32;
+
+macro_rules! given {
+    ($($variant:ident $name:literal)*) => {
+        /// A variable that the decision itself sets.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Given {
+            $($variant),*
+        }
+
+        impl Given {
+            const NAMES: &[&str] = &[$($name),*];
+
+            pub fn named(name: &str) -> Option<Self> {
+                let all = [$(Self::$variant),*];
+                Self::NAMES.iter().position(|known| *known == name).map(|index| all[index])
+            }
+        }
+    };
+}
+
+given! {
+    Tool "tool" User "user" Job "job" App "app" JobWrapper "job_wrapper" ResourceParams "resource_params"
+    Invocation "workflow_invocation_uuid" Mapper "mapper" Entity "entity" This "self"
+    MinGpus "min_gpus" MinCores "min_cores" MinMem "min_mem" MaxGpus "max_gpus" MaxCores "max_cores" MaxMem "max_mem"
+    Gpus "gpus" Cores "cores" Mem "mem" Candidates "candidate_destinations"
+    Walltime "walltime" Exclusive "exclusive" Queue "queue" Accelerator "accelerator" Render "render"
+    Env "env" Params "params" Resubmit "resubmit" DestinationName "dest_name"
+}
+
+impl Given {
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Variables {
+    /// Each with the number of contexts that it hides.
+    given: [Option<(Content, usize)>; Given::NAMES.len()],
+    contexts: Vec<Table>,
+    /// A context belongs to the loaded rules, so code gets a copy of a container: one for each time it is shared.
+    copies: OrderedMap<(usize, Name), Value>,
+}
+
+enum Content {
+    Value(Value),
+    /// Made into a value only if code reads it.
+    Data(Data),
+}
+
+impl Runtime {
+    /// `given` is what [`Given::named`] says of `name`.
+    #[inline]
+    pub fn variable(&mut self, name: &Name, given: Option<Given>) -> Outcome<Option<Value>> {
+        let Variables { contexts, given: all, .. } = &self.variables;
+        let own = given.and_then(|given| all[given as usize].as_ref());
+        let hidden = own.map_or(0, |(_, hidden)| *hidden);
+        let mut work = contexts.len() - hidden;
+        let found = (hidden..contexts.len()).rev().find_map(|at| Some((at, contexts[at].find(name, &mut work)?)));
+        let value = match (found, own) {
+            (Some((at, setting)), _) if setting.value.is_container() => {
+                Some(self.copy_of((at, name.clone()), &setting.value.clone())?)
+            }
+            (Some((_, setting)), _) => Some(setting.value.clone()),
+            (None, Some((Content::Value(value), _))) => Some(value.clone()),
+            (None, Some((Content::Data(data), _))) => Some(self.make_value(given, &data.clone())?),
+            (None, None) => None,
+        };
+        self.step(work / LOOKS_A_STEP).map(|()| value)
+    }
+
+    #[inline(never)]
+    fn copy_of(&mut self, key: (usize, Name), original: &Value) -> Outcome {
+        if let Some(copy) = self.variables.copies.get(&key) {
+            return Ok(copy.clone());
+        }
+        self.deep_copy(original).inspect(|copy| drop(self.variables.copies.insert(key, copy.clone())))
+    }
+
+    #[cold]
+    fn make_value(&mut self, given: Option<Given>, data: &Data) -> Outcome {
+        let value = self.value_of(data)?;
+        if let Some((content, _)) = given.and_then(|given| self.variables.given[given as usize].as_mut()) {
+            *content = Content::Value(value.clone());
+        }
+        Ok(value)
+    }
+
+    pub fn set_variable(&mut self, variable: Given, value: Value) {
+        self.variables.given[variable as usize] = Some((Content::Value(value), self.variables.contexts.len()));
+    }
+
+    pub fn share_data(&mut self, variable: Given, data: Data) {
+        self.variables.given[variable as usize] = Some((Content::Data(data), self.variables.contexts.len()));
+    }
+
+    /// Lays a context over the variables so far.
+    pub fn share_context(&mut self, context: &Table) {
+        if context.weight() > 0 {
+            self.variables.contexts.push(context.clone());
+        }
+    }
+
+    /// Each name once.
+    pub fn variable_names(&mut self) -> Outcome<Vec<Name>> {
+        let Variables { contexts, given, .. } = &self.variables;
+        let work = contexts.iter().map(Table::weight).sum();
+        let given = Given::NAMES.iter().zip(given).filter(|(_, content)| content.is_some());
+        let mut names: OrderedMap<Name, ()> = given.map(|(name, _)| (Name::new(*name), ())).collect();
+        self.step(work)?;
+        for context in &self.variables.contexts {
+            names.extend(context.entries().iter().map(|(name, _)| (name.clone(), ())));
+        }
+        Ok(names.into_keys().collect())
+    }
+}

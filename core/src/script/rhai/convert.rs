@@ -90,10 +90,16 @@ pub fn snapshot(dynamic: &Dynamic) -> Option<Value> {
 /// printing and freeing, which recurse, are safe.
 pub fn weigh(dynamic: &Dynamic) -> Outcome<usize> {
     let mut total = 0;
-    add_weight(dynamic, limits::NESTING, &mut total).map(|()| total)
+    add_weight(dynamic, limits::NESTING, &mut total, &mut 0).map(|()| total)
 }
 
-fn add_weight(dynamic: &Dynamic, levels: usize, total: &mut usize) -> Outcome<()> {
+/// As [`weigh`], with text counted as often as searching it is slower than copying it.
+pub fn weigh_for_search(dynamic: &Dynamic) -> Outcome<usize> {
+    let (mut total, mut text_bytes) = (0, 0);
+    add_weight(dynamic, limits::NESTING, &mut total, &mut text_bytes).map(|()| total + 3 * text_bytes)
+}
+
+fn add_weight(dynamic: &Dynamic, levels: usize, total: &mut usize, text_bytes: &mut usize) -> Outcome<()> {
     let Some(levels) = levels.checked_sub(1) else {
         return Err(Raised::limit(format!("rule code nested values more than {} deep", limits::NESTING)));
     };
@@ -106,14 +112,15 @@ fn add_weight(dynamic: &Dynamic, levels: usize, total: &mut usize) -> Outcome<()
     }
     if let Some(text) = dynamic.read_lock::<ImmutableString>() {
         *total += text.len() + 2 * ITEM_BYTES;
+        *text_bytes += text.len();
     } else if let Some(items) = dynamic.read_lock::<Array>() {
         *total += 2 * ITEM_BYTES;
-        items.iter().try_for_each(|item| add_weight(item, levels, total))?;
+        items.iter().try_for_each(|item| add_weight(item, levels, total, text_bytes))?;
     } else if let Some(map) = dynamic.read_lock::<Map>() {
         *total += MAP_BYTES + map.keys().map(|key| key.len() + ENTRY_BYTES).sum::<usize>();
-        map.values().try_for_each(|item| add_weight(item, levels, total))?;
+        map.values().try_for_each(|item| add_weight(item, levels, total, text_bytes))?;
     } else if let Some(closure) = dynamic.read_lock::<FnPtr>() {
-        closure.iter_curry().try_for_each(|item| add_weight(item, levels, total))?;
+        closure.iter_curry().try_for_each(|item| add_weight(item, levels, total, text_bytes))?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use rhai::{
     Position, RhaiFunc, Token,
 };
 
-use super::convert::{snapshot, to_array, to_dynamic, to_value, weigh};
+use super::convert::{snapshot, to_array, to_dynamic, to_value, weigh, weigh_for_search};
 use super::handle::{self, Handle, Named};
 use super::library;
 use super::metered::{ANSWER, CAUGHT, IS_ANSWERED, PEEK, SEEN};
@@ -31,8 +31,8 @@ const MOST_VARIABLES: usize = 1000;
 const MOST_FUNCTIONS: usize = 200;
 const MOST_OBSERVATIONS: usize = 10_000;
 const LARGEST_OBSERVATION: usize = 1 << 20;
-/// The bytes of a value that are read, copied or searched in the time of one step.
-const BYTES_A_STEP: usize = 64;
+/// The bytes of a value that are read or copied in the time of one step.
+const BYTES_A_STEP: usize = 256;
 
 pub struct Machine {
     /// For the author's text.
@@ -103,7 +103,7 @@ impl Machine {
 /// Called at each use of a variable. `None` leaves it to Rhai's scope.
 fn variable(run: &mut Run, name: &str, context: &EvalContext) -> Outcome<Option<Dynamic>> {
     if let Some(value) = context.scope().get(name) {
-        run.rt.step(weigh(value)? / BYTES_A_STEP)?;
+        run.rt.step(weigh_for_search(value)? / BYTES_A_STEP)?;
         if value.is_shared() {
             run.rt.allocate_items(1)?;
             run.captured.push(value.clone());

@@ -13,7 +13,12 @@ pub fn last_word(bytes: &[u8]) -> u64 {
     })
 }
 
-/// Zero unless there is a control character, a quote or a backslash. The lowest bit that is set is in the first.
+#[inline]
+fn is_special(byte: u8) -> bool {
+    (byte < b' ') | (byte == b'"') | (byte == b'\\')
+}
+
+/// Zero unless a byte [`is_special`]. The lowest bit that is set is in the first.
 #[inline]
 fn special_in(word: u64) -> u64 {
     let each = |byte: u8| u64::from_le_bytes([byte; 8]);
@@ -22,8 +27,22 @@ fn special_in(word: u64) -> u64 {
     (below(word ^ each(b'"' ^ b' '), b' ' + 1) | below(word ^ each(b'\\'), 1)) & each(0x80)
 }
 
-/// How many bytes at the start stand for themselves in a JSON string.
+/// Whether every byte stands for itself in a JSON string.
 #[inline]
+pub fn is_plain_in_json(bytes: &[u8]) -> bool {
+    // With no early way out, this becomes a few vector instructions.
+    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(false, |any, byte| any | is_special(*byte));
+    match bytes.last_chunk() {
+        Some(last) => !has_special(last) && !bytes.as_chunks().0.iter().any(has_special),
+        None => {
+            let first = bytes.first_chunk().map_or(0, |word| special_in(u64::from_le_bytes(*word)));
+            first | special_in(last_word(bytes)) == 0
+        }
+    }
+}
+
+/// How many bytes at the start stand for themselves in a JSON string.
+#[inline(always)]
 pub fn plain_in_json(bytes: &[u8]) -> usize {
     let (words, rest) = bytes.as_chunks();
     for (index, word) in words.iter().enumerate() {
@@ -32,8 +51,5 @@ pub fn plain_in_json(bytes: &[u8]) -> usize {
             return index * 8 + special.trailing_zeros() as usize / 8;
         }
     }
-    if special_in(last_word(bytes)) == 0 {
-        return bytes.len();
-    }
-    words.len() * 8 + rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+    words.len() * 8 + rest.iter().take_while(|byte| !is_special(**byte)).count()
 }

@@ -1,7 +1,7 @@
 //! A decision as one line of JSON. The bytes are those that serde gives; this is only quicker, for streams of jobs.
 
 use super::{Decision, Reason, Verdict};
-use crate::bytes::plain_in_json;
+use crate::bytes::{is_plain_in_json, plain_in_json};
 use crate::data::Data;
 use crate::prelude::*;
 
@@ -66,7 +66,8 @@ fn write_data(data: &Data, out: &mut Vec<u8>) {
         Data::Float(number) if number.is_finite() => {
             out.extend_from_slice(zmij::Buffer::new().format_finite(*number).as_bytes());
         }
-        Data::Null | Data::Float(_) => by_serde(data, out),
+        Data::Null => out.extend_from_slice(b"null"),
+        Data::Float(_) => by_serde(data, out),
     }
 }
 
@@ -83,8 +84,17 @@ fn write_all<T>([open, close]: [u8; 2], items: &[T], out: &mut Vec<u8>, write: i
 }
 
 fn write_text(text: &str, out: &mut Vec<u8>) {
-    let mut rest = text.as_bytes();
     out.push(b'"');
+    if !is_plain_in_json(text.as_bytes()) {
+        return write_escaped(text.as_bytes(), out);
+    }
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
+}
+
+/// With the closing quote.
+#[inline(never)]
+fn write_escaped(mut rest: &[u8], out: &mut Vec<u8>) {
     loop {
         let (plain, special) = rest.split_at(plain_in_json(rest));
         out.extend_from_slice(plain);
@@ -94,7 +104,6 @@ fn write_text(text: &str, out: &mut Vec<u8>) {
     }
 }
 
-#[inline(never)]
 fn write_escape(byte: u8, out: &mut Vec<u8>) {
     match b"\"\\\n\t\r\x08\x0c".iter().position(|short| *short == byte) {
         Some(index) => out.extend_from_slice(&[b'\\', br#""\ntrbf"#[index]]),

@@ -124,6 +124,7 @@ impl<'a> Json<'a> {
     }
 
     /// Opens a list or mapping, and tells whether it holds anything.
+    #[inline]
     fn open(&mut self, [opener, closer]: [u8; 2], expected: &str) -> Read<bool> {
         if !self.eat(opener) {
             return Err(self.mismatch(expected));
@@ -150,8 +151,8 @@ impl<'a> Json<'a> {
     }
 
     pub fn list<T>(&mut self, item: fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
-        let mut items = Vec::new();
         let mut has_more = self.open(*b"[]", "a list")?;
+        let mut items = Vec::with_capacity(if has_more { 4 } else { 0 });
         while has_more {
             items.push(item(self).map_err(|error| error.under(Step::Index(items.len())))?);
             has_more = self.has_more(b']')?;
@@ -176,14 +177,39 @@ impl<'a> Json<'a> {
     }
 
     pub fn entries(&mut self) -> Read<Rc<[(Str, Data)]>> {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(4);
         self.mapping(&mut |json, key, _| json.data().map(|value| entries.push((key.into(), value))))?;
         Ok(entries.into())
     }
 
     pub fn data(&mut self) -> Read<Data> {
+        match self.peek() {
+            Some(b'"') => self.string().map(|text| Data::Str(text.into())),
+            Some(b'0'..=b'9') if let Some(number) = self.short_integer() => Ok(Data::Int(number)),
+            _ => self.other_data(),
+        }
+    }
+
+    /// Up to eighteen digits, which cannot overflow.
+    #[inline]
+    fn short_integer(&mut self) -> Option<i64> {
+        let mut number = 0;
+        for (count, byte) in self.text.as_bytes()[self.at..].iter().enumerate() {
+            match byte {
+                b'0'..=b'9' if count < 18 => number = number * 10 + i64::from(byte - b'0'),
+                b',' | b'}' | b']' => {
+                    self.at += count;
+                    return Some(number);
+                }
+                _ => break,
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn other_data(&mut self) -> Read<Data> {
         Ok(match self.peek() {
-            Some(b'"') => Data::Str(self.string()?.into()),
             Some(b'{') => Data::Map(self.entries()?),
             Some(b'[') => Data::List(self.list(Self::data)?.into()),
             Some(b'-') if self.eat_word("-Infinity") => Data::Float(f64::NEG_INFINITY),
@@ -199,14 +225,6 @@ impl<'a> Json<'a> {
 
     fn number(&mut self) -> Read<Data> {
         let (start, mut is_whole) = (self.at, true);
-        // Eighteen digits cannot overflow.
-        let digits = self.text.as_bytes()[start..].iter().take(18).take_while(|byte| byte.is_ascii_digit());
-        let (count, whole) =
-            digits.fold((0, 0), |(count, whole), digit| (count + 1, whole * 10 + i64::from(digit - b'0')));
-        if count > 0 && matches!(self.text.as_bytes().get(start + count), Some(b',' | b'}' | b']')) {
-            self.at += count;
-            return Ok(Data::Int(whole));
-        }
         while let Some(byte) = self.text.as_bytes().get(self.at) {
             match byte {
                 b'0'..=b'9' | b'-' => {}

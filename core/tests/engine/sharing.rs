@@ -91,8 +91,10 @@ destinations: {d: {runner: local, tags: [x]}, e: {}}
 ",
     );
     let odd = ['"', '\\', '\n', '\u{0}', '\u{1f}', '\u{7f}', '\u{e9}', '\u{1f600}', ' ', '!'];
+    // The writer looks at 8 and 16 bytes at a time.
+    let places = (0..36).flat_map(|before| [0, 1, 7, 8, 15, 16, 33].map(|after| (before, after)));
     let texts =
-        odd.into_iter().flat_map(|odd| (0..20).map(move |at| format!("{}{odd}{}", "x".repeat(at), "y".repeat(at % 5))));
+        places.flat_map(|(before, after)| odd.map(|odd| format!("{}{odd}{}", "x".repeat(before), "y".repeat(after))));
     let jobs = texts.map(|text| serde_json::json!({"tool": "t", "params": {"text": text}}).to_string());
     for job in jobs.chain(["warned", "timed", "refused"].map(|tool| format!("tool: {tool}"))) {
         let (decision, mut written) = (decide(&rules, &job), Vec::new());

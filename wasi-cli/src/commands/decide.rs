@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::rc::Rc;
 
 use allot_core::decide::Decision;
+use allot_core::job::Job;
 use allot_core::render::{Settings, Target};
 use allot_core::rules::RuleSet;
 
@@ -136,12 +137,16 @@ fn decide_many(args: &Args, path: &str) -> Outcome {
 fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> Vec<u8> {
     const USUAL_BYTES: usize = 64 << 10;
     let (mut lines, mut options) = (Vec::with_capacity(USUAL_BYTES), chance.options());
-    for (line, job) in batch.jobs() {
-        options.seed = chance.seed_for_line(line);
-        let decision = match job {
-            Ok(job) => rules.decide(&Rc::new(job), &options),
+    // Reading all, deciding all and then writing all keeps each step's machine code in the processor's cache.
+    let jobs: Vec<_> = batch.jobs().map(|(line, job)| (line, job.map(Rc::new))).collect();
+    let decide = |(line, job): &(u64, Result<Rc<Job>, _>)| {
+        options.seed = chance.seed_for_line(*line);
+        match job {
+            Ok(job) => rules.decide(job, &options),
             Err(error) => Decision::malformed_job(format!("line {line}: {error}")),
-        };
+        }
+    };
+    for decision in jobs.iter().map(decide).collect::<Vec<_>>() {
         decision.write_json(&mut lines);
         lines.push(b'\n');
     }

@@ -10,9 +10,13 @@ pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
     }
     let allowed = (written.len() / 3).max(1);
     let close = candidates.into_iter().filter(|name| *name != written && name.len().abs_diff(written.len()) <= allowed);
-    // One edit changes at most two members of the set of letters, which rules most candidates out cheaply.
+    // Each letter that one has more of than the other takes an edit, which rules most candidates out cheaply.
     let own_letters = letters(written);
-    let close = close.filter(|name| (letters(name) ^ own_letters).count_ones() as usize <= 2 * allowed);
+    let close = close.filter(|name| {
+        let shared: usize =
+            letters(name).iter().zip(own_letters).map(|(count, own)| usize::from(own.min(*count))).sum();
+        name.len().max(written.len()) - shared <= allowed
+    });
     let scored =
         close.map(|name| (if same_words(written, name) { 0 } else { distance_within(written, name, allowed) }, name));
     scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
@@ -23,8 +27,11 @@ pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a 
     nearest(written, candidates).map(|name| format!("did you mean `{name}`?"))
 }
 
-fn letters(text: &str) -> u64 {
-    text.bytes().fold(0, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
+/// How often each letter is there. All other bytes count as one.
+fn letters(text: &str) -> [u16; 32] {
+    let mut counts = [0; 32];
+    text.bytes().for_each(|byte| counts[if byte.is_ascii_alphabetic() { usize::from(byte % 32) } else { 0 }] += 1);
+    counts
 }
 
 fn same_words(left: &str, right: &str) -> bool {

@@ -3,7 +3,7 @@
 use allot_core::data::Data;
 use allot_core::pattern::Pattern;
 use allot_core::rules::Kind;
-use allot_core::source::{decode, yaml};
+use allot_core::source::{decode, nearest, yaml};
 use allot_core::{Diagnostic, RuleSet, SourceFile};
 
 fn load(text: &str) -> Result<RuleSet, Vec<Diagnostic>> {
@@ -201,4 +201,18 @@ destinations:
         }
     }
     assert!(quick > 3000, "{quick}");
+}
+
+#[test]
+fn a_suggestion_is_found_for_every_slip_of_one_letter() {
+    for name in ["gpus", "max_accepted_mem", "bwa-mem2", "aaab"] {
+        for at in 0..name.len() - 1 {
+            let (start, [this, next], end) = (&name[..at], [at, at + 1].map(|at| &name[at..=at]), &name[at + 2..]);
+            let slips = [next.to_owned(), format!("{next}{this}"), format!("9{next}"), format!("{this}Z{next}")];
+            for written in slips.iter().map(|slip| format!("{start}{slip}{end}")).filter(|written| written != name) {
+                assert_eq!(nearest(&written, ["other", name]), Some(name), "{written}");
+            }
+        }
+    }
+    assert_eq!(nearest("spug", ["gpus"]), None);
 }

@@ -96,7 +96,7 @@ impl<'a> Decider<'a> {
     pub(super) fn accepting_destinations(&mut self, job: &Entity, sizes: &Sizes) -> Flow<Vec<&'a Rc<Entity>>> {
         let amounts = self.amounts(sizes);
         self.record(|trace| trace.asked = trace.sized.clone());
-        let mut accepting = Vec::new();
+        let mut accepting = Vec::with_capacity(8);
         // Only then can a look at a destination that is ruled out neither fail nor be noted.
         let may_skip = self.trace.is_none() && self.demand.is_none() && amounts.iter().flatten().all(Result::is_ok);
         let asked = TagBits::of(&job.tags);

@@ -154,14 +154,12 @@ impl<'a> Decider<'a> {
         self.author = Author { span: code.span, language: code.language };
         let program = code.program(self.rules.compiler()).map_err(|error| Stop::uncompilable(code, error))?;
         let outcome = program.run(&mut self.runtime);
-        match (outcome, self.runtime.host.missed.take()) {
-            (Ok(value), None) => Ok(value),
-            (Ok(value), Some(missed)) => {
-                self.runtime.warn("host-unavailable", stop::caught_message(self.rules, code, &missed));
-                Ok(value)
-            }
-            (Err(raised), missed) => Err(Stop::in_code(raised, code, missed)),
+        let value = outcome.map_err(|raised| Stop::in_code(raised, code, self.runtime.host.missed.take()))?;
+        if let Some(missed) = &self.runtime.host.missed {
+            self.runtime.warn("host-unavailable", stop::caught_message(self.rules, code, missed));
+            self.runtime.host.missed = None;
         }
+        Ok(value)
     }
 
     /// A number or an expression.

@@ -3,10 +3,11 @@
 use core::slice::from_ref;
 
 use super::{datasets, params, version};
+use crate::decide::objects::EntityObject;
 use crate::host;
 use crate::prelude::*;
 use crate::script::{chance, ops};
-use crate::value::{Args, Function, Module, Operator, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Function, Module, Name, Operator, Outcome, Raised, Runtime, Value};
 
 /// A helper's parameters, for checking a call without running it.
 pub struct Signature {
@@ -151,6 +152,10 @@ fn tags_held(runtime: &mut Runtime, entity: &Value, values: Option<&Value>) -> O
     let values = values.unwrap_or(&Value::None);
     let values = if ops::truth(runtime, values)? { ops::collect(runtime, values)? } else { Vec::new() };
     let held = values.into_iter().map(|value| {
+        if let (Some(tags), Some(name)) = (EntityObject::plain_tags(entity), value.as_str().filter(|it| !it.is_empty()))
+        {
+            return runtime.step(1 + tags.len() / 4).map(|()| tags.iter().any(|tag| *tag.name == *name));
+        }
         let tags = ops::attribute(runtime, entity, "tpv_tags")?;
         let args = Args { positional: &[], keywords: &[("tag_value".into(), value)] };
         let found = ops::call_method(runtime, &tags, "filter", args)?;
@@ -185,7 +190,11 @@ fn draw(runtime: &mut Runtime, items: &[Value], weights: &[f64], count: usize) -
 
 fn sample_destinations(runtime: &mut Runtime, destinations: &Value) -> Outcome {
     let items = if ops::truth(runtime, destinations)? { ops::collect(runtime, destinations)? } else { Vec::new() };
+    let key = Name::new("weight");
     let weights = items.iter().map(|destination| {
+        if let Some(None) = EntityObject::plain_setting(runtime, destination, "params", &key)? {
+            return Ok(1.0);
+        }
         let params = ops::attribute(runtime, destination, "params")?;
         if ops::truth(runtime, &params)? { weight_of(runtime, &params) } else { Ok(1.0) }
     });

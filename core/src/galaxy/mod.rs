@@ -25,35 +25,36 @@ pub fn bind(runtime: &mut Runtime) -> Outcome<()> {
     host::replay_if_recorded(runtime);
     let job = runtime.object(Record::new(Kind::Job, 0))?;
     runtime.host.job = job.clone();
-    let tool = stand_in(runtime, "tool").unwrap_or_default();
-    let user = stand_in(runtime, "user").unwrap_or_default();
-    let app = host::root(runtime, "app")?;
-    let job_wrapper = host::offered_variable(runtime, "job_wrapper");
-    let job_wrapper = job_wrapper.unwrap_or_else(|| host::root(runtime, "job_wrapper"))?;
-    let resource_params = host::offered_variable(runtime, "resource_params");
-    let resource_params = resource_params.unwrap_or_else(|| runtime.value_of(&runtime.job.resource_params.clone()))?;
-    let invocation = host::offered_variable(runtime, "workflow_invocation_uuid").transpose()?.unwrap_or_default();
-
-    runtime.set_variable(Given::Tool, tool);
-    runtime.set_variable(Given::User, user);
     runtime.set_variable(Given::Job, job);
-    runtime.set_variable(Given::App, app);
-    runtime.set_variable(Given::JobWrapper, job_wrapper);
-    runtime.set_variable(Given::ResourceParams, resource_params);
-    runtime.set_variable(Given::Invocation, invocation);
+    runtime.defer_variable(Given::Tool, |runtime| companion(runtime, Kind::Tool));
+    runtime.defer_variable(Given::User, |runtime| companion(runtime, Kind::User));
+    runtime.defer_variable(Given::App, |runtime| host::root(runtime, "app"));
+    runtime.defer_variable(Given::JobWrapper, |runtime| host::root(runtime, "job_wrapper"));
+    runtime.share_data(Given::ResourceParams, runtime.job.resource_params.clone());
+    runtime.set_variable(Given::Invocation, Value::None);
+    for variable in [Given::JobWrapper, Given::ResourceParams, Given::Invocation] {
+        if let Some(offered) = host::offered_variable(runtime, variable.name()) {
+            runtime.set_variable(variable, offered?);
+        }
+    }
     Ok(())
 }
 
 /// This decision's one `job`, `tool` or `user`.
 pub(crate) fn stand_in(runtime: &mut Runtime, name: &str) -> Option<Value> {
+    match name {
+        "job" => Some(runtime.host.job.clone()),
+        "tool" => companion(runtime, Kind::Tool).ok(),
+        "user" => companion(runtime, Kind::User).ok(),
+        _ => None,
+    }
+    .filter(|value| !value.is_none())
+}
+
+fn companion(runtime: &mut Runtime, kind: Kind) -> Outcome {
     let job = runtime.host.job.clone();
-    let kind = match name {
-        "job" => return Some(job),
-        "tool" => Kind::Tool,
-        "user" if runtime.job.user.is_some() => Kind::User,
-        _ => return None,
-    };
-    job.downcast::<Record>()?.companion(runtime, kind).ok()
+    let job = job.downcast::<Record>().filter(|_| kind != Kind::User || runtime.job.user.is_some());
+    job.map_or(Ok(Value::None), |job| job.companion(runtime, kind))
 }
 
 /// The host's own object behind a job, tool, user or dataset.

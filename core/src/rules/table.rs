@@ -25,7 +25,6 @@ struct Layers {
     count: usize,
     /// The entries of all layers.
     weight: usize,
-    /// The [`Name::bit`] of every name.
     bits: u64,
 }
 
@@ -43,6 +42,11 @@ impl Table {
     #[inline]
     pub fn find(&self, name: &Name, work: &mut usize) -> Option<&Setting> {
         self.0.as_deref().filter(|layers| layers.bits & name.bit() != 0)?.find(name, work)
+    }
+
+    /// The [`Name::bit`] of every name.
+    pub fn bits(&self) -> u64 {
+        self.0.as_ref().map_or(0, |layers| layers.bits)
     }
 
     /// At least the number of its entries.
@@ -110,11 +114,17 @@ impl Layers {
     }
 
     fn find(&self, wanted: &Name, work: &mut usize) -> Option<&Setting> {
-        if let Some(parts) = &self.parts {
-            return parts.iter().filter(|part| part.bits & wanted.bit() != 0).find_map(|part| part.find(wanted, work));
+        let mut layers = self;
+        while let Some([upper, lower]) = &layers.parts {
+            if upper.bits & wanted.bit() != 0
+                && let found @ Some(_) = upper.find(wanted, work)
+            {
+                return found;
+            }
+            layers = Some(lower).filter(|lower| lower.bits & wanted.bit() != 0)?;
         }
-        *work += self.weight;
-        self.entries.get()?.iter().find(|(name, _)| name == wanted).map(|(_, setting)| &**setting)
+        *work += layers.weight;
+        layers.entries.get()?.iter().find(|(name, _)| name == wanted).map(|(_, setting)| &**setting)
     }
 }
 

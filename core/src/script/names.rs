@@ -56,6 +56,7 @@ impl Known {
     }
 }
 
+#[inline]
 pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
     match lookup(runtime, name, known)? {
         Some(value) => Ok(value),

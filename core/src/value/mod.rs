@@ -55,6 +55,12 @@ impl Value {
         matches!(self, Self::None)
     }
 
+    /// Whether there is nothing to free. Asking is quicker than dropping, which is a call.
+    #[inline]
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::None | Self::Bool(_) | Self::Int(_) | Self::Float(_))
+    }
+
     pub fn is_container(&self) -> bool {
         matches!(self, Self::List(_) | Self::Tuple(_) | Self::Dict(_) | Self::Set(_))
     }

@@ -45,7 +45,8 @@ pub struct Runtime {
     steps: u64,
     bytes: u64,
     depth: u32,
-    heap: Vec<Value>,
+    /// Last, so that it is dropped last.
+    heap: Heap,
 }
 
 /// What is charged for a value in a container, and for the container, whatever they take on this target.
@@ -62,11 +63,11 @@ impl Runtime {
             observations: None,
             host: Default::default(),
             patterns: OrderedMap::default(),
-            variables: Variables::default(),
+            variables: Variables::with_room(),
             steps: 0,
             bytes: 0,
             depth: 0,
-            heap: Vec::with_capacity(128),
+            heap: Heap(Vec::with_capacity(40)),
         }
     }
 }
@@ -184,7 +185,7 @@ impl Runtime {
 
     #[inline]
     fn keep(&mut self, items: usize, value: Value) -> Outcome {
-        self.heap.push(value.clone());
+        self.heap.0.push(value.clone());
         self.allocate(items.saturating_mul(ITEM_BYTES).saturating_add(OVERHEAD))?;
         Ok(value)
     }
@@ -241,8 +242,15 @@ impl Runtime {
     /// The job's answer for a call, host attribute or assignment written with this dotted name.
     #[inline]
     pub fn answer(&mut self, name: &str) -> Outcome<Option<Value>> {
+        self.look_through_answers()?;
         let Some((_, answer)) = self.job.answers.iter().find(|(key, _)| key == name) else { return Ok(None) };
         self.value_of_answer(name, &answer.clone()).map(Some)
+    }
+
+    /// Charges for one pass over the job's answers, of which there may be very many.
+    #[inline]
+    pub fn look_through_answers(&mut self) -> Outcome<()> {
+        self.step(self.job.answers.len() / 16)
     }
 
     #[inline(never)]
@@ -259,14 +267,15 @@ impl Runtime {
     }
 }
 
-impl Drop for Runtime {
+/// Every value of a decision that can hold another.
+#[derive(Default)]
+struct Heap(Vec<Value>);
+
+impl Drop for Heap {
     /// Emptying what can change breaks every cycle. What is left can only refer to older values, so freeing the
     /// newest first never recurses.
     fn drop(&mut self) {
-        self.variables = Variables::default();
-        self.observations = None;
-        self.host = crate::host::Link::default();
-        for value in &self.heap {
+        for value in &self.0 {
             match value {
                 Value::List(items) => drop(items.take()),
                 Value::Dict(dict) => drop(dict.entries.take()),
@@ -275,6 +284,6 @@ impl Drop for Runtime {
                 _ => {}
             }
         }
-        while self.heap.pop().is_some() {}
+        while self.0.pop().is_some() {}
     }
 }

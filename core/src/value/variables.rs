@@ -49,35 +49,56 @@ pub(super) struct Variables {
     /// Each with the number of contexts that it hides.
     given: [Option<(Content, usize)>; Given::NAMES.len()],
     contexts: Vec<Table>,
+    /// The [`Table::bits`] of them all.
+    bits: u64,
     /// A context belongs to the loaded rules, so code gets a copy of a container: one for each time it is shared.
     copies: OrderedMap<(usize, Name), Value>,
 }
 
+/// The last two become a value only if code reads them.
+#[derive(Clone)]
 enum Content {
     Value(Value),
-    /// Made into a value only if code reads it.
     Data(Data),
+    Later(fn(&mut Runtime) -> Outcome),
+}
+
+impl Variables {
+    pub fn with_room() -> Self {
+        Self { contexts: Vec::with_capacity(8), ..Self::default() }
+    }
 }
 
 impl Runtime {
     /// `given` is what [`Given::named`] says of `name`.
     #[inline]
     pub fn variable(&mut self, name: &Name, given: Option<Given>) -> Outcome<Option<Value>> {
-        let Variables { contexts, given: all, .. } = &self.variables;
-        let own = given.and_then(|given| all[given as usize].as_ref());
+        let own = given.and_then(|given| self.variables.given[given as usize].as_ref());
         let hidden = own.map_or(0, |(_, hidden)| *hidden);
+        if hidden < self.variables.contexts.len()
+            && self.variables.bits & name.bit() != 0
+            && let found @ Some(_) = self.context_variable(name, hidden)?
+        {
+            return Ok(found);
+        }
+        let Some(given) = given else { return Ok(None) };
+        match &self.variables.given[given as usize] {
+            Some((Content::Value(value), _)) => Ok(Some(value.clone())),
+            _ => self.make_value(given),
+        }
+    }
+
+    #[inline]
+    fn context_variable(&mut self, name: &Name, hidden: usize) -> Outcome<Option<Value>> {
+        let contexts = &self.variables.contexts;
         let mut work = contexts.len() - hidden;
         let found = (hidden..contexts.len()).rev().find_map(|at| Some((at, contexts[at].find(name, &mut work)?)));
-        let value = match (found, own) {
-            (Some((at, setting)), _) if setting.value.is_container() => {
-                Some(self.copy_of((at, name.clone()), &setting.value.clone())?)
-            }
-            (Some((_, setting)), _) => Some(setting.value.clone()),
-            (None, Some((Content::Value(value), _))) => Some(value.clone()),
-            (None, Some((Content::Data(data), _))) => Some(self.make_value(given, &data.clone())?),
-            (None, None) => None,
-        };
-        self.step(work / LOOKS_A_STEP).map(|()| value)
+        let found = found.map(|(at, setting)| (at, setting.value.clone()));
+        self.step(work / LOOKS_A_STEP)?;
+        match found {
+            Some((at, value)) if value.is_container() => self.copy_of((at, name.clone()), &value).map(Some),
+            found => Ok(found.map(|(_, value)| value)),
+        }
     }
 
     #[inline(never)]
@@ -88,13 +109,20 @@ impl Runtime {
         self.deep_copy(original).inspect(|copy| drop(self.variables.copies.insert(key, copy.clone())))
     }
 
-    #[cold]
-    fn make_value(&mut self, given: Option<Given>, data: &Data) -> Outcome {
-        let value = self.value_of(data)?;
-        if let Some((content, _)) = given.and_then(|given| self.variables.given[given as usize].as_mut()) {
-            *content = Content::Value(value.clone());
-        }
-        Ok(value)
+    #[inline(never)]
+    fn make_value(&mut self, given: Given) -> Outcome<Option<Value>> {
+        let Some((content, hidden)) = self.variables.given[given as usize].clone() else { return Ok(None) };
+        let value = match content {
+            Content::Value(value) => value,
+            Content::Data(data) => self.value_of(&data)?,
+            Content::Later(make) => make(self)?,
+        };
+        self.variables.given[given as usize] = Some((Content::Value(value.clone()), hidden));
+        Ok(Some(value))
+    }
+
+    pub fn defer_variable(&mut self, variable: Given, make: fn(&mut Runtime) -> Outcome) {
+        self.variables.given[variable as usize] = Some((Content::Later(make), self.variables.contexts.len()));
     }
 
     pub fn set_variable(&mut self, variable: Given, value: Value) {
@@ -108,6 +136,7 @@ impl Runtime {
     /// Lays a context over the variables so far.
     pub fn share_context(&mut self, context: &Table) {
         if context.weight() > 0 {
+            self.variables.bits |= context.bits();
             self.variables.contexts.push(context.clone());
         }
     }

@@ -11,7 +11,7 @@ use crate::decide::matching::objections;
 use crate::decide::pools::governs;
 use crate::decide::size::float_of;
 use crate::prelude::*;
-use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, Tags, dump_entity, machine};
+use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, Tag, Tags, dump_entity, machine};
 use crate::script::ops;
 use crate::source::nearest;
 use crate::value::exceptions::{ATTRIBUTE_ERROR, INCOMPATIBLE_TAGS};
@@ -126,6 +126,34 @@ impl EntityObject {
 
     pub fn is_destination(&self) -> bool {
         self.entity.kind == Kind::Destination
+    }
+
+    /// What `entity.params` or `entity.context` holds for `key`, unless it takes the dict itself to tell.
+    pub fn plain_setting(
+        runtime: &mut Runtime,
+        entity: &Value,
+        attribute: &str,
+        key: &Name,
+    ) -> Outcome<Option<Option<Value>>> {
+        let Some(Self { entity, live, .. }) = entity.downcast() else { return Ok(None) };
+        let (part, table) = match attribute {
+            "params" if entity.params.is_set() || entity.is_merged => (Part::Params, &entity.params),
+            "context" => (Part::Context, &entity.context),
+            _ => return Ok(None),
+        };
+        if live.borrow().iter().any(|(live, _)| *live == part) {
+            return Ok(None);
+        }
+        let mut work = 0;
+        let found = table.find(key, &mut work).map(|setting| &setting.value);
+        ops::scan(runtime, work)?;
+        Ok((!found.is_some_and(Value::is_container)).then(|| found.cloned()))
+    }
+
+    /// An entity's tags, unless code may have changed them.
+    pub fn plain_tags(entity: &Value) -> Option<&[Tag]> {
+        let Self { entity, live, .. } = entity.downcast()?;
+        live.borrow().iter().all(|(part, _)| *part != Part::Tags).then(|| entity.tags.all())
     }
 
     /// The entity with the changes that code has made so far.

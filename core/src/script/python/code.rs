@@ -34,8 +34,8 @@ pub(super) struct Code {
     pub temps: u32,
     /// The steps that one run is charged, apart from its loops.
     pub cost: u32,
-    /// Whether a job's `answers` can change what the code does.
-    pub answerable: bool,
+    /// The [`answer_bit`] of every name that a job's `answers` could stand in for.
+    pub answerable: u64,
 }
 
 pub(super) struct FunctionCode {
@@ -289,6 +289,14 @@ pub(super) enum FlowOp {
         level: i64,
         target: Label,
     },
+    /// Goes past `entity.params.get(key, default)` if the entity can tell without making the dict.
+    UnlessSetting {
+        entity: Temp,
+        /// The attribute, and the key.
+        place: Box<(Str, Name)>,
+        default: Operand,
+        target: Label,
+    },
     Iterate {
         cursor: u32,
         of: Operand,
@@ -357,6 +365,11 @@ pub(super) enum Test {
         class: Operand,
         index: u32,
     },
+}
+
+/// Tells most names apart, without reading them.
+pub(super) fn answer_bit(name: &str) -> u64 {
+    1 << ((name.len() + 5 * usize::from(name.bytes().next_back().unwrap_or(0))) % 64)
 }
 
 impl Code {

@@ -14,7 +14,7 @@ use core::cell::OnceCell;
 use core::ops::Range;
 
 use self::ast::{Identifier, Stmt};
-use self::code::Code;
+use self::code::{Code, answer_bit};
 use self::compiler::Variant;
 use self::parser::Window;
 use super::{CompileError, Mode, Program};
@@ -70,9 +70,10 @@ struct Block {
 
 impl Program for Block {
     fn run(&self, runtime: &mut Runtime) -> Outcome {
+        runtime.look_through_answers()?;
         let (cell, variant) = if runtime.observations.is_some() {
             (&self.observing, Variant::Observing)
-        } else if self.plain.answerable && !runtime.job.answers.is_empty() {
+        } else if runtime.job.answers.iter().any(|(name, _)| self.plain.answerable & answer_bit(name) != 0) {
             (&self.answering, Variant::Answering)
         } else {
             return machine::run(runtime, &self.plain);

@@ -59,7 +59,7 @@ const STEP: u32 = 4;
 #[derive(Default)]
 struct Compiler {
     variant: Variant,
-    answerable: bool,
+    answerable: u64,
     unit: Unit,
     /// The units around `unit`, the block itself first.
     outer: Vec<Unit>,
@@ -148,7 +148,8 @@ impl Unit {
 
 impl Compiler {
     fn emit(&mut self, op: Op, range: &Range<u32>) {
-        let optional = matches!(op, Op::Data(DataOp::Observe(_)) | Op::Answer { .. });
+        let optional =
+            matches!(op, Op::Data(DataOp::Observe(_)) | Op::Answer { .. } | Op::Flow(FlowOp::UnlessSetting { .. }));
         self.unit.weight += u32::from(!optional);
         self.unit.code.instructions.push(op);
         self.unit.code.sites.push(Site { range: range.clone(), handler: self.unit.handler });

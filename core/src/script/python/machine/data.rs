@@ -74,6 +74,7 @@ impl Frame<'_> {
         ops::slice(rt, self.temp(first).clone(), self.temp(first + 1).clone(), self.temp(first + 2).clone())
     }
 
+    #[inline(never)]
     fn format(&self, rt: &mut Runtime, value: Temp, conversion: Option<char>, spec: Option<Operand>) -> Outcome {
         let value = match (conversion, self.temp(value)) {
             (Some('r'), value) => Value::Str(ops::repr(rt, value)?.into()),
@@ -86,9 +87,10 @@ impl Frame<'_> {
         Ok(Value::Str(text.into()))
     }
 
+    #[inline(never)]
     fn unpack(&mut self, rt: &mut Runtime, from: Operand, targets: Range<Temp>, star: Option<u32>) -> Outcome<()> {
         let (source, count) = (self.get(from), targets.len());
-        if matches!(source, Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)) {
+        if source.is_scalar() {
             return Err(Raised::type_error(format!("cannot unpack non-iterable {} object", type_name(source))));
         }
         let too_few = |got: usize| {
@@ -112,6 +114,7 @@ impl Frame<'_> {
     }
 
     /// One test of a `case` pattern.
+    #[inline(never)]
     pub(super) fn matches(&mut self, rt: &mut Runtime, subject: Temp, test: &Test) -> Outcome<bool> {
         let subject = self.temp(subject);
         let builtin = if let Value::Object(object) = subject { object.as_builtin() } else { None };
@@ -187,6 +190,7 @@ fn extend(rt: &mut Runtime, container: &Value, items: &Value) -> Outcome<()> {
     ops::call_method(rt, container, method, Args::of(core::slice::from_ref(items))).map(drop)
 }
 
+#[inline(never)]
 fn merge(rt: &mut Runtime, into: &Value, mapping: &Value, for_call: bool) -> Outcome<()> {
     let keys = match mapping {
         Value::Dict(_) => mapping.clone(),

@@ -3,6 +3,7 @@
 use super::super::code::{FlowOp, Label, Operand, Temp};
 use super::Frame;
 use super::generator::{self, Resumed};
+use crate::decide::objects::EntityObject;
 use crate::host;
 use crate::prelude::*;
 use crate::script::builtins::classes;
@@ -30,6 +31,13 @@ impl Frame<'_> {
         match op {
             FlowOp::UnlessHeard { logger, level, target } => {
                 if logging::is_unheard(rt, self.get(*logger), *level) {
+                    self.go_to(*target);
+                }
+                Ok(())
+            }
+            FlowOp::UnlessSetting { entity, place, default, target } => {
+                if let Some(found) = EntityObject::plain_setting(rt, self.temp(*entity), &place.0, &place.1)? {
+                    self.set(*entity, found.unwrap_or_else(|| self.get(*default).clone()));
                     self.go_to(*target);
                 }
                 Ok(())

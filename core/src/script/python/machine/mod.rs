@@ -78,12 +78,13 @@ impl Frame<'_> {
         &self.temps[temp as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, temp: Temp, value: Value) {
-        let old = core::mem::replace(&mut self.temps[temp as usize], value);
-        // Dropping is a call, and most registers hold nothing to drop.
-        if matches!(old, Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)) {
-            core::mem::forget(old);
+        let register = &mut self.temps[temp as usize];
+        if register.is_scalar() {
+            core::mem::forget(core::mem::replace(register, value));
+        } else {
+            *register = value;
         }
     }
 
@@ -114,79 +115,88 @@ impl Frame<'_> {
     }
 
     fn run_until_raised(&mut self, rt: &mut Runtime) -> Outcome {
-        let code = self.code;
+        let instructions = &self.code.instructions[..];
         loop {
-            let op = &code.instructions[self.next];
+            let op = &instructions[self.next];
             self.next += 1;
-            let (to, outcome) = match op {
-                Op::Copy { to, from } => (to, Ok(self.get(*from).clone())),
-                Op::Load { to, slot } => (to, self.load(rt, *slot)),
-                Op::Attribute { to, of, name } => (to, ops::attribute(rt, self.get(*of), name)),
-                Op::Item { to, of, index } => (to, ops::item(rt, self.get(*of), self.get(*index))),
+            match op {
+                Op::Copy { to, from } => self.set(*to, self.get(*from).clone()),
+                Op::Load { to, slot } => self.load(rt, *slot).map(|value| self.set(*to, value))?,
+                Op::Store { slot, from } => {
+                    let value = self.take(*from);
+                    self.store(*slot, Held::Value(value));
+                }
+                Op::Attribute { to, of, name } => self.set(*to, ops::attribute(rt, self.get(*of), name)?),
+                Op::Item { to, of, index } => self.set(*to, ops::item(rt, self.get(*of), self.get(*index))?),
                 Op::Binary { to, operator, left, right } => {
-                    (to, ops::binary(rt, *operator, self.get(*left), self.get(*right)))
+                    self.set(*to, ops::binary(rt, *operator, self.get(*left), self.get(*right))?);
                 }
                 Op::Is { to, negated, left, right } => {
-                    (to, Ok(Value::Bool(ops::identical(self.get(*left), self.get(*right)) != *negated)))
+                    self.set(*to, Value::Bool(ops::identical(self.get(*left), self.get(*right)) != *negated));
                 }
-                Op::In { to, negated, left, right } => (
-                    to,
-                    ops::contains(rt, self.get(*right), self.get(*left)).map(|found| Value::Bool(found != *negated)),
-                ),
-                Op::Not { to, of } => (to, ops::truth(rt, self.get(*of)).map(|truth| Value::Bool(!truth))),
+                Op::In { to, negated, left, right } => {
+                    self.set(*to, Value::Bool(ops::contains(rt, self.get(*right), self.get(*left))? != *negated));
+                }
+                Op::Not { to, of } => self.set(*to, Value::Bool(!ops::truth(rt, self.get(*of))?)),
                 Op::Call { to, callee, method, arguments } => {
-                    (to, self.call(rt, *callee, method.as_deref(), arguments))
+                    self.set(*to, self.call(rt, *callee, method.as_deref(), arguments)?);
                 }
-                Op::Join { to, parts } => (to, self.join(rt, parts)),
+                Op::Join { to, parts } => self.join(rt, parts).map(|text| self.set(*to, text))?,
+                Op::Jump(target) => self.go_to(*target),
+                Op::Branch { test, when, target } => {
+                    if ops::truth(rt, self.get(*test))? == *when {
+                        self.go_to(*target);
+                    }
+                }
+                Op::Repeat { target, cost } => rt.step(*cost as usize).map(|()| self.go_to(*target))?,
+                Op::Next { to, cursor, done } => match self.cursors[*cursor as usize].next(rt)? {
+                    Some(item) => self.set(*to, item),
+                    None => self.go_to(*done),
+                },
+                Op::Answer { to, name, skip } => {
+                    if let Some(answer) = rt.answer(name)? {
+                        self.set(*to, answer);
+                        self.go_to(*skip);
+                    }
+                }
                 Op::Return(from) => return Ok(self.take(*from)),
                 Op::Yield { to, from } => {
                     self.awaits = Some(*to);
                     return Ok(self.get(*from).clone());
                 }
-                _ => {
-                    self.perform(rt, op)?;
-                    continue;
+                Op::Data(op) => self.data(rt, op)?,
+                Op::Flow(op) => self.flow(rt, op)?,
+                Op::Match { subject, test, otherwise } => {
+                    if !self.matches(rt, *subject, test)? {
+                        self.go_to(*otherwise);
+                    }
                 }
-            };
-            self.set(*to, outcome?);
-        }
-    }
-
-    /// The instructions that have no result.
-    #[inline(always)]
-    fn perform(&mut self, rt: &mut Runtime, op: &Op) -> Outcome<()> {
-        match op {
-            Op::Store { slot, from } => {
-                let value = self.take(*from);
-                self.store(*slot, Held::Value(value));
             }
-            Op::Answer { to, name, skip } if let Some(answer) = rt.answer(name)? => {
-                self.set(*to, answer);
-                self.go_to(*skip);
-            }
-            Op::Jump(target) => self.go_to(*target),
-            Op::Branch { test, when, target } if ops::truth(rt, self.get(*test))? == *when => self.go_to(*target),
-            Op::Repeat { target, cost } => rt.step(*cost as usize).map(|()| self.go_to(*target))?,
-            Op::Next { to, cursor, done } => match self.cursors[*cursor as usize].next(rt)? {
-                Some(item) => self.set(*to, item),
-                None => self.go_to(*done),
-            },
-            Op::Data(op) => return self.data(rt, op),
-            Op::Flow(op) => return self.flow(rt, op),
-            Op::Match { subject, test, otherwise } if !self.matches(rt, *subject, test)? => self.go_to(*otherwise),
-            _ => {}
         }
-        Ok(())
     }
 
     fn call(&self, rt: &mut Runtime, callee: Operand, method: Option<&str>, arguments: &Arguments) -> Outcome {
+        match arguments {
+            Arguments::Listed { first, count, keywords } if keywords.is_empty() => {
+                self.invoke(rt, callee, method, Args::of(&self.temps[*first as usize..][..*count as usize]))
+            }
+            _ => self.call_with_keywords(rt, callee, method, arguments),
+        }
+    }
+
+    #[inline(never)]
+    fn call_with_keywords(
+        &self,
+        rt: &mut Runtime,
+        callee: Operand,
+        method: Option<&str>,
+        arguments: &Arguments,
+    ) -> Outcome {
         let (gathered, one, named): (_, _, Vec<(Str, Value)>);
         let args = match arguments {
             Arguments::Listed { first, count, keywords } => {
                 let (positional, values) = self.temps[*first as usize..].split_at(*count as usize);
-                if keywords.is_empty() {
-                    Args::of(positional)
-                } else if let [keyword] = &keywords[..] {
+                if let [keyword] = &keywords[..] {
                     one = [(keyword.clone(), values[0].clone())];
                     Args { positional, keywords: &one }
                 } else {
@@ -199,6 +209,11 @@ impl Frame<'_> {
                 Args { positional: &gathered.0, keywords: &gathered.1 }
             }
         };
+        self.invoke(rt, callee, method, args)
+    }
+
+    #[inline]
+    fn invoke(&self, rt: &mut Runtime, callee: Operand, method: Option<&str>, args: Args) -> Outcome {
         match method {
             Some(name) => ops::call_method(rt, self.get(callee), name, args),
             None => ops::call(rt, self.get(callee), args),

@@ -28,41 +28,43 @@ pub(super) enum Held {
 impl Frame<'_> {
     #[inline]
     pub(super) fn load(&mut self, rt: &mut Runtime, slot: Slot) -> Outcome {
-        let variable = &self.code.variables[slot as usize];
-        match &mut self.held[slot as usize] {
+        match &self.held[slot as usize] {
             Held::Value(value) => Ok(value.clone()),
-            held @ Held::Nothing if variable.scope == Scope::Global => {
-                match names::resolve(rt, &variable.name, &variable.known) {
-                    Ok(value) => {
-                        *held = Held::Value(value.clone());
-                        Ok(value)
-                    }
-                    Err(raised) => Err(self.suggest(raised, &variable.name)),
-                }
-            }
-            _ => self.load_shared(rt, slot, variable),
+            _ => self.load_from_outside(rt, slot),
         }
     }
 
     #[inline(never)]
-    fn load_shared(&mut self, rt: &mut Runtime, slot: Slot, variable: &Variable) -> Outcome {
-        let name = &variable.name;
-        Err(match (self.contents(slot), variable.scope) {
-            (Held::Value(value), _) => return Ok(value),
-            (Held::Nothing, Scope::Global) => {
-                let value = names::resolve(rt, name, &variable.known).map_err(|raised| self.suggest(raised, name))?;
-                self.store(slot, Held::Value(value.clone()));
-                return Ok(value);
-            }
-            (_, Scope::Global) if let Some(builtin) = crate::script::builtins::lookup(name) => return Ok(builtin),
-            (_, Scope::Global) => Raised::new(&NAME_ERROR, format!("name '{name}' is not defined")),
-            (_, Scope::Free) => Raised::new(
+    fn load_from_outside(&mut self, rt: &mut Runtime, slot: Slot) -> Outcome {
+        let variable = &self.code.variables[slot as usize];
+        let is_unset = match &self.held[slot as usize] {
+            Held::Shared(cell) => match &*cell.borrow() {
+                Held::Value(value) => return Ok(value.clone()),
+                held => matches!(held, Held::Nothing),
+            },
+            held => matches!(held, Held::Nothing),
+        };
+        if !is_unset || variable.scope != Scope::Global {
+            return Self::unbound(variable);
+        }
+        let value = names::resolve(rt, &variable.name, &variable.known);
+        let value = value.map_err(|raised| self.suggest(raised, &variable.name))?;
+        self.store(slot, Held::Value(value.clone()));
+        Ok(value)
+    }
+
+    #[cold]
+    fn unbound(Variable { name, scope, .. }: &Variable) -> Outcome {
+        Err(match scope {
+            Scope::Global if let Some(builtin) = crate::script::builtins::lookup(name) => return Ok(builtin),
+            Scope::Global => Raised::new(&NAME_ERROR, format!("name '{name}' is not defined")),
+            Scope::Free => Raised::new(
                 &NAME_ERROR,
                 format!(
                     "cannot access free variable '{name}' where it is not associated with a value in enclosing scope"
                 ),
             ),
-            (_, Scope::Local | Scope::Loop) => Raised::new(
+            Scope::Local | Scope::Loop => Raised::new(
                 &UNBOUND_LOCAL_ERROR,
                 format!("cannot access local variable '{name}' where it is not associated with a value"),
             ),
@@ -93,6 +95,7 @@ impl Frame<'_> {
     #[inline]
     pub(super) fn store(&mut self, slot: Slot, contents: Held) {
         match &mut self.held[slot as usize] {
+            own @ Held::Nothing => core::mem::forget(core::mem::replace(own, contents)),
             Held::Shared(cell) => drop(cell.replace(contents)),
             own => *own = contents,
         }
@@ -110,6 +113,7 @@ impl Frame<'_> {
     }
 
     /// `locals()`: a copy, in which a block also sees the decision's variables.
+    #[cold]
     pub(super) fn namespace(&self, rt: &mut Runtime, of_block: bool) -> Outcome {
         let mut entries = Entries::default();
         if of_block {

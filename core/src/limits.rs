@@ -7,7 +7,7 @@ pub const JOB_BYTES: usize = 4 << 20;
 /// Levels of nesting in YAML, JSON, code, values and `inherits`.
 pub const NESTING: usize = 100;
 /// Values written in one YAML file.
-pub const YAML_VALUES: usize = 2_000_000;
+pub const YAML_VALUES: usize = 1_000_000;
 /// Nodes and text bytes that YAML aliases may add to one file.
 pub const ALIAS_EXPANSION: usize = 4_000_000;
 /// Settings that layering and `inherits` may copy while loading.

@@ -9,6 +9,8 @@ use crate::output;
 
 /// Longer stretches are marked at their start only.
 const MOST_LINES: u32 = 4;
+/// The renderer takes seconds over a line of megabytes, so past this only the place is given.
+const MOST_BYTES: usize = 200_000;
 
 pub fn to_stderr(diagnostics: &[Diagnostic], sources: &Sources) {
     for diagnostic in diagnostics {
@@ -44,7 +46,8 @@ fn snippet<'a>(
     let (end_line, end_column) = if is_long { (place.line, u32::MAX) } else { (place.end_line, place.end_column) };
     // Only these lines are handed over, since the renderer indexes all the text that it gets.
     let first = file.written_offset(place.line, 1);
-    let lines = file.written().get(first..file.written_offset(end_line, u32::MAX)).filter(|lines| !lines.is_empty())?;
+    let lines = file.written().get(first..file.written_offset(end_line, u32::MAX));
+    let lines = lines.filter(|lines| (1..=MOST_BYTES).contains(&lines.len()))?;
     let start = file.written_offset(place.line, place.column) - first;
     let end = file.written_offset(end_line, end_column).saturating_sub(first).max(start);
     let snippet = Snippet::source(lines).line_start(place.line as usize).path(file.name.as_str()).fold(false);

@@ -128,8 +128,9 @@ impl SourceFile {
     pub fn written_offset(&self, line: u32, column: u32) -> usize {
         let (lines, index) = (self.written_lines(), line.saturating_sub(1) as usize);
         let Some(start) = lines.starts().get(index) else { return lines.text.len() };
-        let before = lines.line(index).chars().take(column.saturating_sub(1) as usize);
-        *start as usize + before.map(char::len_utf8).sum::<usize>()
+        let (line, before) = (lines.line(index), column.saturating_sub(1) as usize);
+        let found = (before < line.len()).then(|| line.char_indices().nth(before)).flatten();
+        *start as usize + found.map_or(line.len(), |(offset, _)| offset)
     }
 
     pub fn place(&self, bytes: Range<usize>) -> Place {

@@ -37,7 +37,7 @@ fn same_text(left: &str, right: &str) -> bool {
 #[inline]
 pub fn equal(rt: &mut Runtime, left: &Value, right: &Value) -> Outcome<bool> {
     match (left, right) {
-        (Value::Str(a), Value::Str(b)) => Ok(a.len() == b.len() && scan(rt, a.len() / 8).map(|()| a == b)?),
+        (Value::Str(a), Value::Str(b)) => Ok(a.len() == b.len() && scan(rt, a.len() / 2).map(|()| a == b)?),
         (Value::Int(a), Value::Int(b)) => Ok(a == b),
         _ => equal_others(rt, left, right),
     }
@@ -161,7 +161,7 @@ fn compare_others(rt: &mut Runtime, operator: Operator, left: &Value, right: &Va
         }
         _ if operator == Operator::Equal => equal(rt, left, right),
         _ if operator == Operator::NotEqual => Ok(!equal(rt, left, right)?),
-        (Value::Str(a), Value::Str(b)) => scan(rt, a.len().min(b.len()) / 8).and_then(|()| holds(a.cmp(b))),
+        (Value::Str(a), Value::Str(b)) => scan(rt, a.len().min(b.len()) / 2).and_then(|()| holds(a.cmp(b))),
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
             rt.nested(|rt| match first_difference(rt, left, right)? {
                 Some((a, b)) => compare(rt, operator, &a, &b),

@@ -38,7 +38,13 @@ fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, su
             ints(operator, to_int(rt, left)?, to_int(rt, right)?)
         }
         _ => match (left.as_f64(), right.as_f64()) {
-            (Some(a), Some(b)) => floats(operator, a, b),
+            (Some(a), Some(b)) => {
+                // A remainder takes longer as the quotient grows.
+                if matches!(operator, Operator::Modulo | Operator::FloorDivide) {
+                    rt.step(crate::limits::STEPS_A_POWER)?;
+                }
+                floats(operator, a, b)
+            }
             _ => with_containers(rt, operator, left, right),
         },
     };

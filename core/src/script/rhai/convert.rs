@@ -96,7 +96,7 @@ pub fn weigh(dynamic: &Dynamic) -> Outcome<usize> {
 /// As [`weigh`], with text counted as often as searching it is slower than copying it.
 pub fn weigh_for_search(dynamic: &Dynamic) -> Outcome<usize> {
     let (mut total, mut text_bytes) = (0, 0);
-    add_weight(dynamic, limits::NESTING, &mut total, &mut text_bytes).map(|()| total + 3 * text_bytes)
+    add_weight(dynamic, limits::NESTING, &mut total, &mut text_bytes).map(|()| total + 7 * text_bytes)
 }
 
 fn add_weight(dynamic: &Dynamic, levels: usize, total: &mut usize, text_bytes: &mut usize) -> Outcome<()> {

@@ -152,7 +152,7 @@ impl<'a> Json<'a> {
 
     pub fn list<T>(&mut self, item: fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
         let mut has_more = self.open(*b"[]", "a list")?;
-        let mut items = Vec::with_capacity(if has_more { 4 } else { 0 });
+        let mut items = Vec::with_capacity(if has_more { 6 } else { 0 });
         while has_more {
             items.push(item(self).map_err(|error| error.under(Step::Index(items.len())))?);
             has_more = self.has_more(b']')?;
@@ -271,7 +271,7 @@ impl<'a> Json<'a> {
     }
 
     /// Passes over text up to a quote, a backslash or a control character.
-    #[inline]
+    #[inline(always)]
     fn plain_run(&mut self) -> &'a str {
         let start = self.at;
         self.at += plain_in_json(&self.text.as_bytes()[start..]);

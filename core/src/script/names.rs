@@ -56,7 +56,7 @@ impl Known {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
     match lookup(runtime, name, known)? {
         Some(value) => Ok(value),
@@ -65,7 +65,7 @@ pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
 }
 
 /// As [`resolve`], with `None` for a name that is not defined.
-#[inline]
+#[inline(always)]
 pub fn lookup(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome<Option<Value>> {
     let given = match known {
         Known::Helpers => return Ok(Some(Value::Module(&helpers::MODULE))),

@@ -55,10 +55,32 @@ impl Value {
         matches!(self, Self::None)
     }
 
-    /// Whether there is nothing to free. Asking is quicker than dropping, which is a call.
     #[inline]
     pub fn is_scalar(&self) -> bool {
         matches!(self, Self::None | Self::Bool(_) | Self::Int(_) | Self::Float(_))
+    }
+
+    /// As `*self = value`, with no call where there is nothing to free.
+    #[inline(always)]
+    pub fn overwrite(&mut self, value: Self) {
+        if self.is_scalar() || matches!(self, Self::Function(_) | Self::Class(_) | Self::Module(_)) {
+            core::mem::forget(core::mem::replace(self, value));
+        } else {
+            *self = value;
+        }
+    }
+
+    /// As `clone`, with no call for the kinds that rule code reads most.
+    #[inline(always)]
+    pub fn clone_inline(&self) -> Self {
+        match self {
+            Self::None => Self::None,
+            Self::Bool(flag) => Self::Bool(*flag),
+            Self::Int(number) => Self::Int(*number),
+            Self::Str(text) => Self::Str(text.clone()),
+            Self::Object(object) => Self::Object(object.clone()),
+            _ => self.clone(),
+        }
     }
 
     pub fn is_container(&self) -> bool {

@@ -71,7 +71,7 @@ impl Variables {
 
 impl Runtime {
     /// `given` is what [`Given::named`] says of `name`.
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, name: &Name, given: Option<Given>) -> Outcome<Option<Value>> {
         let own = given.and_then(|given| self.variables.given[given as usize].as_ref());
         let hidden = own.map_or(0, |(_, hidden)| *hidden);
@@ -83,17 +83,17 @@ impl Runtime {
         }
         let Some(given) = given else { return Ok(None) };
         match &self.variables.given[given as usize] {
-            Some((Content::Value(value), _)) => Ok(Some(value.clone())),
+            Some((Content::Value(value), _)) => Ok(Some(value.clone_inline())),
             _ => self.make_value(given),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn context_variable(&mut self, name: &Name, hidden: usize) -> Outcome<Option<Value>> {
         let contexts = &self.variables.contexts;
         let mut work = contexts.len() - hidden;
         let found = (hidden..contexts.len()).rev().find_map(|at| Some((at, contexts[at].find(name, &mut work)?)));
-        let found = found.map(|(at, setting)| (at, setting.value.clone()));
+        let found = found.map(|(at, setting)| (at, setting.value.clone_inline()));
         self.step(work / LOOKS_A_STEP)?;
         match found {
             Some((at, value)) if value.is_container() => self.copy_of((at, name.clone()), &value).map(Some),

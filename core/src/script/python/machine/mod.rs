@@ -80,12 +80,7 @@ impl Frame<'_> {
 
     #[inline(always)]
     fn set(&mut self, temp: Temp, value: Value) {
-        let register = &mut self.temps[temp as usize];
-        if register.is_scalar() {
-            core::mem::forget(core::mem::replace(register, value));
-        } else {
-            *register = value;
-        }
+        self.temps[temp as usize].overwrite(value);
     }
 
     #[inline]
@@ -120,8 +115,11 @@ impl Frame<'_> {
             let op = &instructions[self.next];
             self.next += 1;
             match op {
-                Op::Copy { to, from } => self.set(*to, self.get(*from).clone()),
-                Op::Load { to, slot } => self.load(rt, *slot).map(|value| self.set(*to, value))?,
+                Op::Copy { to, from } => self.set(*to, self.get(*from).clone_inline()),
+                Op::Load { to, slot } => match &self.held[*slot as usize] {
+                    Held::Value(value) => self.set(*to, value.clone_inline()),
+                    _ => self.load_from_outside(rt, *slot, *to)?,
+                },
                 Op::Store { slot, from } => {
                     let value = self.take(*from);
                     self.store(*slot, Held::Value(value));

@@ -3,7 +3,7 @@
 use core::cell::RefCell;
 use core::mem::take;
 
-use super::super::code::{Scope, Slot, Variable};
+use super::super::code::{Scope, Slot, Temp, Variable};
 use super::Frame;
 use crate::prelude::*;
 use crate::script::names;
@@ -25,32 +25,39 @@ pub(super) enum Held {
     Shared(Cell),
 }
 
-impl Frame<'_> {
-    #[inline]
-    pub(super) fn load(&mut self, rt: &mut Runtime, slot: Slot) -> Outcome {
-        match &self.held[slot as usize] {
-            Held::Value(value) => Ok(value.clone()),
-            _ => self.load_from_outside(rt, slot),
+impl Held {
+    #[inline(never)]
+    fn replace(&mut self, contents: Self) {
+        match self {
+            Self::Shared(cell) => drop(cell.replace(contents)),
+            own => *own = contents,
         }
     }
+}
 
+impl Frame<'_> {
+    /// For a variable whose value the frame itself does not hold.
     #[inline(never)]
-    fn load_from_outside(&mut self, rt: &mut Runtime, slot: Slot) -> Outcome {
+    pub(super) fn load_from_outside(&mut self, rt: &mut Runtime, slot: Slot, to: Temp) -> Outcome<()> {
         let variable = &self.code.variables[slot as usize];
         let is_unset = match &self.held[slot as usize] {
             Held::Shared(cell) => match &*cell.borrow() {
-                Held::Value(value) => return Ok(value.clone()),
+                Held::Value(value) => {
+                    self.temps[to as usize].overwrite(value.clone());
+                    return Ok(());
+                }
                 held => matches!(held, Held::Nothing),
             },
             held => matches!(held, Held::Nothing),
         };
         if !is_unset || variable.scope != Scope::Global {
-            return Self::unbound(variable);
+            return Self::unbound(variable).map(|value| self.set(to, value));
         }
         let value = names::resolve(rt, &variable.name, &variable.known);
         let value = value.map_err(|raised| self.suggest(raised, &variable.name))?;
-        self.store(slot, Held::Value(value.clone()));
-        Ok(value)
+        self.store(slot, Held::Value(value.clone_inline()));
+        self.set(to, value);
+        Ok(())
     }
 
     #[cold]
@@ -92,12 +99,11 @@ impl Frame<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, slot: Slot, contents: Held) {
         match &mut self.held[slot as usize] {
             own @ Held::Nothing => core::mem::forget(core::mem::replace(own, contents)),
-            Held::Shared(cell) => drop(cell.replace(contents)),
-            own => *own = contents,
+            own => own.replace(contents),
         }
     }
 

@@ -13,6 +13,20 @@ pub fn last_word(bytes: &[u8]) -> u64 {
     })
 }
 
+/// As `==`. Most text is a short name, for which that is a slow call into the C library.
+#[inline]
+pub fn same(left: &str, right: &str) -> bool {
+    left.len() == right.len() && same_of_one_length(left.as_bytes(), right.as_bytes())
+}
+
+fn same_of_one_length(left: &[u8], right: &[u8]) -> bool {
+    const SHORT: usize = 64;
+    if left.len() > SHORT || left.len() != right.len() {
+        return left == right;
+    }
+    last_word(left) == last_word(right) && left.as_chunks::<8>().0.iter().zip(right.as_chunks().0).all(|(a, b)| a == b)
+}
+
 #[inline]
 fn is_special(byte: u8) -> bool {
     (byte < b' ') | (byte == b'"') | (byte == b'\\')

@@ -16,8 +16,8 @@ pub const INHERITED: usize = 8_000_000;
 pub const STEPS: u64 = 5_000_000;
 /// What an exception costs once it is caught. Its message and its suggestion take about as long to make.
 pub const STEPS_AN_EXCEPTION: usize = 100;
-/// What a power, logarithm or other function of floats costs.
-pub const STEPS_A_POWER: usize = 20;
+/// What a power, or a remainder, logarithm or other function of floats, costs.
+pub const STEPS_OF_SLOW_ARITHMETIC: usize = 20;
 /// Calls in progress at one time.
 pub const CALL_DEPTH: u32 = 100;
 /// Bytes that rule code may allocate in one decision.

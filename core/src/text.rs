@@ -8,6 +8,7 @@ use core::ops::Deref;
 use alloc::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::bytes::same;
 use crate::prelude::*;
 
 /// Text that is cheap to clone: an `Rc<str>` that compares and converts as a `String` does.
@@ -51,7 +52,7 @@ impl Hash for Str {
 impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && (self.as_ptr() == other.as_ptr() || self.as_str() == other.as_str())
+        Rc::ptr_eq(&self.0, &other.0) || same(self, other)
     }
 }
 
@@ -60,14 +61,14 @@ macro_rules! compares_with {
         impl PartialEq<$other> for Str {
             #[inline]
             fn eq(&self, other: &$other) -> bool {
-                self[..] == other[..]
+                same(self, other)
             }
         }
 
         impl PartialEq<Str> for $other {
             #[inline]
             fn eq(&self, other: &Str) -> bool {
-                self[..] == other[..]
+                same(self, other)
             }
         }
     )*};

@@ -1,6 +1,7 @@
 //! Which destinations accept a job, why the others do not, and in which order the first are tried.
 
-use core::fmt::{self, Write};
+use core::fmt;
+use core::ops::ControlFlow;
 
 use super::objects::EntityObject;
 use super::size::{Sizes, float_of};
@@ -34,12 +35,22 @@ impl Objection {
 
 impl fmt::Display for Objection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = String::new();
+        self.write(&mut text);
+        out.write_str(&text)
+    }
+}
+
+impl Objection {
+    fn write(&self, out: &mut String) {
         match self {
             Self::Amount { amount, asked, limit, allowed, .. } => {
-                let side = if asked > allowed { "above" } else { "below" };
-                write!(out, "{} {asked} is {side} its {} of {allowed}", amount.key(), limit.key())
+                out.extend([amount.key(), " "]);
+                write_number(out, *asked);
+                out.extend([if asked > allowed { " is above its " } else { " is below its " }, limit.key(), " of "]);
+                write_number(out, *allowed);
             }
-            Self::Nodes { message, .. } => out.write_str(message),
+            Self::Nodes { message, .. } => out.push_str(message),
             Self::Tag { tag, is_the_jobs } => {
                 let (before, after) = match (is_the_jobs, tag.tag_type) {
                     (true, TagType::Reject) => ("it has the tag `", "`, which the job rejects"),
@@ -47,36 +58,62 @@ impl fmt::Display for Objection {
                     (false, TagType::Reject) => ("it rejects the tag `", "`, which the job has"),
                     (false, _) => ("it requires the tag `", "`, which the job lacks"),
                 };
-                [before, &tag.name, after].into_iter().try_for_each(|part| out.write_str(part))
+                out.extend([before, &tag.name, after]);
             }
         }
+    }
+}
+
+/// As `Display`, which is slow.
+fn write_number(out: &mut String, number: f64) {
+    if (1e-4..1e15).contains(&number) {
+        out.push_str(zmij::Buffer::new().format_finite(number).trim_end_matches(".0"));
+    } else {
+        out.push_str(&number.to_string());
     }
 }
 
 /// Cores, memory and GPUs as numbers. The error is kept, since TPV only raises it once a limit needs the number.
 pub(super) type Amounts = [Option<Result<f64, Raised>>; 3];
 
-/// Everything that `destination` holds against a job, in the order that TPV looks.
-pub(super) fn objections<'a>(
-    destination: &'a Entity,
-    job: &'a Entity,
+/// An objection, or the amount that a limit needs and that is no number.
+type Finding<'a> = Result<Objection, (Field, &'a Raised)>;
+
+/// Visits everything that `destination` holds against a job, in the order that TPV looks.
+#[inline]
+fn visit_objections<'a, T>(
+    destination: &Entity,
+    job: &Entity,
     amounts: &'a Amounts,
-) -> impl Iterator<Item = Result<Objection, (Field, &'a Raised)>> {
-    let limits = (0..6).filter_map(move |check| {
+    mut visit: impl FnMut(Finding<'a>) -> ControlFlow<T>,
+) -> ControlFlow<T> {
+    for check in 0..6 {
         let (resource, is_upper) = (&Resource::ALL[check % 3], check < 3);
         let (amount, limit) = (resource.amount, if is_upper { resource.max_accepted } else { resource.min_accepted });
-        let setting = destination[limit].as_ref()?;
-        let allowed = setting.value.as_f64()?;
-        match amounts[check % 3].as_ref()? {
-            Err(raised) => Some(Err((amount, raised))),
-            &Ok(asked) if (is_upper && asked > allowed) || (!is_upper && asked < allowed) => {
-                Some(Ok(Objection::Amount { amount, asked, limit, allowed, span: setting.span() }))
+        let (Some(setting), Some(asked)) = (&destination[limit], &amounts[check % 3]) else { continue };
+        let Some(allowed) = setting.value.as_f64() else { continue };
+        match *asked {
+            Err(ref raised) => visit(Err((amount, raised)))?,
+            Ok(asked) if (is_upper && asked > allowed) || (!is_upper && asked < allowed) => {
+                visit(Ok(Objection::Amount { amount, asked, limit, allowed, span: setting.span() }))?;
             }
-            Ok(_) => None,
+            Ok(_) => {}
         }
+    }
+    let mut tags = job.tags.clashes(&destination.offered);
+    tags.try_for_each(|clash| visit(Ok(Objection::Tag { tag: clash.tag.clone(), is_the_jobs: clash.is_the_jobs })))
+}
+
+pub(super) fn first_objection<'a>(destination: &Entity, job: &Entity, amounts: &'a Amounts) -> Option<Finding<'a>> {
+    visit_objections(destination, job, amounts, ControlFlow::Break).break_value()
+}
+
+/// Adds the first objections to `found`, until it has `most`.
+fn gather_objections(destination: &Entity, job: &Entity, amounts: &Amounts, most: usize, found: &mut Vec<Objection>) {
+    let _ = visit_objections(destination, job, amounts, |finding| {
+        found.extend(finding.ok());
+        if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    let tags = job.tags.clashes(&destination.offered);
-    limits.chain(tags.map(|clash| Ok(Objection::Tag { tag: clash.tag.clone(), is_the_jobs: clash.is_the_jobs })))
 }
 
 /// A destination as ranking left it.
@@ -107,13 +144,15 @@ impl<'a> Decider<'a> {
             }
             let destination = &entry.entity;
             let (nodes, of_nodes) = self.judge_nodes(destination, job)?;
-            match objections(destination, job, &amounts).next() {
+            match first_objection(destination, job, &amounts) {
                 None if of_nodes.is_none() => accepting.push(destination),
                 None | Some(Ok(_)) => {}
                 Some(Err((field, raised))) => return Err(Stop::about(raised.clone(), job, field)),
             }
             self.record(|trace| {
-                let objections = objections(destination, job, &amounts).flatten().chain(of_nodes).collect();
+                let mut objections = Vec::new();
+                gather_objections(destination, job, &amounts, usize::MAX, &mut objections);
+                objections.extend(of_nodes);
                 let (entry, score) = (entry.clone(), destination.offered.score(&job.tags));
                 trace.destinations.push(DestinationRun {
                     entry,
@@ -169,13 +208,13 @@ impl<'a> Decider<'a> {
             _ => "no destination accepts the job",
         });
         message.reserve(destinations.len().min(MOST_NAMED) * 160);
+        let mut objections = Vec::new();
         for entry in destinations.iter().take(MOST_NAMED) {
-            let of_nodes = self.judge_nodes(&entry.entity, job).ok().and_then(|(_, objection)| objection);
-            for (index, objection) in
-                objections(&entry.entity, job, &amounts).flatten().take(3).chain(of_nodes).enumerate()
-            {
+            gather_objections(&entry.entity, job, &amounts, 3, &mut objections);
+            objections.extend(self.judge_nodes(&entry.entity, job).ok().and_then(|(_, objection)| objection));
+            for (index, objection) in objections.drain(..).enumerate() {
                 message.extend(if index == 0 { ["\n  ", &entry.key, ": "] } else { ["; ", "", ""] });
-                let _ = write!(message, "{objection}");
+                objection.write(&mut message);
             }
         }
         if destinations.len() > MOST_NAMED {

@@ -203,11 +203,8 @@ impl<'a> Decider<'a> {
     #[inline]
     fn merged(&mut self, entity: Entity) -> Flow<Rc<Entity>> {
         let entity = Rc::new(entity);
-        self.charge(entity.weight()).map(|()| entity)
-    }
-
-    fn charge(&mut self, weight: usize) -> Flow<()> {
-        Ok(self.runtime.step(weight).and_then(|()| self.runtime.allocate_items(weight))?)
+        self.runtime.copy_items(entity.weight())?;
+        Ok(entity)
     }
 }
 

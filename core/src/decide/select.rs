@@ -26,11 +26,11 @@ impl Decider<'_> {
     }
 
     fn select_tool(&mut self, job: &Job) -> Flow<Rc<Entity>> {
-        let (tool, id) = (&job.tool, job.tool.matching_id());
+        let tool = &job.tool;
         let merge = |decider: &mut Self| {
             let mut provided = provided_by(job);
             super::machine::add_request(&mut provided, &job.request)?;
-            decider.merge_matches(Kind::Tool, &id, Some(&Rc::new(provided)))
+            decider.merge_matches(Kind::Tool, &tool.matching_id(), Some(&Rc::new(provided)))
         };
         let brings_nothing = tool.requirements.is_empty() && tool.uuid.is_none() && job.request == Request::default();
         let merged = match brings_nothing {
@@ -52,7 +52,8 @@ impl Decider<'_> {
             return merge(self);
         }
         if let Some(Selection { merged, cost }) = self.rules.selections.get(&subject) {
-            return self.charge(cost).map(|()| merged);
+            self.runtime.copy_items(cost)?;
+            return Ok(merged);
         }
         let before = self.runtime.steps_taken();
         let merged = merge(self)?;

@@ -192,7 +192,7 @@ fn sample_destinations(runtime: &mut Runtime, destinations: &Value) -> Outcome {
     let items = if ops::truth(runtime, destinations)? { ops::collect(runtime, destinations)? } else { Vec::new() };
     let key = Name::new("weight");
     let weights = items.iter().map(|destination| {
-        if let Some(None) = EntityObject::plain_setting(runtime, destination, "params", &key)? {
+        if let Some(None) = EntityObject::plain_setting(destination, "params", &key) {
             return Ok(1.0);
         }
         let params = ops::attribute(runtime, destination, "params")?;

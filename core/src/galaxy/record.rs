@@ -1,9 +1,11 @@
 //! The one object type behind every [`Kind`]. It reads the job document only when an attribute is asked for.
 
+use alloc::borrow::Cow;
 use core::cell::{OnceCell, RefCell};
 
 use super::metadata::Metadata;
 use super::{Kind, datasets, params};
+use crate::bytes::same;
 use crate::data::Data;
 use crate::host::{self, Handle, Part};
 use crate::job::Job;
@@ -17,7 +19,7 @@ pub(super) struct Record {
     /// Which input, role, tag, parameter or requirement of the job this is.
     index: usize,
     /// Attributes that code has set, and those that must be the same object each time they are read.
-    kept: RefCell<Vec<(Str, Value)>>,
+    kept: RefCell<Vec<(Cow<'static, str>, Value)>>,
     real: OnceCell<Box<Handle>>,
 }
 
@@ -39,16 +41,21 @@ impl Record {
         matches!(self.kind, Kind::Job | Kind::Tool | Kind::User)
     }
 
+    #[inline]
     fn kept(&self, name: &str) -> Option<Value> {
-        self.kept.borrow().iter().find(|(key, _)| key == name).map(|(_, value)| value.clone())
+        self.kept.borrow().iter().find(|(key, _)| same(key, name)).map(|(_, value)| value.clone())
     }
 
-    fn keep(&self, runtime: &mut Runtime, name: &str, make: impl FnOnce(&mut Runtime) -> Outcome) -> Outcome {
+    fn keep(&self, runtime: &mut Runtime, name: &'static str, make: impl FnOnce(&mut Runtime) -> Outcome) -> Outcome {
         if let Some(value) = self.kept(name) {
             return Ok(value);
         }
         let value = make(runtime)?;
-        self.kept.borrow_mut().push((name.into(), value.clone()));
+        let mut kept = self.kept.borrow_mut();
+        if kept.capacity() == 0 {
+            *kept = Vec::with_capacity(4);
+        }
+        kept.push((name.into(), value.clone()));
         Ok(value)
     }
 
@@ -60,14 +67,15 @@ impl Record {
     }
 
     /// Whether this name is served by the host's real object and not by the document.
+    #[inline]
     fn is_live(&self, runtime: &Runtime, name: &str) -> bool {
-        let identifies = match self.kind {
+        let identifies = || match self.kind {
             Kind::Tool => matches!(name, "id" | "version" | "tool_type" | "requires_galaxy_python_environment"),
             Kind::User => matches!(name, "id" | "email" | "extra_preferences"),
             Kind::Job => matches!(name, "id" | "user" | "request"),
             _ => true,
         };
-        !identifies && runtime.host.has_objects()
+        runtime.host.has_objects() && !identifies()
     }
 
     fn scalar(&self, job: &Job, name: &str) -> Option<Value> {
@@ -188,6 +196,10 @@ impl Record {
     }
 }
 
+fn among(names: &[&'static str], name: &str) -> Option<&'static str> {
+    names.iter().copied().find(|known| same(known, name))
+}
+
 fn mapping(runtime: &mut Runtime, data: &Data, kind: DictKind) -> Outcome {
     let entries =
         if let Value::Dict(dict) = runtime.value_of(data)? { dict.entries.take() } else { Entries::default() };
@@ -207,7 +219,7 @@ impl Object for Record {
             if let Some(value) = self.scalar(&runtime.job, name) {
                 return Some(Ok(value));
             }
-            if self.kind.attributes().contains(&name) {
+            if let Some(name) = among(self.kind.attributes(), name) {
                 return Some(self.keep(runtime, name, |runtime| self.compound(runtime, name)));
             }
             if self.kind.methods().contains(&name) {
@@ -229,7 +241,7 @@ impl Object for Record {
         }
         let mut kept = self.kept.borrow_mut();
         kept.retain(|(key, _)| key != name);
-        kept.push((name.into(), value));
+        kept.push((name.to_owned().into(), value));
         Some(runtime.step(kept.len()).and_then(|()| runtime.allocate_items(2)))
     }
 
@@ -242,10 +254,10 @@ impl Object for Record {
     }
 
     fn call_method(&self, runtime: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
-        if self.kept(name).is_some() || self.kind.attributes().contains(&name) {
+        if self.kept(name).is_some() || among(self.kind.attributes(), name).is_some() {
             return None;
         }
-        if self.kind.methods().contains(&name) && !self.is_live(runtime, name) {
+        if among(self.kind.methods(), name).is_some() && !self.is_live(runtime, name) {
             return Some(self.method(runtime, name, args));
         }
         let outcome = self.needs_host(runtime, name).then(|| self.real().invoke(runtime, Some(name), args))?;
@@ -253,6 +265,6 @@ impl Object for Record {
     }
 
     fn release(&self) {
-        self.kept.take();
+        self.kept.borrow_mut().clear();
     }
 }

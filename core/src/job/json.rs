@@ -2,7 +2,6 @@
 //!
 //! Like Python's `json`, it takes `NaN` and `Infinity`.
 
-use alloc::borrow::Cow;
 use core::ops::Range;
 
 use super::error::{JobError, Read, Step};
@@ -10,8 +9,6 @@ use crate::bytes::plain_in_json;
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
-
-type OnEntry<'a, Reader> = dyn FnMut(&mut Reader, &str, Range<usize>) -> Read<()> + 'a;
 
 pub(super) struct Json<'a> {
     text: &'a str,
@@ -49,6 +46,7 @@ impl<'a> Json<'a> {
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             match self.text.as_bytes().get(self.at) {
+                Some(&next) if next > b' ' => return Some(next),
                 Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
                 next => return next.copied(),
             }
@@ -139,6 +137,7 @@ impl<'a> Json<'a> {
     }
 
     /// Passes a comma, or closes the list or mapping.
+    #[inline]
     fn has_more(&mut self, closer: u8) -> Read<bool> {
         if self.eat(b',') {
             return Ok(true);
@@ -161,16 +160,17 @@ impl<'a> Json<'a> {
     }
 
     /// Calls `entry` with each key and its bytes; it must read the value.
-    pub fn mapping(&mut self, entry: &mut OnEntry<'_, Self>) -> Read<()> {
+    #[inline(always)]
+    pub fn mapping(&mut self, mut entry: impl FnMut(&mut Self, &str, Range<usize>) -> Read<()>) -> Read<()> {
         let mut has_more = self.open(*b"{}", "a mapping")?;
         while has_more {
-            let start = self.start();
-            let key = self.string()?;
+            let (start, escaped) = (self.start(), &mut String::new());
+            let key = self.plain_string().map_or_else(|| self.other_string(escaped), Ok)?;
             let bytes = self.since(start);
             if !self.eat(b':') {
                 return Err(self.syntax("`:`"));
             }
-            entry(self, &key, bytes).map_err(|error| error.under(Step::Key(key.into())))?;
+            entry(self, key, bytes).map_err(|error| under_key(error, key))?;
             has_more = self.has_more(b'}')?;
         }
         Ok(())
@@ -178,13 +178,14 @@ impl<'a> Json<'a> {
 
     pub fn entries(&mut self) -> Read<Rc<[(Str, Data)]>> {
         let mut entries = Vec::with_capacity(4);
-        self.mapping(&mut |json, key, _| json.data().map(|value| entries.push((key.into(), value))))?;
+        self.mapping(|json, key, _| json.data().map(|value| entries.push((key.into(), value))))?;
         Ok(entries.into())
     }
 
+    #[inline]
     pub fn data(&mut self) -> Read<Data> {
         match self.peek() {
-            Some(b'"') => self.string().map(|text| Data::Str(text.into())),
+            Some(b'"') => self.string().map(Data::Str),
             Some(b'0'..=b'9') if let Some(number) = self.short_integer() => Ok(Data::Int(number)),
             _ => self.other_data(),
         }
@@ -192,12 +193,12 @@ impl<'a> Json<'a> {
 
     /// Up to eighteen digits, which cannot overflow.
     #[inline]
-    fn short_integer(&mut self) -> Option<i64> {
+    pub fn short_integer(&mut self) -> Option<i64> {
         let mut number = 0;
         for (count, byte) in self.text.as_bytes()[self.at..].iter().enumerate() {
             match byte {
                 b'0'..=b'9' if count < 18 => number = number * 10 + i64::from(byte - b'0'),
-                b',' | b'}' | b']' => {
+                b',' | b'}' | b']' if count > 0 => {
                     self.at += count;
                     return Some(number);
                 }
@@ -244,38 +245,40 @@ impl<'a> Json<'a> {
         })
     }
 
-    pub fn string(&mut self) -> Read<Cow<'a, str>> {
+    pub fn string(&mut self) -> Read<Str> {
+        match self.plain_string() {
+            Some(text) => Ok(text.into()),
+            None => self.other_string(&mut String::new()).map(Str::from),
+        }
+    }
+
+    /// Text that starts right here, and has no escapes.
+    #[inline(never)]
+    fn plain_string(&mut self) -> Option<&'a str> {
+        let rest = self.text.get(self.at..)?.strip_prefix('"')?;
+        let length = plain_in_json(rest.as_bytes());
+        let text = (rest.as_bytes().get(length) == Some(&b'"')).then(|| rest.get(..length))??;
+        self.at += length + 2;
+        Some(text)
+    }
+
+    #[cold]
+    fn other_string<'t>(&mut self, text: &'t mut String) -> Read<&'t str> {
         if !self.eat(b'"') {
             return Err(self.syntax("text in double quotes"));
         }
-        let plain = self.plain_run();
-        if self.text.as_bytes().get(self.at) != Some(&b'"') {
-            return self.escaped_string(plain.into()).map(Cow::Owned);
-        }
-        self.at += 1;
-        Ok(plain.into())
-    }
-
-    #[inline(never)]
-    fn escaped_string(&mut self, mut text: String) -> Read<String> {
         loop {
+            let start = self.at;
+            self.at += plain_in_json(&self.text.as_bytes()[start..]);
+            text.push_str(self.text_since(start));
             match self.text.as_bytes().get(self.at) {
                 Some(b'"') => break,
                 Some(b'\\') => text.push(self.escape()?),
                 _ => return Err(self.syntax("a closing `\"`")),
             }
-            text.push_str(self.plain_run());
         }
         self.at += 1;
         Ok(text)
-    }
-
-    /// Passes over text up to a quote, a backslash or a control character.
-    #[inline(always)]
-    fn plain_run(&mut self) -> &'a str {
-        let start = self.at;
-        self.at += plain_in_json(&self.text.as_bytes()[start..]);
-        self.text_since(start)
     }
 
     fn escape(&mut self) -> Read<char> {
@@ -307,6 +310,11 @@ impl<'a> Json<'a> {
         self.at += 4;
         Ok(unit)
     }
+}
+
+#[cold]
+fn under_key(error: Box<JobError>, key: &str) -> Box<JobError> {
+    error.under(Step::Key(key.into()))
 }
 
 /// Appends `data` as text that [`Json`] reads back unchanged, which plain JSON cannot do for every float.

@@ -11,9 +11,12 @@ use crate::source::did_you_mean;
 use crate::{limits, quantity};
 
 impl Job {
+    #[inline]
     pub fn from_json(text: &str) -> Result<Self, Box<JobError>> {
         check_size(text)?;
-        Json::whole(text, job)
+        let mut job = Self::default();
+        Json::whole(text, |json| fill_job(json, &mut job))?;
+        Ok(job)
     }
 
     pub fn from_data(data: &Data) -> Result<Self, Box<JobError>> {
@@ -38,7 +41,8 @@ type Field<T> = (&'static str, fn(&mut Json, &mut T) -> Read<()>);
 
 /// A mapping with known keys.
 struct Record<T: 'static> {
-    required: Option<&'static str>,
+    /// The position of the key that must be given.
+    required: Option<usize>,
     fields: &'static [Field<T>],
 }
 
@@ -50,7 +54,7 @@ macro_rules! fields {
 }
 
 const JOB: Record<Job> = Record {
-    required: Some("tool"),
+    required: Some(1),
     fields: fields! {
         "id" => id: integer,
         "tool" => tool: tool,
@@ -69,7 +73,7 @@ const JOB: Record<Job> = Record {
 };
 
 const TOOL: Record<Tool> = Record {
-    required: Some("id"),
+    required: Some(0),
     fields: fields! {
         "id" => id: text,
         "version" => version: text,
@@ -81,7 +85,7 @@ const TOOL: Record<Tool> = Record {
 };
 
 const USER: Record<User> = Record {
-    required: Some("email"),
+    required: Some(1),
     fields: fields! {
         "id" => id: integer,
         "email" => email: text,
@@ -115,7 +119,7 @@ const REQUEST: Record<Request> = Record {
 };
 
 const HELD: Record<Held> = Record {
-    required: Some("pool"),
+    required: Some(0),
     fields: fields! {
         "pool" => pool: text,
         "cores" => cores: |json| float(json, count),
@@ -143,27 +147,43 @@ const REQUIREMENTS: [&str; 13] = [
 ];
 
 impl<T: Default> Record<T> {
-    /// A key set to null counts as absent.
+    #[inline(always)]
     fn read(&self, json: &mut Json) -> Read<T> {
-        let (start, mut record) = (json.start(), T::default());
-        let (mut seen, mut lacking) = (0u32, self.required);
-        json.mapping(&mut |json, key, bytes| {
+        let mut record = T::default();
+        self.fill(json, &mut record).map(|()| record)
+    }
+
+    /// A key set to null counts as absent. Inlined, so that keys are compared with constants.
+    #[inline(always)]
+    fn fill(&self, json: &mut Json, record: &mut T) -> Read<()> {
+        let (start, mut seen, mut given) = (json.start(), 0u32, 0u32);
+        json.mapping(|json, key, bytes| {
             let Some(index) = self.fields.iter().position(|(name, _)| *name == key) else {
                 return Err(unknown_key(key, bytes, &self.fields.iter().map(|(name, _)| *name).collect::<Vec<_>>()));
             };
             if seen & 1 << index != 0 {
-                return Err(key_error(format!("the key `{key}` is given twice"), bytes).help("keep one of them"));
+                return Err(repeated_key(key, bytes));
             }
             seen |= 1 << index;
             if json.eat_null() {
                 return Ok(());
             }
-            lacking = lacking.filter(|required| *required != key);
-            self.fields[index].1(json, &mut record)
+            given |= 1 << index;
+            self.fields[index].1(json, record)
         })?;
-        let Some(key) = lacking else { return Ok(record) };
-        Err(JobError::new(format!("the key `{key}` is missing"), Some(json.since(start))).help(format!("add `{key}:`")))
+        let lacking = self.required.filter(|index| given & 1 << index == 0);
+        lacking.map_or(Ok(()), |index| Err(missing_key(self.fields[index].0, json.since(start))))
     }
+}
+
+#[cold]
+fn repeated_key(key: &str, bytes: Range<usize>) -> Box<JobError> {
+    key_error(format!("the key `{key}` is given twice"), bytes).help("keep one of them")
+}
+
+#[cold]
+fn missing_key(key: &str, bytes: Range<usize>) -> Box<JobError> {
+    JobError::new(format!("the key `{key}` is missing"), Some(bytes)).help(format!("add `{key}:`"))
 }
 
 fn key_error(message: String, bytes: Range<usize>) -> Box<JobError> {
@@ -184,8 +204,11 @@ fn unknown_key(key: &str, bytes: Range<usize>, known: &[&str]) -> Box<JobError> 
     key_error(format!("unknown key `{}`", &key[..key.floor_char_boundary(80)]), bytes).help(help)
 }
 
-fn job(json: &mut Json) -> Read<Job> {
-    if json.peek() == Some(b'{') { JOB.read(json) } else { Err(json.mismatch("a job: a mapping with the key `tool`")) }
+fn fill_job(json: &mut Json, job: &mut Job) -> Read<()> {
+    if json.peek() != Some(b'{') {
+        return Err(json.mismatch("a job: a mapping with the key `tool`"));
+    }
+    JOB.fill(json, job)
 }
 
 fn tool(json: &mut Json) -> Read<Tool> {
@@ -199,7 +222,7 @@ fn user(json: &mut Json) -> Read<User> {
 fn requirements(json: &mut Json) -> Read<Vec<(Str, f64)>> {
     const MIB: f64 = (1 << 20) as f64;
     let mut found = Vec::new();
-    json.mapping(&mut |json, key, bytes| {
+    json.mapping(|json, key, bytes| {
         let name =
             REQUIREMENTS.iter().find(|name| **name == key).ok_or_else(|| unknown_key(key, bytes, &REQUIREMENTS))?;
         let from_text: FromText = match *name {
@@ -219,7 +242,7 @@ fn requirements(json: &mut Json) -> Read<Vec<(Str, f64)>> {
 fn text(json: &mut Json) -> Read<Str> {
     let start = json.start();
     match json.peek() {
-        Some(b'"') => Ok(json.string()?.into()),
+        Some(b'"') => json.string(),
         Some(b'0'..=b'9') => json.data().map(|_| json.text_since(start).into()),
         _ => Err(json.mismatch("text")),
     }
@@ -242,6 +265,9 @@ fn flag(json: &mut Json) -> Read<bool> {
 }
 
 fn integer(json: &mut Json) -> Read<i64> {
+    if let Some(number) = json.short_integer() {
+        return Ok(number);
+    }
     let start = json.start();
     let value = json.data()?;
     let number = match &value {
@@ -278,6 +304,9 @@ fn float(json: &mut Json, from_text: FromText) -> Read<f64> {
 }
 
 fn size(json: &mut Json) -> Read<i64> {
+    if let Some(bytes) = json.short_integer() {
+        return Ok(bytes);
+    }
     let start = json.start();
     match amount(json, |text| quantity::size(text, 1.0))? {
         Data::Int(bytes) => Ok(bytes),

@@ -225,7 +225,19 @@ impl Entity {
 
 #[inline]
 fn first_of<const N: usize>(own: &[Slot; N], inherited: &[Slot; N]) -> [Slot; N] {
-    core::array::from_fn(|index| own[index].as_ref().or(inherited[index].as_ref()).cloned())
+    let mut merged = [const { None }; N];
+    fill(&mut merged, own, inherited);
+    merged
+}
+
+/// A loop that is not unrolled, since each decision would have to fetch all of its code again.
+#[inline(never)]
+fn fill(merged: &mut [Slot], own: &[Slot], inherited: &[Slot]) {
+    for (merged, (own, inherited)) in merged.iter_mut().zip(own.iter().zip(inherited)) {
+        if let Some(setting) = own.as_ref().or(inherited.as_ref()) {
+            *merged = Some(setting.clone());
+        }
+    }
 }
 
 /// Rules are merged by id, and only replaced when they merely share a key.

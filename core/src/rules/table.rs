@@ -5,14 +5,18 @@
 
 use core::cell::OnceCell;
 
+use hashbrown::HashTable;
+
 use super::Setting;
 use crate::prelude::*;
-use crate::value::Name;
+use crate::value::{Name, hash_text};
 
 type Named = (Name, Rc<Setting>);
 
 /// A merger of more tables than this is worked out at once, which bounds every walk here.
 const MOST_LAYERS: usize = 8;
+/// A longer table is searched through an index.
+const MOST_SCANNED: usize = 8;
 
 /// Cloning shares the settings.
 #[derive(Clone, Default)]
@@ -20,6 +24,8 @@ pub struct Table(Option<Rc<Layers>>);
 
 struct Layers {
     entries: OnceCell<Vec<Named>>,
+    /// Positions in `entries`.
+    index: OnceCell<HashTable<usize>>,
     /// For a merger: the upper table and the lower. Neither is empty.
     parts: Option<[Rc<Layers>; 2]>,
     count: usize,
@@ -35,13 +41,13 @@ impl Table {
     }
 
     pub fn get(&self, key: &str) -> Option<&Rc<Setting>> {
-        self.entries().iter().find(|(name, _)| **name == *key).map(|(_, setting)| setting)
+        self.0.as_deref()?.find(key, hash_text(key))
     }
 
-    /// As [`Table::get`], without merging. Adds the entries that it looks at to `work`.
+    /// As [`Table::get`], with no hashing.
     #[inline]
-    pub fn find(&self, name: &Name, work: &mut usize) -> Option<&Setting> {
-        self.0.as_deref().filter(|layers| layers.bits & name.bit() != 0)?.find(name, work)
+    pub fn find(&self, name: &Name) -> Option<&Rc<Setting>> {
+        self.0.as_deref()?.find(name, name.hash_code())
     }
 
     /// The [`Name::bit`] of every name.
@@ -78,6 +84,7 @@ impl Table {
     fn merger(own: &Rc<Layers>, inherited: &Rc<Layers>) -> Self {
         let layers = Layers {
             entries: OnceCell::new(),
+            index: OnceCell::new(),
             parts: Some([own.clone(), inherited.clone()]),
             count: own.count + inherited.count,
             weight: own.weight + inherited.weight,
@@ -113,25 +120,45 @@ impl Layers {
         }
     }
 
-    fn find(&self, wanted: &Name, work: &mut usize) -> Option<&Setting> {
-        let mut layers = self;
-        while let Some([upper, lower]) = &layers.parts {
-            if upper.bits & wanted.bit() != 0
-                && let found @ Some(_) = upper.find(wanted, work)
-            {
-                return found;
-            }
-            layers = Some(lower).filter(|lower| lower.bits & wanted.bit() != 0)?;
-        }
-        *work += layers.weight;
-        layers.entries.get()?.iter().find(|(name, _)| name == wanted).map(|(_, setting)| &**setting)
+    #[inline]
+    fn find(&self, key: &str, hash: u64) -> Option<&Rc<Setting>> {
+        if self.bits & Name::bit_of(hash) == 0 { None } else { self.search(key, hash) }
     }
+
+    fn search(&self, key: &str, hash: u64) -> Option<&Rc<Setting>> {
+        if let Some([upper, lower]) = &self.parts {
+            return upper.find(key, hash).or_else(|| lower.find(key, hash));
+        }
+        let entries = self.entries.get()?;
+        let is_wanted = |(name, _): &&Named| name.hash_code() == hash && name.text() == key;
+        let found = match entries.len() {
+            ..=MOST_SCANNED => entries.iter().find(is_wanted),
+            _ => {
+                let index = self.index.get_or_init(|| index_of(entries));
+                index.iter_hash(hash).map(|position| &entries[*position]).find(is_wanted)
+            }
+        };
+        found.map(|(_, setting)| setting)
+    }
+}
+
+fn index_of(entries: &[Named]) -> HashTable<usize> {
+    let (mut index, hash) = (HashTable::with_capacity(entries.len()), |at: &usize| entries[*at].0.hash_code());
+    (0..entries.len()).for_each(|position| _ = index.insert_unique(hash(&position), position, hash));
+    index
 }
 
 impl From<Vec<Named>> for Table {
     fn from(entries: Vec<Named>) -> Self {
         let (weight, bits) = (entries.len(), entries.iter().fold(0, |bits, (name, _)| bits | name.bit()));
-        Self(Some(Rc::new(Layers { entries: entries.into(), parts: None, count: 1, weight, bits })))
+        Self(Some(Rc::new(Layers {
+            entries: entries.into(),
+            index: OnceCell::new(),
+            parts: None,
+            count: 1,
+            weight,
+            bits,
+        })))
     }
 }
 

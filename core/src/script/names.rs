@@ -35,52 +35,43 @@ pub const LOADER_GLOBALS: &[&str] = &[
 
 /// What can be told of a name before any decision.
 #[derive(Default)]
-pub enum Known {
-    #[default]
-    Nothing,
-    Helpers,
-    InputSize,
-    Given(Given),
+pub struct Known {
+    is_reserved: bool,
+    given: Option<Given>,
     /// Unless a context hides it.
-    Builtin(Value),
+    pub builtin: Option<Value>,
 }
 
 impl Known {
     pub fn of(name: &str) -> Self {
-        match name {
-            "helpers" => Self::Helpers,
-            "input_size" => Self::InputSize,
-            _ if let Some(given) = Given::named(name) => Self::Given(given),
-            _ => builtins::lookup(name).map_or(Self::Nothing, Self::Builtin),
-        }
+        let (is_reserved, given) = (RESERVED.contains(&name), Given::named(name));
+        let builtin = if is_reserved || given.is_some() { None } else { builtins::lookup(name) };
+        Self { is_reserved, given, builtin }
     }
 }
 
+/// What [`resolve`] would give, if that is at hand.
 #[inline(always)]
+pub fn ready<'a>(runtime: &'a Runtime, name: &Name, known: &'a Known) -> Option<&'a Value> {
+    if known.is_reserved { None } else { runtime.ready_variable(name, known.given)?.or(known.builtin.as_ref()) }
+}
+
 pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
-    match lookup(runtime, name, known)? {
-        Some(value) => Ok(value),
-        None => Err(undefined(runtime, name)),
-    }
+    lookup(runtime, name, known)?.ok_or_else(|| undefined(runtime, name))
 }
 
 /// As [`resolve`], with `None` for a name that is not defined.
-#[inline(always)]
 pub fn lookup(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome<Option<Value>> {
-    let given = match known {
-        Known::Helpers => return Ok(Some(Value::Module(&helpers::MODULE))),
-        Known::InputSize => return crate::galaxy::input_size(runtime).map(|size| Some(size.into())),
-        Known::Given(given) => Some(*given),
-        Known::Builtin(_) | Known::Nothing => None,
-    };
-    match (runtime.variable(name, given)?, known) {
-        (Some(value), _) => Ok(Some(value)),
-        (None, Known::Builtin(builtin)) => Ok(Some(builtin.clone())),
-        (None, _) => global(runtime, name).transpose(),
+    match &**name {
+        "helpers" => Ok(Some(Value::Module(&helpers::MODULE))),
+        "input_size" => crate::galaxy::input_size(runtime).map(|size| Some(size.into())),
+        _ => match runtime.variable(name, known.given)?.or_else(|| known.builtin.clone()) {
+            None => global(runtime, name).transpose(),
+            found => Ok(found),
+        },
     }
 }
 
-#[inline(never)]
 fn global(runtime: &mut Runtime, name: &str) -> Option<Outcome> {
     let member = |runtime: &mut Runtime, module: &str| match modules::find(module) {
         Some(own) => own.member(runtime, name).ok_or_else(|| Raised::unsupported(&format!("`{module}.{name}`"))),

@@ -21,6 +21,12 @@ impl<'a> Args<'a> {
         required: [&str; R],
         optional: [&str; O],
     ) -> Outcome<([&'a Value; R], [Option<&'a Value>; O])> {
+        if self.keywords.is_empty()
+            && let Some((needed, extra)) = self.positional.split_first_chunk()
+            && extra.len() <= O
+        {
+            return Ok((needed.each_ref(), core::array::from_fn(|index| extra.get(index))));
+        }
         let (mut needed, mut extra) = ([&Value::None; R], [None; O]);
         self.fill(function, &required, &optional, &mut needed, &mut extra)?;
         Ok((needed, extra))

@@ -2,6 +2,7 @@
 //! itself by its address.
 
 use super::{Args, Outcome, Runtime, Value};
+use crate::bytes::same;
 
 pub type NativeFn = fn(&mut Runtime, Args) -> Outcome;
 
@@ -64,9 +65,9 @@ pub struct Module {
 
 impl Module {
     pub fn member(&'static self, runtime: &mut Runtime, name: &str) -> Option<Value> {
-        let function = self.functions.iter().find(|function| function.name == name).map(Value::Function);
+        let function = self.functions.iter().find(|function| same(function.name, name)).map(Value::Function);
         function
-            .or_else(|| self.classes.iter().find(|class| class.name == name).map(|class| Value::Class(class)))
+            .or_else(|| self.classes.iter().find(|class| same(class.name, name)).map(|class| Value::Class(class)))
             .or_else(|| (self.other)(runtime, name))
     }
 }

@@ -29,8 +29,9 @@ use crate::prelude::*;
 
 pub type List = RefCell<Vec<Value>>;
 
-// With a whole word for the tag, a value is moved word by word.
-#[derive(Clone, Default)]
+// With a whole word for the tag, a value is moved word by word. The kinds with nothing to free come first, so that one
+// comparison tells them.
+#[derive(Default)]
 #[repr(usize)]
 pub enum Value {
     #[default]
@@ -38,14 +39,14 @@ pub enum Value {
     Bool(bool),
     Int(i64),
     Float(f64),
+    Function(&'static Function),
+    Class(&'static Class),
+    Module(&'static Module),
     Str(Str),
     List(Rc<List>),
     Tuple(Rc<[Value]>),
     Dict(Rc<Dict>),
     Set(Rc<Set>),
-    Function(&'static Function),
-    Class(&'static Class),
-    Module(&'static Module),
     Exception(Rc<Exception>),
     Object(Rc<dyn Object>),
 }
@@ -60,26 +61,36 @@ impl Value {
         matches!(self, Self::None | Self::Bool(_) | Self::Int(_) | Self::Float(_))
     }
 
+    /// Whether dropping it may free something.
+    #[inline(always)]
+    pub fn is_counted(&self) -> bool {
+        !self.is_scalar() && !matches!(self, Self::Function(_) | Self::Class(_) | Self::Module(_))
+    }
+
     /// As `*self = value`, with no call where there is nothing to free.
     #[inline(always)]
     pub fn overwrite(&mut self, value: Self) {
-        if self.is_scalar() || matches!(self, Self::Function(_) | Self::Class(_) | Self::Module(_)) {
-            core::mem::forget(core::mem::replace(self, value));
-        } else {
-            *self = value;
-        }
+        if self.is_counted() { *self = value } else { core::mem::forget(core::mem::replace(self, value)) }
     }
 
-    /// As `clone`, with no call for the kinds that rule code reads most.
+    /// As `clone`, with no call.
     #[inline(always)]
     pub fn clone_inline(&self) -> Self {
         match self {
             Self::None => Self::None,
             Self::Bool(flag) => Self::Bool(*flag),
             Self::Int(number) => Self::Int(*number),
+            Self::Float(number) => Self::Float(*number),
+            Self::Function(function) => Self::Function(function),
+            Self::Class(class) => Self::Class(class),
+            Self::Module(module) => Self::Module(module),
             Self::Str(text) => Self::Str(text.clone()),
+            Self::List(items) => Self::List(items.clone()),
+            Self::Tuple(items) => Self::Tuple(items.clone()),
+            Self::Dict(dict) => Self::Dict(dict.clone()),
+            Self::Set(set) => Self::Set(set.clone()),
+            Self::Exception(exception) => Self::Exception(exception.clone()),
             Self::Object(object) => Self::Object(object.clone()),
-            _ => self.clone(),
         }
     }
 
@@ -107,6 +118,12 @@ impl Value {
 
     pub fn downcast_rc<T: Object>(&self) -> Option<Rc<T>> {
         if let Self::Object(object) = self { (object.clone() as Rc<dyn Any>).downcast().ok() } else { None }
+    }
+}
+
+impl Clone for Value {
+    fn clone(&self) -> Self {
+        self.clone_inline()
     }
 }
 

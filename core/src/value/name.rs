@@ -29,7 +29,11 @@ impl Name {
 
     /// One bit of 64, for sets of names that can only say for sure that a name is not among them.
     pub fn bit(&self) -> u64 {
-        1 << (self.hash % 64)
+        Self::bit_of(self.hash)
+    }
+
+    pub fn bit_of(hash: u64) -> u64 {
+        1 << (hash % 64)
     }
 
     pub(super) fn with_hash(text: Str, hash: u64) -> Self {

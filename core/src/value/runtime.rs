@@ -7,7 +7,7 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::variables::Variables;
-use super::{Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Value};
+use super::{Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Value, hash_text};
 use crate::data::Data;
 use crate::job::Job;
 use crate::limits;
@@ -42,6 +42,8 @@ pub struct Runtime {
     /// The patterns that `re` has compiled, with their flags.
     pub(crate) patterns: OrderedMap<(Name, u32), Rc<crate::pattern::Pattern>>,
     pub(super) variables: Variables,
+    /// The [`Name::bit`] of every name in the job's `answers`.
+    answer_bits: u64,
     steps: u64,
     bytes: u64,
     depth: u32,
@@ -56,6 +58,7 @@ const OVERHEAD: usize = 64;
 impl Runtime {
     pub fn for_job(job: Rc<Job>) -> Self {
         Self {
+            answer_bits: job.answers.iter().fold(0, |bits, (name, _)| bits | Name::bit_of(hash_text(name))),
             job,
             now: None,
             random: None,
@@ -94,6 +97,12 @@ impl Runtime {
     #[inline]
     pub fn allocate_items(&mut self, count: usize) -> Outcome<()> {
         self.allocate(count.saturating_mul(ITEM_BYTES))
+    }
+
+    /// Charges for the work and the room of `count` new items.
+    #[inline]
+    pub fn copy_items(&mut self, count: usize) -> Outcome<()> {
+        self.step(count).and_then(|()| self.allocate_items(count))
     }
 
     /// Refuses, before they are made, `count` items that [`Runtime::list`] or its like would then charge too much for.
@@ -183,9 +192,9 @@ impl Runtime {
         self.keep(size_of_val(&*object) / ITEM_BYTES, Value::Object(object))
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep(&mut self, items: usize, value: Value) -> Outcome {
-        self.heap.0.push(value.clone());
+        self.heap.0.push(value.clone_inline());
         self.allocate(items.saturating_mul(ITEM_BYTES).saturating_add(OVERHEAD))?;
         Ok(value)
     }
@@ -240,17 +249,17 @@ impl Runtime {
 
 impl Runtime {
     /// The job's answer for a call, host attribute or assignment written with this dotted name.
-    #[inline]
     pub fn answer(&mut self, name: &str) -> Outcome<Option<Value>> {
-        self.look_through_answers()?;
+        // There may be very many.
+        self.step(self.job.answers.len() / 16)?;
         let Some((_, answer)) = self.job.answers.iter().find(|(key, _)| key == name) else { return Ok(None) };
         self.value_of_answer(name, &answer.clone()).map(Some)
     }
 
-    /// Charges for one pass over the job's answers, of which there may be very many.
+    /// False if the job answers for no name with one of these [`Name::bit`]s.
     #[inline]
-    pub fn look_through_answers(&mut self) -> Outcome<()> {
-        self.step(self.job.answers.len() / 16)
+    pub fn may_answer(&self, bits: u64) -> bool {
+        self.answer_bits & bits != 0
     }
 
     #[inline(never)]
@@ -277,8 +286,8 @@ impl Drop for Heap {
     fn drop(&mut self) {
         for value in &self.0 {
             match value {
-                Value::List(items) => drop(items.take()),
-                Value::Dict(dict) => drop(dict.entries.take()),
+                Value::List(items) => items.borrow_mut().clear(),
+                Value::Dict(dict) if !dict.entries.borrow().is_empty() => drop(dict.entries.take()),
                 Value::Set(set) => drop(set.members.take()),
                 Value::Object(object) => object.release(),
                 _ => {}

@@ -5,10 +5,12 @@
 use super::{Name, Outcome, Runtime, Value};
 use crate::data::Data;
 use crate::prelude::*;
-use crate::rules::Table;
+use crate::rules::{Setting, Table};
 
-/// Contexts and entries that are looked at in the time of one step.
-const LOOKS_A_STEP: usize = 32;
+/// Contexts that are searched in the time of one step.
+const CONTEXTS_A_STEP: usize = 4;
+/// A decision has about five. One that has tried many destinations has more, and pays for each search.
+const FREE_CONTEXTS: usize = 12;
 
 macro_rules! given {
     ($($variant:ident $name:literal)*) => {
@@ -67,41 +69,56 @@ impl Variables {
     pub fn with_room() -> Self {
         Self { contexts: Vec::with_capacity(8), ..Self::default() }
     }
+
+    #[inline(always)]
+    fn find(&self, name: &Name, given: Option<Given>) -> Found<'_> {
+        let own = given.and_then(|given| Some((given, self.given[given as usize].as_ref()?)));
+        if self.bits & name.bit() != 0 {
+            let hidden = own.map_or(0, |(_, (_, hidden))| *hidden);
+            for (at, context) in self.contexts.iter().enumerate().skip(hidden).rev() {
+                if let Some(Setting { value, .. }) = context.find(name).map(Rc::as_ref) {
+                    return if value.is_container() { Found::Container(at, value) } else { Found::Value(value) };
+                }
+            }
+        }
+        match own {
+            Some((_, (Content::Value(value), _))) => Found::Value(value),
+            Some((given, _)) => Found::Unmade(given),
+            None => Found::Nothing,
+        }
+    }
+}
+
+enum Found<'a> {
+    Nothing,
+    Value(&'a Value),
+    /// Of the context at this position.
+    Container(usize, &'a Value),
+    Unmade(Given),
 }
 
 impl Runtime {
     /// `given` is what [`Given::named`] says of `name`.
-    #[inline(always)]
     pub fn variable(&mut self, name: &Name, given: Option<Given>) -> Outcome<Option<Value>> {
-        let own = given.and_then(|given| self.variables.given[given as usize].as_ref());
-        let hidden = own.map_or(0, |(_, hidden)| *hidden);
-        if hidden < self.variables.contexts.len()
-            && self.variables.bits & name.bit() != 0
-            && let found @ Some(_) = self.context_variable(name, hidden)?
-        {
-            return Ok(found);
-        }
-        let Some(given) = given else { return Ok(None) };
-        match &self.variables.given[given as usize] {
-            Some((Content::Value(value), _)) => Ok(Some(value.clone_inline())),
-            _ => self.make_value(given),
+        self.step(self.variables.contexts.len().saturating_sub(FREE_CONTEXTS) / CONTEXTS_A_STEP)?;
+        match self.variables.find(name, given) {
+            Found::Nothing => Ok(None),
+            Found::Value(value) => Ok(Some(value.clone())),
+            Found::Container(at, value) => self.copy_of((at, name.clone()), &value.clone()).map(Some),
+            Found::Unmade(given) => self.make_value(given),
         }
     }
 
+    /// As [`Runtime::variable`], unless there is something to make or to charge for.
     #[inline(always)]
-    fn context_variable(&mut self, name: &Name, hidden: usize) -> Outcome<Option<Value>> {
-        let contexts = &self.variables.contexts;
-        let mut work = contexts.len() - hidden;
-        let found = (hidden..contexts.len()).rev().find_map(|at| Some((at, contexts[at].find(name, &mut work)?)));
-        let found = found.map(|(at, setting)| (at, setting.value.clone_inline()));
-        self.step(work / LOOKS_A_STEP)?;
-        match found {
-            Some((at, value)) if value.is_container() => self.copy_of((at, name.clone()), &value).map(Some),
-            found => Ok(found.map(|(_, value)| value)),
+    pub fn ready_variable(&self, name: &Name, given: Option<Given>) -> Option<Option<&Value>> {
+        match (self.variables.contexts.len() <= FREE_CONTEXTS).then(|| self.variables.find(name, given))? {
+            Found::Nothing => Some(None),
+            Found::Value(value) => Some(Some(value)),
+            Found::Container(..) | Found::Unmade(_) => None,
         }
     }
 
-    #[inline(never)]
     fn copy_of(&mut self, key: (usize, Name), original: &Value) -> Outcome {
         if let Some(copy) = self.variables.copies.get(&key) {
             return Ok(copy.clone());
@@ -109,7 +126,6 @@ impl Runtime {
         self.deep_copy(original).inspect(|copy| drop(self.variables.copies.insert(key, copy.clone())))
     }
 
-    #[inline(never)]
     fn make_value(&mut self, given: Given) -> Outcome<Option<Value>> {
         let Some((content, hidden)) = self.variables.given[given as usize].clone() else { return Ok(None) };
         let value = match content {
@@ -122,15 +138,20 @@ impl Runtime {
     }
 
     pub fn defer_variable(&mut self, variable: Given, make: fn(&mut Runtime) -> Outcome) {
-        self.variables.given[variable as usize] = Some((Content::Later(make), self.variables.contexts.len()));
+        self.give(variable, Content::Later(make));
     }
 
     pub fn set_variable(&mut self, variable: Given, value: Value) {
-        self.variables.given[variable as usize] = Some((Content::Value(value), self.variables.contexts.len()));
+        self.give(variable, Content::Value(value));
     }
 
     pub fn share_data(&mut self, variable: Given, data: Data) {
-        self.variables.given[variable as usize] = Some((Content::Data(data), self.variables.contexts.len()));
+        self.give(variable, Content::Data(data));
+    }
+
+    #[inline]
+    fn give(&mut self, variable: Given, content: Content) {
+        self.variables.given[variable as usize] = Some((content, self.variables.contexts.len()));
     }
 
     /// Lays a context over the variables so far.

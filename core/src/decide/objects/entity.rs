@@ -7,7 +7,7 @@ use core::cell::{OnceCell, RefCell};
 
 use super::Author;
 use super::tag_set::TagSet;
-use crate::decide::matching::objections;
+use crate::decide::matching::first_objection;
 use crate::decide::pools::governs;
 use crate::decide::size::float_of;
 use crate::prelude::*;
@@ -129,25 +129,17 @@ impl EntityObject {
     }
 
     /// What `entity.params` or `entity.context` holds for `key`, unless it takes the dict itself to tell.
-    pub fn plain_setting(
-        runtime: &mut Runtime,
-        entity: &Value,
-        attribute: &str,
-        key: &Name,
-    ) -> Outcome<Option<Option<Value>>> {
-        let Some(Self { entity, live, .. }) = entity.downcast() else { return Ok(None) };
+    pub fn plain_setting<'a>(entity: &'a Value, attribute: &str, key: &Name) -> Option<Option<&'a Value>> {
+        let Self { entity, live, .. } = entity.downcast()?;
         let (part, table) = match attribute {
             "params" if entity.params.is_set() || entity.is_merged => (Part::Params, &entity.params),
             "context" => (Part::Context, &entity.context),
-            _ => return Ok(None),
+            _ => return None,
         };
         if live.borrow().iter().any(|(live, _)| *live == part) {
-            return Ok(None);
+            return None;
         }
-        let mut work = 0;
-        let found = table.find(key, &mut work).map(|setting| &setting.value);
-        ops::scan(runtime, work)?;
-        Ok((!found.is_some_and(Value::is_container)).then(|| found.cloned()))
+        Some(table.find(key).map(|setting| &setting.value)).filter(|found| !found.is_some_and(Value::is_container))
     }
 
     /// An entity's tags, unless code may have changed them.
@@ -186,8 +178,7 @@ impl EntityObject {
         lower: &Entity,
         is_combining: bool,
     ) -> Outcome<Rc<Entity>> {
-        let weight = upper.weight() + lower.weight();
-        runtime.step(weight).and_then(|()| runtime.allocate_items(weight))?;
+        runtime.copy_items(upper.weight() + lower.weight())?;
         let merged = if is_combining { upper.combine(lower) } else { Ok(upper.inherit(lower)) };
         let incompatible = |name: &Name| format!("the tag `{name}` is both required and rejected");
         merged.map(Rc::new).map_err(|tag| Raised::new(&INCOMPATIBLE_TAGS, incompatible(&tag.name)))
@@ -241,7 +232,7 @@ impl EntityObject {
             "matches" if own.is_abstract => Ok(false.into()),
             "matches" => {
                 let amounts = Resource::ALL.map(|it| other[it.amount].as_ref().map(|it| float_of(runtime, &it.value)));
-                let first = objections(&own, &other, &amounts).next().transpose();
+                let first = first_objection(&own, &other, &amounts).transpose();
                 first.map(|objection| objection.is_none().into()).map_err(|(_, raised)| raised.clone())
             }
             _ => Self::merge(runtime, &own, &other, method == "combine").and_then(|it| runtime.object(Self::new(it))),

@@ -27,6 +27,7 @@ fn converted(rt: &mut Runtime, value: &Value, method: &str, args: Args) -> Optio
 pub fn int(rt: &mut Runtime, args: Args) -> Outcome {
     let (value, base) = match (args.positional, args.keywords) {
         ([value @ Value::Int(_)], []) => return Ok(value.clone()),
+        ([Value::Float(number)], []) => return ops::float_to_int(*number).map(Value::Int),
         ([], []) => return Ok(Value::Int(0)),
         _ => args.bind("int", ["x"], ["base"]).map(|([value], [base])| (value, base))?,
     };

@@ -90,13 +90,13 @@ fn checked(result: f64, inputs: &[f64], overflows: bool) -> Outcome<f64> {
 }
 
 fn real(rt: &mut Runtime, args: Args, name: &str, function: fn(f64) -> f64) -> Outcome {
-    rt.step(crate::limits::STEPS_A_POWER)?;
+    rt.step(crate::limits::STEPS_OF_SLOW_ARITHMETIC)?;
     let x = one(rt, args, name)?;
     checked(function(x), &[x], x > 0.0).map(Value::Float)
 }
 
 fn real_of_two(rt: &mut Runtime, args: Args, name: &str, function: fn(f64, f64) -> f64) -> Outcome {
-    rt.step(crate::limits::STEPS_A_POWER)?;
+    rt.step(crate::limits::STEPS_OF_SLOW_ARITHMETIC)?;
     let [x, y] = args.exactly(name)?;
     let (x, y) = (ops::to_float(rt, x)?, ops::to_float(rt, y)?);
     checked(function(x, y), &[x, y], x != 0.0).map(Value::Float)

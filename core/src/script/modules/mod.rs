@@ -55,5 +55,5 @@ static GALAXY_MAPPER: Module = Module {
 
 /// The module with this dotted name.
 pub fn find(name: &str) -> Option<&'static Module> {
-    ALL.iter().copied().find(|module| module.name == name)
+    ALL.iter().copied().find(|module| crate::bytes::same(module.name, name))
 }

@@ -195,6 +195,7 @@ pub fn contains(rt: &mut Runtime, container: &Value, item: &Value) -> Outcome<bo
         },
         Value::Dict(dict) => key(rt, item).map(|key| dict.entries.borrow().contains_key(&key)),
         Value::Set(set) => super::hash::member_key(rt, item).map(|key| set.members.borrow().contains_key(&key)),
+        Value::List(items) if items.borrow().is_empty() => Ok(false),
         Value::Object(object) if let Some(answer) = object.contains(rt, item) => answer,
         Value::Object(object) if let Some(builtin) = object.as_builtin() => contains(rt, &builtin, item),
         _ => {

@@ -52,12 +52,15 @@ pub fn to_str<'a>(value: &'a Value, what: &str) -> Outcome<&'a str> {
 
 /// `int(number)`.
 pub fn float_to_int(number: f64) -> Outcome<i64> {
-    if number.is_nan() {
+    // The lower end is the least integer, and the upper one more than the greatest.
+    if (i64::MIN as f64..i64::MAX as f64).contains(&number) {
+        Ok(number as i64)
+    } else if number.is_nan() {
         Err(Raised::value_error("cannot convert float NaN to integer"))
     } else if number.is_infinite() {
         Err(Raised::new(&OVERFLOW_ERROR, "cannot convert float infinity to integer"))
     } else {
-        i64::try_from(number as i128).map_err(|_| too_big())
+        Err(too_big())
     }
 }
 

@@ -38,11 +38,23 @@ impl Cursor {
     pub fn next(&mut self, rt: &mut Runtime) -> Outcome<Option<Value>> {
         rt.step(1)?;
         let index = self.index;
-        self.index = index.wrapping_add(1);
+        self.index = index.saturating_add(1);
+        let item = match &self.source {
+            Source::List(items) => items.borrow().get(index).map(Value::clone_inline),
+            Source::Tuple(items) => items.get(index).map(Value::clone_inline),
+            Source::Iterator(object) => return rt.nested(|rt| object.next(rt)),
+            _ => return self.next_of_other(rt, index),
+        };
+        if item.is_none() {
+            // A list that grows later has still ended.
+            self.index = usize::MAX;
+        }
+        Ok(item)
+    }
+
+    #[inline(never)]
+    fn next_of_other(&mut self, rt: &mut Runtime, index: usize) -> Outcome<Option<Value>> {
         let item = match &mut self.source {
-            Source::Done => None,
-            Source::List(items) => items.borrow().get(index).cloned(),
-            Source::Tuple(items) => items.get(index).cloned(),
             Source::Text(text) => text.get(index..).and_then(|rest| rest.chars().next()).map(|character| {
                 self.index = index + character.len_utf8();
                 Value::from(&*character.encode_utf8(&mut [0; 4]))
@@ -67,7 +79,7 @@ impl Cursor {
                 *left -= 1;
                 Some(Value::Int(core::mem::replace(next, next.wrapping_add(*step))))
             }
-            Source::Iterator(object) => return rt.nested(|rt| object.next(rt)),
+            _ => None,
         };
         if item.is_none() {
             self.source = Source::Done;
@@ -76,7 +88,11 @@ impl Cursor {
     }
 }
 
+#[inline]
 pub fn iterate(rt: &mut Runtime, value: &Value) -> Outcome<Cursor> {
+    if let Value::List(items) = value {
+        return Ok(Cursor { source: Source::List(items.clone()), index: 0 });
+    }
     try_iterate(rt, value)?.ok_or_else(|| Raised::type_error(format!("'{}' object is not iterable", type_name(value))))
 }
 

@@ -20,7 +20,7 @@ pub fn binary(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value)
 
 fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, suffix: &str) -> Outcome {
     if operator == Operator::Power {
-        rt.step(crate::limits::STEPS_A_POWER)?;
+        rt.step(crate::limits::STEPS_OF_SLOW_ARITHMETIC)?;
     }
     let is_comparison = operator as u8 >= Operator::Equal as u8;
     let result = match (left, right) {
@@ -41,7 +41,7 @@ fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, su
             (Some(a), Some(b)) => {
                 // A remainder takes longer as the quotient grows.
                 if matches!(operator, Operator::Modulo | Operator::FloorDivide) {
-                    rt.step(crate::limits::STEPS_A_POWER)?;
+                    rt.step(crate::limits::STEPS_OF_SLOW_ARITHMETIC)?;
                 }
                 floats(operator, a, b)
             }

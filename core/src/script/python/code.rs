@@ -34,7 +34,7 @@ pub(super) struct Code {
     pub temps: u32,
     /// The steps that one run is charged, apart from its loops.
     pub cost: u32,
-    /// The [`answer_bit`] of every name that a job's `answers` could stand in for.
+    /// The [`Name::bit`] of every name that a job's `answers` could stand in for.
     pub answerable: u64,
 }
 
@@ -54,6 +54,8 @@ pub(super) struct Variable {
     pub scope: Scope,
     /// For a global.
     pub known: Known,
+    /// Whether one run may read it more than once, so that a global's value is worth keeping.
+    pub is_read_again: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,8 +172,15 @@ pub(super) enum Op {
     /// Skips an expression if the job answers for it.
     Answer {
         to: Temp,
-        name: Str,
+        name: Name,
         skip: Label,
+    },
+    /// Goes past the rest of `dict.get(key, ...)` if this is a dict that has the key, or there is a `default`.
+    Get {
+        dict: Temp,
+        key: Operand,
+        default: Option<Operand>,
+        target: Label,
     },
     Return(Operand),
     /// What is sent back goes to `to`.
@@ -365,11 +374,6 @@ pub(super) enum Test {
         class: Operand,
         index: u32,
     },
-}
-
-/// Tells most names apart, without reading them.
-pub(super) fn answer_bit(name: &str) -> u64 {
-    1 << ((name.len() + 5 * usize::from(name.bytes().next_back().unwrap_or(0))) % 64)
 }
 
 impl Code {

@@ -14,7 +14,7 @@ use core::cell::OnceCell;
 use core::ops::Range;
 
 use self::ast::{Identifier, Stmt};
-use self::code::{Code, answer_bit};
+use self::code::Code;
 use self::compiler::Variant;
 use self::parser::Window;
 use super::{CompileError, Mode, Program};
@@ -70,16 +70,21 @@ struct Block {
 
 impl Program for Block {
     fn run(&self, runtime: &mut Runtime) -> Outcome {
-        runtime.look_through_answers()?;
-        let (cell, variant) = if runtime.observations.is_some() {
-            (&self.observing, Variant::Observing)
-        } else if runtime.job.answers.iter().any(|(name, _)| self.plain.answerable & answer_bit(name) != 0) {
-            (&self.answering, Variant::Answering)
+        let code = if runtime.observations.is_some() {
+            self.variant(&self.observing, Variant::Observing)?
+        } else if runtime.may_answer(self.plain.answerable) {
+            self.variant(&self.answering, Variant::Answering)?
         } else {
-            return machine::run(runtime, &self.plain);
+            &self.plain
         };
-        let code = cell.get_or_init(|| compile_as(&self.text, self.mode, variant).ok().map(Box::new));
-        machine::run(runtime, code.as_deref().ok_or_else(|| Raised::unsupported("tracing this code"))?)
+        machine::run(runtime, code)
+    }
+}
+
+impl Block {
+    fn variant<'a>(&self, kept: &'a OnceCell<Option<Box<Code>>>, variant: Variant) -> Outcome<&'a Code> {
+        let code = kept.get_or_init(|| compile_as(&self.text, self.mode, variant).ok().map(Box::new));
+        code.as_deref().ok_or_else(|| Raised::unsupported("tracing this code"))
     }
 }
 

@@ -89,40 +89,52 @@ pub fn snapshot(dynamic: &Dynamic) -> Option<Value> {
 /// The bytes that a copy of a value may take. Nothing deeper than the limit gets past this, so Rhai's own copying,
 /// printing and freeing, which recurse, are safe.
 pub fn weigh(dynamic: &Dynamic) -> Outcome<usize> {
-    let mut total = 0;
-    add_weight(dynamic, limits::NESTING, &mut total, &mut 0).map(|()| total)
+    Weight::of(dynamic).map(|weight| weight.bytes)
 }
 
 /// As [`weigh`], with text counted as often as searching it is slower than copying it.
 pub fn weigh_for_search(dynamic: &Dynamic) -> Outcome<usize> {
-    let (mut total, mut text_bytes) = (0, 0);
-    add_weight(dynamic, limits::NESTING, &mut total, &mut text_bytes).map(|()| total + 7 * text_bytes)
+    Weight::of(dynamic).map(|weight| weight.bytes + 7 * weight.text_bytes)
 }
 
-fn add_weight(dynamic: &Dynamic, levels: usize, total: &mut usize, text_bytes: &mut usize) -> Outcome<()> {
-    let Some(levels) = levels.checked_sub(1) else {
-        return Err(Raised::limit(format!("rule code nested values more than {} deep", limits::NESTING)));
-    };
-    *total += ITEM_BYTES;
-    if *total as u64 > limits::ALLOCATED_BYTES {
-        return Err(super::run::too_large());
+#[derive(Default)]
+struct Weight {
+    bytes: usize,
+    /// Those of `bytes` that are text.
+    text_bytes: usize,
+}
+
+impl Weight {
+    fn of(dynamic: &Dynamic) -> Outcome<Self> {
+        let mut weight = Self::default();
+        weight.add(dynamic, limits::NESTING).map(|()| weight)
     }
-    if dynamic.is_int() || dynamic.is_locked() {
-        return Ok(());
+
+    fn add(&mut self, dynamic: &Dynamic, levels: usize) -> Outcome<()> {
+        let Some(levels) = levels.checked_sub(1) else {
+            return Err(Raised::limit(format!("rule code nested values more than {} deep", limits::NESTING)));
+        };
+        self.bytes += ITEM_BYTES;
+        if self.bytes as u64 > limits::ALLOCATED_BYTES {
+            return Err(super::run::too_large());
+        }
+        if dynamic.is_int() || dynamic.is_locked() {
+            return Ok(());
+        }
+        if let Some(text) = dynamic.read_lock::<ImmutableString>() {
+            self.bytes += text.len() + 2 * ITEM_BYTES;
+            self.text_bytes += text.len();
+        } else if let Some(items) = dynamic.read_lock::<Array>() {
+            self.bytes += 2 * ITEM_BYTES;
+            items.iter().try_for_each(|item| self.add(item, levels))?;
+        } else if let Some(map) = dynamic.read_lock::<Map>() {
+            self.bytes += MAP_BYTES + map.keys().map(|key| key.len() + ENTRY_BYTES).sum::<usize>();
+            map.values().try_for_each(|item| self.add(item, levels))?;
+        } else if let Some(closure) = dynamic.read_lock::<FnPtr>() {
+            closure.iter_curry().try_for_each(|item| self.add(item, levels))?;
+        }
+        Ok(())
     }
-    if let Some(text) = dynamic.read_lock::<ImmutableString>() {
-        *total += text.len() + 2 * ITEM_BYTES;
-        *text_bytes += text.len();
-    } else if let Some(items) = dynamic.read_lock::<Array>() {
-        *total += 2 * ITEM_BYTES;
-        items.iter().try_for_each(|item| add_weight(item, levels, total, text_bytes))?;
-    } else if let Some(map) = dynamic.read_lock::<Map>() {
-        *total += MAP_BYTES + map.keys().map(|key| key.len() + ENTRY_BYTES).sum::<usize>();
-        map.values().try_for_each(|item| add_weight(item, levels, total, text_bytes))?;
-    } else if let Some(closure) = dynamic.read_lock::<FnPtr>() {
-        closure.iter_curry().try_for_each(|item| add_weight(item, levels, total, text_bytes))?;
-    }
-    Ok(())
 }
 
 /// Whether `copy` is still what [`to_dynamic`] made of `original`.

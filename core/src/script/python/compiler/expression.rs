@@ -3,15 +3,16 @@
 use core::ops::Range;
 
 use super::super::ast::{Comparison, Constant, Expr, ExprKind, Keyword, Piece};
-use super::super::code::{Arguments, Container, DataOp, FlowOp, Label, Op, Operand, Temp, answer_bit};
+use super::super::code::{Arguments, Container, DataOp, FlowOp, Label, Op, Operand, Temp};
 use super::super::{Parsed, syntax_error, unsupported};
+use super::get::Get;
 use super::{Compiler, Variant};
 use crate::prelude::*;
 use crate::script::modules::logging;
 use crate::value::{Name, Operator, Value};
 
 /// The value of an expression that is the same in every run, and cannot be changed in place.
-fn fold(expression: &Expr) -> Option<Value> {
+pub(super) fn fold(expression: &Expr) -> Option<Value> {
     Some(match &expression.kind {
         ExprKind::Constant(Constant::None) => Value::None,
         ExprKind::Constant(Constant::Bool(flag)) => Value::Bool(*flag),
@@ -69,7 +70,7 @@ impl Compiler {
     }
 
     /// As [`Compiler::operand`], with the register to use.
-    fn operand_in(&mut self, expression: &Expr, to: Temp) -> Parsed<Operand> {
+    pub(super) fn operand_in(&mut self, expression: &Expr, to: Temp) -> Parsed<Operand> {
         match fold(expression) {
             Some(value) => Ok(self.constant(value)),
             None => self.compute(expression, to).map(|()| Operand::Temp(to)),
@@ -89,10 +90,10 @@ impl Compiler {
 
     /// Starts a stretch of code that the job's answer for `name` takes the place of.
     pub(super) fn begin_answer(&mut self, name: &Expr, to: Temp) -> Option<Label> {
-        let written = name.dotted_name()?;
-        self.answerable |= answer_bit(&written);
+        let written = Name::new(name.dotted_name()?);
+        self.answerable |= written.bit();
         let skip = (self.variant != Variant::Plain).then(|| self.label())?;
-        self.emit(Op::Answer { to, name: written.into(), skip }, &name.range);
+        self.emit(Op::Answer { to, name: written, skip }, &name.range);
         Some(skip)
     }
 
@@ -106,6 +107,7 @@ impl Compiler {
         let (free, range) = (self.unit.free_temp, &expression.range);
         match &expression.kind {
             ExprKind::Call { .. } if let Some(name) = namespace_call(expression) => self.namespace(name, to, range),
+            ExprKind::Call { .. } if let Some(get) = Get::of(expression) => self.get(get, to, false),
             ExprKind::Call { function, arguments, keywords } => self.call(function, arguments, keywords, to, range),
             ExprKind::FString(pieces) => self.template(pieces, to, range),
             ExprKind::List(items) => self.display(items, Container::List, to, range),
@@ -299,12 +301,7 @@ impl Compiler {
         range: &Range<u32>,
     ) -> Parsed<()> {
         let answered = self.begin_answer(function, to);
-        let mut known = None;
         let (callee, method) = match &function.kind {
-            ExprKind::Attribute { value, name } if name.text == "get" && keywords.is_empty() => {
-                known = self.table(value, positional, to)?;
-                (Operand::Temp(to), Some(name.text.clone()))
-            }
             ExprKind::Attribute { value, name } => (self.operand_in(value, to)?, Some(name.text.clone())),
             _ => (self.operand_in(function, to)?, None),
         };
@@ -327,30 +324,8 @@ impl Compiler {
         };
         self.emit(Op::Call { to, callee, method, arguments }, range);
         unheard.into_iter().try_for_each(|(start, pieces)| self.fields_alone(start, pieces, to))?;
-        answered.into_iter().chain(known).for_each(|skip| self.place(skip));
+        answered.into_iter().for_each(|skip| self.place(skip));
         Ok(())
-    }
-
-    /// Computes what `get` is called on. For the likes of `entity.params.get('key')`, gives where a shortcut leads.
-    fn table(&mut self, table: &Expr, arguments: &[Expr], to: Temp) -> Parsed<Option<Label>> {
-        let (key, default) = match arguments {
-            [key] => (key.as_str(), Some(Value::None)),
-            [key, default] => (key.as_str(), fold(default)),
-            _ => (None, None),
-        };
-        match (&table.kind, key, default) {
-            (ExprKind::Attribute { value, name }, Some(key), Some(default))
-                if self.variant != Variant::Observing && fold(value).is_none() =>
-            {
-                self.expression(value, to)?;
-                let (default, target) = (self.constant(default), self.label());
-                let place = Box::new((name.text.clone(), Name::new(key)));
-                self.flow(FlowOp::UnlessSetting { entity: to, place, default, target }, &table.range);
-                self.emit(Op::Attribute { to, of: Operand::Temp(to), name: name.text.clone() }, &table.range);
-                Ok(Some(target))
-            }
-            _ => self.expression(table, to).map(|()| None),
-        }
     }
 
     /// In place of a log call: its fields can still fail or change something, but need no text.

@@ -2,6 +2,7 @@
 
 mod expression;
 mod function;
+mod get;
 mod pattern;
 mod statement;
 
@@ -112,12 +113,24 @@ enum Enclosing {
 impl Unit {
     fn finish(mut self) -> Code {
         self.code.instructions.shrink_to_fit();
+        self.mark_rereads();
         Code { cost: self.weight / STEP, ..self.code }
     }
 
+    fn mark_rereads(&mut self) {
+        let Code { instructions, variables, .. } = &mut self.code;
+        let has_loop = instructions.iter().any(|op| matches!(op, Op::Repeat { .. }));
+        let mut is_read = vec![has_loop; variables.len()];
+        for op in instructions {
+            if let Op::Load { slot, .. } = *op {
+                variables[slot as usize].is_read_again = replace(&mut is_read[slot as usize], true);
+            }
+        }
+    }
+
     fn add_variable(&mut self, name: &str, scope: Scope) -> Slot {
-        let known = if scope == Scope::Global { Known::of(name) } else { Known::Nothing };
-        self.code.variables.push(Variable { name: Name::new(name), scope, known });
+        let known = if scope == Scope::Global { Known::of(name) } else { Known::default() };
+        self.code.variables.push(Variable { name: Name::new(name), scope, known, is_read_again: false });
         self.code.variables.len() as Slot - 1
     }
 
@@ -148,8 +161,8 @@ impl Unit {
 
 impl Compiler {
     fn emit(&mut self, op: Op, range: &Range<u32>) {
-        let optional =
-            matches!(op, Op::Data(DataOp::Observe(_)) | Op::Answer { .. } | Op::Flow(FlowOp::UnlessSetting { .. }));
+        let is_shortcut = matches!(op, Op::Get { .. } | Op::Flow(FlowOp::UnlessSetting { .. }));
+        let optional = is_shortcut || matches!(op, Op::Data(DataOp::Observe(_)) | Op::Answer { .. });
         self.unit.weight += u32::from(!optional);
         self.unit.code.instructions.push(op);
         self.unit.code.sites.push(Site { range: range.clone(), handler: self.unit.handler });

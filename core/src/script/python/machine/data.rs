@@ -3,7 +3,7 @@
 use core::mem::take;
 use core::ops::Range;
 
-use super::super::code::{Container, DataOp, Operand, Temp, Test};
+use super::super::code::{Container, DataOp, Label, Operand, Temp, Test};
 use super::variable::Held;
 use super::{Frame, import};
 use crate::prelude::*;
@@ -19,7 +19,7 @@ impl Frame<'_> {
     pub(super) fn data(&mut self, rt: &mut Runtime, op: &DataOp) -> Outcome<()> {
         let (to, outcome) = match op {
             DataOp::Build { to, container, first, count } => {
-                (to, build(rt, *container, self.registers(*first..first + count)))
+                return self.build(rt, *to, *container, *first..first + count);
             }
             DataOp::ListToTuple(list) => (list, ops::collect(rt, self.temp(*list)).and_then(|items| rt.tuple(items))),
             DataOp::Slice(first) => (first, self.slice(rt, *first)),
@@ -64,6 +64,41 @@ impl Frame<'_> {
             }
         };
         outcome.map(|value| self.set(*to, value))
+    }
+
+    #[inline(never)]
+    pub(super) fn build(
+        &mut self,
+        rt: &mut Runtime,
+        to: Temp,
+        container: Container,
+        items: Range<Temp>,
+    ) -> Outcome<()> {
+        let built = match container {
+            Container::List if items.is_empty() => rt.list(Vec::new()),
+            Container::Dict if items.is_empty() => rt.dict(Entries::default()),
+            _ => build(rt, container, self.registers(items)),
+        };
+        built.map(|value| self.set(to, value))
+    }
+
+    #[inline(never)]
+    pub(super) fn look_up(
+        &mut self,
+        rt: &mut Runtime,
+        dict: Temp,
+        key: Operand,
+        default: Option<Operand>,
+        target: Label,
+    ) -> Outcome<()> {
+        let Value::Dict(held) = self.temp(dict) else { return Ok(()) };
+        let key = ops::key(rt, self.get(key))?;
+        let found = held.entries.borrow().get(&key).or(default.map(|default| self.get(default))).cloned();
+        if let Some(found) = found {
+            self.set(dict, found);
+            self.go_to(target);
+        }
+        Ok(())
     }
 
     pub(super) fn registers(&mut self, temps: Range<Temp>) -> &mut [Value] {
@@ -156,6 +191,7 @@ fn positional(rt: &mut Runtime, subject: &Value, class: &Value, index: u32) -> O
     }
 }
 
+#[inline(never)]
 fn build(rt: &mut Runtime, container: Container, items: &mut [Value]) -> Outcome {
     match container {
         Container::List => rt.list(items.iter_mut().map(take).collect()),

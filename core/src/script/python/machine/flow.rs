@@ -36,16 +36,13 @@ impl Frame<'_> {
                 Ok(())
             }
             FlowOp::UnlessSetting { entity, place, default, target } => {
-                if let Some(found) = EntityObject::plain_setting(rt, self.temp(*entity), &place.0, &place.1)? {
-                    self.set(*entity, found.unwrap_or_else(|| self.get(*default).clone()));
+                if let Some(found) = EntityObject::plain_setting(self.temp(*entity), &place.0, &place.1) {
+                    self.set(*entity, found.unwrap_or(self.get(*default)).clone());
                     self.go_to(*target);
                 }
                 Ok(())
             }
-            FlowOp::Iterate { cursor, of } => {
-                self.cursors.truncate(*cursor as usize);
-                ops::iterate(rt, self.get(*of)).map(|cursor| self.cursors.push(cursor))
-            }
+            FlowOp::Iterate { cursor, of } => self.iterate(rt, *cursor, *of),
             FlowOp::Iterator(temp) => ops::iter(rt, self.temp(*temp)).map(|iterator| self.set(*temp, iterator)),
             FlowOp::Send { iterator, value, done } => self.send(rt, *iterator, *value, *done),
             FlowOp::Raise { exception, cause } => self.raise(rt, *exception, *cause),
@@ -73,6 +70,15 @@ impl Frame<'_> {
             FlowOp::Enter { to, manager } => enter(rt, self.temp(*manager)).map(|entered| self.set(*to, entered)),
             FlowOp::Exit { manager, caught } => exit(rt, self.temp(*manager), caught.map(|_| self.caught(*caught))),
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn iterate(&mut self, rt: &mut Runtime, cursor: u32, of: Operand) -> Outcome<()> {
+        self.cursors.truncate(cursor as usize);
+        if self.cursors.capacity() == 0 {
+            *self.cursors = Vec::with_capacity(2);
+        }
+        ops::iterate(rt, self.get(of)).map(|cursor| self.cursors.push(cursor))
     }
 
     fn caught(&self, temp: Option<Temp>) -> Raised {

@@ -13,6 +13,20 @@ use crate::value::{Args, Class, Entries, Key, Object, Outcome, Raised, Runtime, 
 
 static FUNCTION: Class = Class::new("builtins", "function");
 
+/// The registers, and the variables, that a call keeps on the native stack.
+const FUNCTION_ROOM: usize = 16;
+
+pub(super) struct Call<'a> {
+    closure: &'a Closure,
+    args: Args<'a>,
+}
+
+impl Call<'_> {
+    pub fn bind(&self, rt: &mut Runtime, held: &mut [Held]) -> Outcome<()> {
+        self.closure.bind(rt, self.args, held)
+    }
+}
+
 struct Closure {
     function: Rc<FunctionCode>,
     defaults: Vec<Value>,
@@ -40,7 +54,7 @@ impl Closure {
         if self.function.is_generator {
             return self.start_generator(rt, args);
         }
-        run_with(rt, &self.function.code, |rt, held| self.bind(rt, args, held))
+        run_with::<FUNCTION_ROOM>(rt, &self.function.code, Some(&Call { closure: self, args }))
     }
 
     fn start_generator(&self, rt: &mut Runtime, args: Args) -> Outcome {
@@ -154,6 +168,8 @@ impl Object for Closure {
 
     fn release(&self) {
         self.cells.iter().for_each(|cell| drop(cell.take()));
-        self.attributes.take();
+        if !self.attributes.borrow().is_empty() {
+            self.attributes.take();
+        }
     }
 }

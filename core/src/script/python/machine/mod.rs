@@ -7,37 +7,66 @@ mod generator;
 mod import;
 mod variable;
 
+use core::mem::ManuallyDrop;
+
+use self::function::Call;
 use self::variable::Held;
-use super::code::{Arguments, Code, Label, Op, Operand, Temp};
+use super::code::{Arguments, Code, DataOp, FlowOp, Label, Op, Operand, Temp};
 use crate::prelude::*;
 use crate::script::ops::{self, Cursor};
 use crate::value::{Args, Outcome, Raised, Runtime, Value};
 
+/// The registers, and the variables, of a frame on the native stack. Each is set on entry, so a small one costs less.
+const SMALL_BLOCK: usize = 6;
+const LARGE_BLOCK: usize = 48;
+
+#[inline]
 pub(super) fn run(rt: &mut Runtime, code: &Code) -> Outcome {
-    run_with(rt, code, |_, _| Ok(()))
+    let run = if fits(code, SMALL_BLOCK) { run_with::<SMALL_BLOCK> } else { run_with::<LARGE_BLOCK> };
+    run(rt, code, None)
 }
 
-/// Runs code to its end, after `prepare` has set its variables. A small frame needs no allocation.
 #[inline]
-fn run_with(rt: &mut Runtime, code: &Code, prepare: impl FnOnce(&mut Runtime, &mut [Held]) -> Outcome<()>) -> Outcome {
-    let (mut tiny, mut small, mut large);
-    let (held, temps): (&mut [Held], &mut [Value]) = match code.variables.len().max(code.temps as usize) {
-        0..=3 => {
-            tiny = ([const { Held::Nothing }; 3], [const { Value::None }; 3]);
-            (&mut tiny.0, &mut tiny.1)
-        }
-        4..=8 => {
-            small = ([const { Held::Nothing }; 8], [const { Value::None }; 8]);
-            (&mut small.0, &mut small.1)
-        }
-        _ => {
-            large = storage(code);
-            (&mut large.0, &mut large.1)
-        }
-    };
+fn fits(code: &Code, room: usize) -> bool {
+    code.variables.len() <= room && code.temps as usize <= room
+}
+
+/// Runs a block to its end, or the code of a function that is called with these arguments.
+#[inline(never)]
+fn run_with<const ROOM: usize>(rt: &mut Runtime, code: &Code, call: Option<&Call>) -> Outcome {
+    if !fits(code, ROOM) {
+        return run_on_heap(rt, code, call);
+    }
+    // `run_in` empties the part that is used.
+    let mut held = ManuallyDrop::new([const { Held::Nothing }; ROOM]);
+    let mut temps = ManuallyDrop::new([const { Value::None }; ROOM]);
+    run_in(rt, code, call, &mut held[..code.variables.len()], &mut temps[..code.temps as usize])
+}
+
+#[cold]
+fn run_on_heap(rt: &mut Runtime, code: &Code, call: Option<&Call>) -> Outcome {
+    let (mut held, mut temps) = storage(code);
+    run_in(rt, code, call, &mut held, &mut temps)
+}
+
+/// Leaves nothing to free in `held` and `temps`.
+#[inline(never)]
+fn run_in(rt: &mut Runtime, code: &Code, call: Option<&Call>, held: &mut [Held], temps: &mut [Value]) -> Outcome {
+    let Emptied(held, temps) = &mut Emptied(held, temps);
     rt.step(code.cost as usize)?;
-    prepare(rt, held)?;
+    call.map_or(Ok(()), |call| call.bind(rt, held))?;
     Frame { code, held, temps, cursors: &mut Vec::new(), next: 0, awaits: None }.run(rt)
+}
+
+/// Drops only the values that need it, which in a frame are few.
+struct Emptied<'a>(&'a mut [Held], &'a mut [Value]);
+
+impl Drop for Emptied<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.iter_mut().filter(|held| held.is_counted()).for_each(|held| *held = Held::Nothing);
+        self.1.iter_mut().filter(|value| value.is_counted()).for_each(|value| *value = Value::None);
+    }
 }
 
 fn storage(code: &Code) -> (Vec<Held>, Vec<Value>) {
@@ -152,16 +181,23 @@ impl Frame<'_> {
                     None => self.go_to(*done),
                 },
                 Op::Answer { to, name, skip } => {
-                    if let Some(answer) = rt.answer(name)? {
+                    if rt.may_answer(name.bit())
+                        && let Some(answer) = rt.answer(name)?
+                    {
                         self.set(*to, answer);
                         self.go_to(*skip);
                     }
                 }
+                Op::Get { dict, key, default, target } => self.look_up(rt, *dict, *key, *default, *target)?,
                 Op::Return(from) => return Ok(self.take(*from)),
                 Op::Yield { to, from } => {
                     self.awaits = Some(*to);
                     return Ok(self.get(*from).clone());
                 }
+                Op::Data(DataOp::Build { to, container, first, count }) => {
+                    self.build(rt, *to, *container, *first..first + count)?;
+                }
+                Op::Flow(FlowOp::Iterate { cursor, of }) => self.iterate(rt, *cursor, *of)?,
                 Op::Data(op) => self.data(rt, op)?,
                 Op::Flow(op) => self.flow(rt, op)?,
                 Op::Match { subject, test, otherwise } => {
@@ -220,26 +256,33 @@ impl Frame<'_> {
 
     #[inline(never)]
     fn join(&mut self, rt: &mut Runtime, parts: &[Operand]) -> Outcome {
+        const MOST_DIGITS: usize = 20;
+        if let [only] = parts {
+            return ops::text(rt, self.get(*only)).map(Value::Str);
+        }
         let mut length = 0usize;
         for part in parts {
             if let Operand::Temp(temp) = *part {
                 self.make_text(rt, temp)?;
             }
-            length = length.saturating_add(self.get(*part).as_str().map_or(0, str::len));
-        }
-        if let [only] = parts {
-            return Ok(self.get(*only).clone());
+            length = length.saturating_add(self.get(*part).as_str().map_or(MOST_DIGITS, str::len));
         }
         rt.allocate(length)?;
         let mut text = String::with_capacity(length);
-        text.extend(parts.iter().filter_map(|part| self.get(*part).as_str()));
+        for part in parts {
+            match self.get(*part) {
+                Value::Int(number) => text.push_str(itoa::Buffer::new().format(*number)),
+                other => text.push_str(other.as_str().unwrap_or_default()),
+            }
+        }
         Ok(Value::Str(text.into()))
     }
 
+    /// An integer is left for [`Frame::join`] to write.
     #[inline]
     fn make_text(&mut self, rt: &mut Runtime, temp: Temp) -> Outcome<()> {
         match self.temp(temp) {
-            Value::Str(_) => Ok(()),
+            Value::Str(_) | Value::Int(_) => Ok(()),
             other => ops::text(rt, other).map(|text| self.set(temp, Value::Str(text))),
         }
     }

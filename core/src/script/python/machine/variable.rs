@@ -26,6 +26,15 @@ pub(super) enum Held {
 }
 
 impl Held {
+    /// As [`Value::is_counted`].
+    #[inline(always)]
+    pub fn is_counted(&self) -> bool {
+        match self {
+            Self::Value(value) => value.is_counted(),
+            other => matches!(other, Self::Shared(_)),
+        }
+    }
+
     #[inline(never)]
     fn replace(&mut self, contents: Self) {
         match self {
@@ -39,23 +48,36 @@ impl Frame<'_> {
     /// For a variable whose value the frame itself does not hold.
     #[inline(never)]
     pub(super) fn load_from_outside(&mut self, rt: &mut Runtime, slot: Slot, to: Temp) -> Outcome<()> {
-        let variable = &self.code.variables[slot as usize];
-        let is_unset = match &self.held[slot as usize] {
-            Held::Shared(cell) => match &*cell.borrow() {
-                Held::Value(value) => {
-                    self.temps[to as usize].overwrite(value.clone());
-                    return Ok(());
+        let (variable, held) = (&self.code.variables[slot as usize], &mut self.held[slot as usize]);
+        match held {
+            Held::Shared(cell) if let Held::Value(value) = &*cell.borrow() => {
+                self.temps[to as usize].overwrite(value.clone_inline());
+                return Ok(());
+            }
+            Held::Nothing
+                if variable.scope == Scope::Global
+                    && let Some(value) = names::ready(rt, &variable.name, &variable.known) =>
+            {
+                self.temps[to as usize].overwrite(value.clone_inline());
+                if variable.is_read_again {
+                    core::mem::forget(core::mem::replace(held, Held::Value(value.clone())));
                 }
-                held => matches!(held, Held::Nothing),
-            },
-            held => matches!(held, Held::Nothing),
-        };
-        if !is_unset || variable.scope != Scope::Global {
+                return Ok(());
+            }
+            _ => {}
+        }
+        self.resolve(rt, slot, to)
+    }
+
+    #[inline(never)]
+    fn resolve(&mut self, rt: &mut Runtime, slot: Slot, to: Temp) -> Outcome<()> {
+        let variable = &self.code.variables[slot as usize];
+        if !matches!(self.contents(slot), Held::Nothing) || variable.scope != Scope::Global {
             return Self::unbound(variable).map(|value| self.set(to, value));
         }
         let value = names::resolve(rt, &variable.name, &variable.known);
         let value = value.map_err(|raised| self.suggest(raised, &variable.name))?;
-        self.store(slot, Held::Value(value.clone_inline()));
+        self.store(slot, Held::Value(value.clone()));
         self.set(to, value);
         Ok(())
     }

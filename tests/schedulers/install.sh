@@ -31,7 +31,11 @@ install_python() {
   local folder=$cache/schedulers packages=(toil==9.6.0 htcondor==25.14.1 pytest PyYAML)
   [ "$(cat "$folder/.installed" 2>/dev/null)" = "${packages[*]}" ] && return
   python3 -m venv "$folder"
-  "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check "${packages[@]}"
+  if command -v uv >/dev/null; then
+    uv pip install --quiet --python "$folder" "${packages[@]}"
+  else
+    "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check "${packages[@]}"
+  fi
   echo "${packages[*]}" >"$folder/.installed"
 }
 

@@ -8,6 +8,10 @@ use crate::shell::{self, Outcome, Run, command};
 pub fn environment(name: &str, packages: &str) -> Outcome<PathBuf> {
     let folder = shell::cached(name, packages, |folder| {
         command("python3 -m venv").arg(folder).run()?;
+        // pip takes minutes over Galaxy's packages, and uv seconds.
+        if shell::find("uv").is_some() {
+            return command(&format!("uv pip install --quiet {packages} --python")).arg(folder).run();
+        }
         let mut pip = std::process::Command::new(folder.join("bin/pip"));
         pip.args(["install", "--quiet", "--no-compile", "--disable-pip-version-check"]).args(packages.split(' ')).run()
     })?;

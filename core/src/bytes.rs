@@ -3,11 +3,13 @@
 /// The last eight bytes. Of fewer it gives each at least once, and nothing else but spaces.
 #[inline]
 pub fn last_word(bytes: &[u8]) -> u64 {
+    if let Some(last) = bytes.last_chunk() {
+        return u64::from_le_bytes(*last);
+    }
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32;
+    }
     u64::from_le_bytes(match *bytes {
-        [.., a, b, c, d, e, f, g, h] => [a, b, c, d, e, f, g, h],
-        _ if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) => {
-            return u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << 32;
-        }
         [first, ..] => [first, bytes[bytes.len() / 2], bytes[bytes.len() - 1], b' ', b' ', b' ', b' ', b' '],
         [] => [b' '; 8],
     })
@@ -20,11 +22,13 @@ pub fn same(left: &str, right: &str) -> bool {
 }
 
 fn same_of_one_length(left: &[u8], right: &[u8]) -> bool {
-    const SHORT: usize = 64;
-    if left.len() > SHORT || left.len() != right.len() {
-        return left == right;
+    let Some(right) = right.get(..left.len()) else { return false };
+    match left.len() {
+        ..8 => last_word(left) == last_word(right),
+        8..=16 => left.first_chunk::<8>() == right.first_chunk() && left.last_chunk::<8>() == right.last_chunk(),
+        17..=32 => left.first_chunk::<16>() == right.first_chunk() && left.last_chunk::<16>() == right.last_chunk(),
+        _ => left == right,
     }
-    last_word(left) == last_word(right) && left.as_chunks::<8>().0.iter().zip(right.as_chunks().0).all(|(a, b)| a == b)
 }
 
 #[inline]
@@ -45,7 +49,8 @@ fn special_in(word: u64) -> u64 {
 #[inline]
 pub fn is_plain_in_json(bytes: &[u8]) -> bool {
     // With no early way out, this becomes a few vector instructions.
-    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(false, |any, byte| any | is_special(*byte));
+    let distance = |byte: u8| byte.saturating_sub(b' ' - 1).min(byte ^ b'"').min(byte ^ b'\\');
+    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(u8::MAX, |least, byte| least.min(distance(*byte))) == 0;
     match bytes.last_chunk() {
         Some(last) => !has_special(last) && !bytes.as_chunks().0.iter().any(has_special),
         None => {

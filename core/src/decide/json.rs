@@ -24,7 +24,10 @@ impl Decision {
         out.extend_from_slice(br#"{"status":"ok","destination":"#);
         write_text(&placement.destination, out);
         out.extend_from_slice(br#","runner":"#);
-        write_data(&placement.runner.clone().map_or(Data::Null, Data::Str), out);
+        match &placement.runner {
+            Some(runner) => write_text(runner, out),
+            None => write_any(&Data::Null, out),
+        }
         for (key, value) in [
             (r#","cores":"#, &placement.cores),
             (r#","mem":"#, &placement.mem),
@@ -52,13 +55,25 @@ fn by_serde(value: &impl serde::Serialize, out: &mut Vec<u8>) {
     out.extend_from_slice(&serde_json::to_vec(value).unwrap_or_default());
 }
 
+#[inline(always)]
 fn write_data(data: &Data, out: &mut Vec<u8>) {
+    if let Data::Str(text) = data { write_text(text, out) } else { write_any(data, out) }
+}
+
+fn write_any(data: &Data, out: &mut Vec<u8>) {
     match data {
         Data::Str(text) => write_text(text, out),
         Data::List(items) => write_all(*b"[]", items, out, write_data),
         Data::Map(entries) => write_all(*b"{}", entries, out, |(key, value), out| {
-            write_text(key, out);
-            out.push(b':');
+            match key.as_str() {
+                // The keys of each item of `env`.
+                "name" => out.extend_from_slice(br#""name":"#),
+                "value" => out.extend_from_slice(br#""value":"#),
+                _ => {
+                    write_text(key, out);
+                    out.push(b':');
+                }
+            }
             write_data(value, out);
         }),
         Data::Bool(flag) => out.extend_from_slice(if *flag { b"true" } else { b"false" }),

@@ -18,6 +18,8 @@ use crate::value::{Class, Given, Object, Outcome, Raised, Runtime, Value, except
 /// usegalaxy.eu's context variables, which count as `models` and `exclude_models` at a destination with `nodes`.
 pub const MODEL_VARIABLES: [&str; 2] = ["include_gpu_models", "exclude_gpu_models"];
 
+type Judged = (Vec<NodeVerdict>, Option<Objection>);
+
 /// The machine keys of one entity, evaluated.
 #[derive(Clone, Default)]
 pub(super) struct Needs {
@@ -153,12 +155,12 @@ impl Decider<'_> {
 
     /// What a destination's node types make of the job, and its objection if none holds it. The destination's own plain
     /// values and bounds count here; its code has not run yet, so the job is judged again once it has.
-    #[inline]
-    pub(super) fn judge_nodes(
-        &mut self,
-        destination: &Entity,
-        job: &Entity,
-    ) -> Flow<(Vec<NodeVerdict>, Option<Objection>)> {
+    #[inline(always)]
+    pub(super) fn judge_nodes(&mut self, destination: &Entity, job: &Entity) -> Flow<Judged> {
+        if self.demand.is_none() { Ok((Vec::new(), None)) } else { self.judge_demand(destination, job) }
+    }
+
+    fn judge_demand(&mut self, destination: &Entity, job: &Entity) -> Flow<Judged> {
         let Some(demand) = self.demand.as_deref() else { return Ok((Vec::new(), None)) };
         let table = &destination.machine;
         let Some(nodes) = self.rules.machines().nodes_of(destination) else { return Ok((Vec::new(), None)) };

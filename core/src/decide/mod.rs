@@ -97,11 +97,11 @@ impl<'a> Decider<'a> {
 
         let combined = self.select()?;
         let mut current = self.expose_as_self(combined.clone())?;
-        let job = if self.apply_rules(&combined, &mut current, None)? { self.snapshot(&current)? } else { combined };
-        let mut job = Rc::unwrap_or_clone(job);
+        let mut job =
+            if self.apply_rules(&combined, &mut current, None)? { self.snapshot(&current)? } else { combined };
         // These have run, and must not run again with the destination's.
-        job.set_rules(Vec::new());
-        self.place_on_destination(Rc::new(job))
+        Rc::make_mut(&mut job).set_rules(Vec::new());
+        self.place_on_destination(job)
     }
 
     fn place_on_destination(&mut self, job: Rc<Entity>) -> Flow<Box<Placement>> {
@@ -163,8 +163,10 @@ impl<'a> Decider<'a> {
     }
 
     /// A number or an expression.
+    #[inline]
     fn value_of(&mut self, form: &Form) -> Flow<Value> {
         match form {
+            Form::Fixed(Data::Int(number)) => Ok(Value::Int(*number)),
             Form::Code(code) => self.run(code),
             _ => {
                 let data = self.data_of(form)?;
@@ -174,12 +176,20 @@ impl<'a> Decider<'a> {
     }
 
     /// A template, or a structure of them.
+    #[inline(always)]
     fn data_of(&mut self, form: &Form) -> Flow<Data> {
+        if let Form::Fixed(data) = form { Ok(data.clone()) } else { self.evaluate(form) }
+    }
+
+    fn evaluate(&mut self, form: &Form) -> Flow<Data> {
         Ok(match form {
             Form::Fixed(data) => data.clone(),
             Form::Code(code) => {
-                let value = self.run(code)?;
-                ops::to_data(&mut self.runtime, &value).map_err(|raised| Stop::in_code(raised, code, None))?
+                let data = match self.run(code)? {
+                    Value::Str(text) => self.runtime.allocate(text.len()).map(|()| Data::Str(text)),
+                    value => ops::to_data(&mut self.runtime, &value),
+                };
+                data.map_err(|raised| Stop::in_code(raised, code, None))?
             }
             Form::List(items) => Data::List(self.each(items, |decider, item| decider.data_of(item))?),
             Form::Map(entries) => {
@@ -200,7 +210,7 @@ impl<'a> Decider<'a> {
     }
 
     /// Charges for a merger, so that very many rules over very many settings meet the limit.
-    #[inline]
+    #[inline(always)]
     fn merged(&mut self, entity: Entity) -> Flow<Rc<Entity>> {
         let entity = Rc::new(entity);
         self.runtime.copy_items(entity.weight())?;

@@ -3,7 +3,7 @@
 use super::selections::{Selection, Subject};
 use super::{Decider, Flow, Matched, Reason, Stop, Verdict, describe_entry};
 use crate::data::Data;
-use crate::job::{Job, Request};
+use crate::job::Job;
 use crate::prelude::*;
 use crate::rules::{Entity, Entry, Field, Kind, Origin, Setting, Tag, TagType, Tags};
 use crate::source::Span;
@@ -32,7 +32,7 @@ impl Decider<'_> {
             super::machine::add_request(&mut provided, &job.request)?;
             decider.merge_matches(Kind::Tool, &tool.matching_id(), Some(&Rc::new(provided)))
         };
-        let brings_nothing = tool.requirements.is_empty() && tool.uuid.is_none() && job.request == Request::default();
+        let brings_nothing = tool.requirements.is_empty() && tool.uuid.is_none() && job.request.is_empty();
         let merged = match brings_nothing {
             true => self.remembered((Kind::Tool, tool.id.clone(), tool.tool_type.clone()), &merge)?,
             false => merge(self)?,

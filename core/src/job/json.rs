@@ -121,15 +121,19 @@ impl<'a> Json<'a> {
         JobError::new(format!("expected {expected}, found {found}"), Some(self.since(start)))
     }
 
+    #[cold]
+    fn too_deep(&self) -> Box<JobError> {
+        JobError::new(format!("nested more than {} levels deep", limits::NESTING), Some(self.at - 1..self.at))
+    }
+
     /// Opens a list or mapping, and tells whether it holds anything.
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, [opener, closer]: [u8; 2], expected: &str) -> Read<bool> {
         if !self.eat(opener) {
             return Err(self.mismatch(expected));
         }
         if self.depth >= limits::NESTING {
-            let message = format!("nested more than {} levels deep", limits::NESTING);
-            return Err(JobError::new(message, Some(self.at - 1..self.at)));
+            return Err(self.too_deep());
         }
         let has_items = !self.eat(closer);
         self.depth += usize::from(has_items);
@@ -149,7 +153,7 @@ impl<'a> Json<'a> {
         Ok(false)
     }
 
-    pub fn list<T>(&mut self, item: fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    pub fn list<T>(&mut self, item: impl Fn(&mut Self) -> Read<T>) -> Read<Vec<T>> {
         let mut has_more = self.open(*b"[]", "a list")?;
         let mut items = Vec::with_capacity(if has_more { 6 } else { 0 });
         while has_more {
@@ -182,7 +186,7 @@ impl<'a> Json<'a> {
         Ok(entries.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn data(&mut self) -> Read<Data> {
         match self.peek() {
             Some(b'"') => self.string().map(Data::Str),
@@ -255,11 +259,10 @@ impl<'a> Json<'a> {
     /// Text that starts right here, and has no escapes.
     #[inline(never)]
     fn plain_string(&mut self) -> Option<&'a str> {
-        let rest = self.text.get(self.at..)?.strip_prefix('"')?;
-        let length = plain_in_json(rest.as_bytes());
-        let text = (rest.as_bytes().get(length) == Some(&b'"')).then(|| rest.get(..length))??;
-        self.at += length + 2;
-        Some(text)
+        let (start, rest) = (self.at + 1, self.text.as_bytes().get(self.at..)?.strip_prefix(b"\"")?);
+        let end = start + Some(plain_in_json(rest)).filter(|length| rest.get(*length) == Some(&b'"'))?;
+        self.at = end + 1;
+        self.text.get(start..end)
     }
 
     #[cold]

@@ -113,6 +113,13 @@ pub struct Request {
     pub accelerator: Data,
 }
 
+impl Request {
+    pub fn is_empty(&self) -> bool {
+        let Self { cores, mem, gpus, walltime, accelerator } = self;
+        [cores, mem, gpus, walltime, accelerator].iter().all(|part| matches!(part, Data::Null))
+    }
+}
+
 /// What one of the user's running jobs holds in a pool.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Held {

@@ -144,12 +144,10 @@ impl Entity {
     }
 
     /// This entity, with whatever it leaves unset taken from `parent`.
+    #[inline]
     pub fn inherit(&self, parent: &Self) -> Self {
-        let mut merged = self.overlay(parent, self.id.clone(), self.tags.over(&parent.tags));
-        if self.kind == parent.kind {
-            merged.offered = self.offered.over(&parent.offered);
-        }
-        merged
+        let offered = (self.kind == parent.kind).then(|| self.offered.over(&parent.offered));
+        self.overlay(parent, self.id.clone(), self.tags.over(&parent.tags), offered)
     }
 
     /// For an entity that is kept: see [`Table::settle`].
@@ -171,24 +169,31 @@ impl Entity {
     }
 
     /// As [`Entity::inherit`], but the tags of both must hold. The error is a tag that cannot.
+    #[inline]
     pub fn combine<'a>(&'a self, lower: &'a Self) -> Result<Self, &'a Tag> {
         let id = Id::combined((self.kind, &self.id), (lower.kind, &lower.id));
-        Ok(self.overlay(lower, id, lower.tags.combine(&self.tags)?))
+        Ok(self.overlay(lower, id, lower.tags.combine(&self.tags)?, None))
     }
 
-    fn overlay(&self, parent: &Self, id: Id, tags: Tags) -> Self {
+    fn overlay(&self, parent: &Self, id: Id, tags: Tags, offered: Option<Tags>) -> Self {
         let base = if parent.kind <= self.kind { self } else { parent };
-        let mut merged = Self {
+        let mut own_fields = match (&self.own_fields, &parent.own_fields) {
+            (Some(own), Some(inherited)) if self.kind == parent.kind => Some(Rc::new(first_of(own, inherited))),
+            (own, inherited) if self.kind == parent.kind => own.as_ref().or(inherited.as_ref()).cloned(),
+            _ => base.own_fields.clone(),
+        };
+        if base.kind == Kind::Pool {
+            // Once merged, TPV counts it as written, so a parent that a later file changes no longer shows through.
+            let fail_open = &mut Rc::make_mut(own_fields.get_or_insert_default())[Field::FailOpen as usize - SHARED];
+            fail_open.get_or_insert_with(|| Setting::fixed(Data::Bool(false), Origin::Implied));
+        }
+        Self {
             kind: base.kind,
             id,
             span: base.span,
             is_abstract: self.is_abstract,
             fields: first_of(&self.fields, &parent.fields),
-            own_fields: match (&self.own_fields, &parent.own_fields) {
-                (Some(own), Some(inherited)) if self.kind == parent.kind => Some(Rc::new(first_of(own, inherited))),
-                (own, inherited) if self.kind == parent.kind => own.as_ref().or(inherited.as_ref()).cloned(),
-                _ => base.own_fields.clone(),
-            },
+            own_fields,
             env: self.env.over(&parent.env),
             params: self.params.over(&parent.params),
             resubmit: self.resubmit.over(&parent.resubmit),
@@ -196,17 +201,12 @@ impl Entity {
             machine: self.machine.over(&parent.machine),
             extras: base.extras.clone(),
             tags,
-            offered: base.offered.clone(),
+            offered: offered.unwrap_or_else(|| base.offered.clone()),
             rules: self.rules_over(parent),
             owner: base.owner.clone(),
             has_written_id: base.has_written_id,
             is_merged: true,
-        };
-        if merged.kind == Kind::Pool {
-            // Once merged, TPV counts it as written, so a parent that a later file changes no longer shows through.
-            merged[Field::FailOpen].get_or_insert_with(|| Setting::fixed(Data::Bool(false), Origin::Implied));
         }
-        merged
     }
 
     fn rules_over(&self, parent: &Self) -> Rules {

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 
 use super::Setting;
 use crate::prelude::*;
-use crate::value::{Name, hash_text};
+use crate::value::{Name, NameFilter, hash_text};
 
 type Named = (Name, Rc<Setting>);
 
@@ -31,7 +31,7 @@ struct Layers {
     count: usize,
     /// The entries of all layers.
     weight: usize,
-    bits: u64,
+    names: NameFilter,
 }
 
 impl Table {
@@ -50,9 +50,8 @@ impl Table {
         self.0.as_deref()?.find(name, name.hash_code())
     }
 
-    /// The [`Name::bit`] of every name.
-    pub fn bits(&self) -> u64 {
-        self.0.as_ref().map_or(0, |layers| layers.bits)
+    pub fn names(&self) -> NameFilter {
+        self.0.as_ref().map(|layers| layers.names).unwrap_or_default()
     }
 
     /// At least the number of its entries.
@@ -88,7 +87,7 @@ impl Table {
             parts: Some([own.clone(), inherited.clone()]),
             count: own.count + inherited.count,
             weight: own.weight + inherited.weight,
-            bits: own.bits | inherited.bits,
+            names: own.names.with(inherited.names),
         };
         if layers.count > MOST_LAYERS { layers.merge().into() } else { Self(Some(Rc::new(layers))) }
     }
@@ -122,7 +121,7 @@ impl Layers {
 
     #[inline]
     fn find(&self, key: &str, hash: u64) -> Option<&Rc<Setting>> {
-        if self.bits & Name::bit_of(hash) == 0 { None } else { self.search(key, hash) }
+        if self.names.may_have(hash) { self.search(key, hash) } else { None }
     }
 
     fn search(&self, key: &str, hash: u64) -> Option<&Rc<Setting>> {
@@ -150,14 +149,15 @@ fn index_of(entries: &[Named]) -> HashTable<usize> {
 
 impl From<Vec<Named>> for Table {
     fn from(entries: Vec<Named>) -> Self {
-        let (weight, bits) = (entries.len(), entries.iter().fold(0, |bits, (name, _)| bits | name.bit()));
+        let weight = entries.len();
+        let names = entries.iter().fold(NameFilter::default(), |names, (name, _)| names.with(NameFilter::of(name)));
         Self(Some(Rc::new(Layers {
             entries: entries.into(),
             index: OnceCell::new(),
             parts: None,
             count: 1,
             weight,
-            bits,
+            names,
         })))
     }
 }

@@ -38,22 +38,31 @@ pub const LOADER_GLOBALS: &[&str] = &[
 pub struct Known {
     is_reserved: bool,
     given: Option<Given>,
-    /// Unless a context hides it.
-    pub builtin: Option<Value>,
+    /// Unless it is reserved, a context can hide it.
+    builtin: Option<Value>,
 }
 
 impl Known {
     pub fn of(name: &str) -> Self {
         let (is_reserved, given) = (RESERVED.contains(&name), Given::named(name));
-        let builtin = if is_reserved || given.is_some() { None } else { builtins::lookup(name) };
+        let builtin = match name {
+            "helpers" => Some(Value::Module(&helpers::MODULE)),
+            _ if is_reserved || given.is_some() => None,
+            _ => builtins::lookup(name),
+        };
         Self { is_reserved, given, builtin }
+    }
+
+    pub fn is_pythons(&self) -> bool {
+        self.builtin.is_some() && !self.is_reserved
     }
 }
 
 /// What [`resolve`] would give, if that is at hand.
 #[inline(always)]
 pub fn ready<'a>(runtime: &'a Runtime, name: &Name, known: &'a Known) -> Option<&'a Value> {
-    if known.is_reserved { None } else { runtime.ready_variable(name, known.given)?.or(known.builtin.as_ref()) }
+    let variable = if known.is_reserved { None } else { runtime.ready_variable(name, known.given)? };
+    variable.or(known.builtin.as_ref())
 }
 
 pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
@@ -62,14 +71,12 @@ pub fn resolve(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome {
 
 /// As [`resolve`], with `None` for a name that is not defined.
 pub fn lookup(runtime: &mut Runtime, name: &Name, known: &Known) -> Outcome<Option<Value>> {
-    match &**name {
-        "helpers" => Ok(Some(Value::Module(&helpers::MODULE))),
-        "input_size" => crate::galaxy::input_size(runtime).map(|size| Some(size.into())),
-        _ => match runtime.variable(name, known.given)?.or_else(|| known.builtin.clone()) {
-            None => global(runtime, name).transpose(),
-            found => Ok(found),
-        },
-    }
+    let variable = match &**name {
+        "input_size" => Some(crate::galaxy::input_size(runtime)?.into()),
+        _ if known.is_reserved => None,
+        _ => runtime.variable(name, known.given)?,
+    };
+    variable.or_else(|| known.builtin.clone()).map(Ok).or_else(|| global(runtime, name)).transpose()
 }
 
 fn global(runtime: &mut Runtime, name: &str) -> Option<Outcome> {

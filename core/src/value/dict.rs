@@ -27,7 +27,8 @@ pub enum DictKind {
 
 impl Dict {
     pub fn get_str(&self, key: &str) -> Option<Value> {
-        self.entries.borrow().get(&Key::text(key)).cloned()
+        let entries = self.entries.borrow();
+        if entries.is_empty() { None } else { entries.get(&TextKey(key, hash_text(key))).cloned() }
     }
 
     /// A copy of one entry, for walks that must not keep the dict borrowed.
@@ -127,6 +128,25 @@ impl PartialEq for Key {
 }
 
 impl Eq for Key {}
+
+/// Text and its hash, to look up without making a [`Key`].
+struct TextKey<'a>(&'a str, u64);
+
+impl Hash for TextKey<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.1);
+    }
+}
+
+impl indexmap::Equivalent<Key> for TextKey<'_> {
+    fn equivalent(&self, key: &Key) -> bool {
+        self.1 == key.hash
+            && match &key.value {
+                Value::Str(text) => text == self.0,
+                other => same_key(other, &self.0.into()),
+            }
+    }
+}
 
 /// Needs no budget: hashing has already walked both values within the limits.
 fn same_key(left: &Value, right: &Value) -> bool {

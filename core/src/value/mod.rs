@@ -19,7 +19,7 @@ use core::cell::RefCell;
 pub use args::Args;
 pub use class::{Class, Function, Module, NativeFn};
 pub use dict::{Dict, DictKind, Entries, Key, Set};
-pub use name::{Name, hash_text};
+pub use name::{Name, NameFilter, hash_text};
 pub use object::{Object, Operator};
 pub use raised::{Exception, Outcome, Raised};
 pub use runtime::{Observation, Runtime, Warning};

@@ -41,6 +41,25 @@ impl Name {
     }
 }
 
+/// A set of names that can say for sure only that a name is not in it. It errs less often than one of [`Name::bit`]s.
+#[derive(Clone, Copy, Default)]
+pub struct NameFilter([u64; 2]);
+
+impl NameFilter {
+    pub fn of(name: &Name) -> Self {
+        Self([Name::bit_of(name.hash), Name::bit_of(name.hash >> 6)])
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+
+    #[inline(always)]
+    pub fn may_have(self, hash: u64) -> bool {
+        self.0[0] & Name::bit_of(hash) != 0 && self.0[1] & Name::bit_of(hash >> 6) != 0
+    }
+}
+
 /// The one hash of text, equal on every target.
 pub fn hash_text(text: &str) -> u64 {
     let mix = |state: u64, word: u64| {

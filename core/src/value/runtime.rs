@@ -42,13 +42,30 @@ pub struct Runtime {
     /// The patterns that `re` has compiled, with their flags.
     pub(crate) patterns: OrderedMap<(Name, u32), Rc<crate::pattern::Pattern>>,
     pub(super) variables: Variables,
-    /// The [`Name::bit`] of every name in the job's `answers`.
     answer_bits: u64,
-    steps: u64,
-    bytes: u64,
+    steps: Left<{ limits::STEPS }>,
+    bytes: Left<{ limits::ALLOCATED_BYTES }>,
     depth: u32,
     /// Last, so that it is dropped last.
     heap: Heap,
+}
+
+/// What is left of a limit. It is negative once the limit is passed, and stays so.
+#[derive(Clone, Copy)]
+struct Left<const LIMIT: u64>(i64);
+
+impl<const LIMIT: u64> Default for Left<LIMIT> {
+    fn default() -> Self {
+        Self(LIMIT as i64)
+    }
+}
+
+impl<const LIMIT: u64> Left<LIMIT> {
+    #[inline(always)]
+    fn take(&mut self, count: usize) -> bool {
+        self.0 -= (count as u64).min(LIMIT + 1) as i64;
+        self.0 >= 0
+    }
 }
 
 /// What is charged for a value in a container, and for the container, whatever they take on this target.
@@ -67,8 +84,8 @@ impl Runtime {
             host: Default::default(),
             patterns: OrderedMap::default(),
             variables: Variables::with_room(),
-            steps: 0,
-            bytes: 0,
+            steps: Left::default(),
+            bytes: Left::default(),
             depth: 0,
             heap: Heap(Vec::with_capacity(40)),
         }
@@ -79,18 +96,27 @@ impl Runtime {
 impl Runtime {
     #[inline]
     pub fn step(&mut self, count: usize) -> Outcome<()> {
-        self.steps = self.steps.saturating_add(count as u64);
-        if self.steps > limits::STEPS { Err(over_limit("took more than", limits::STEPS, "steps")) } else { Ok(()) }
+        if self.steps.take(count) { Ok(()) } else { Err(self.out_of_steps()) }
     }
 
     /// Call it before allocating, with a size worked out by saturating arithmetic.
     #[inline]
     pub fn allocate(&mut self, bytes: usize) -> Outcome<()> {
-        self.bytes = self.bytes.saturating_add(bytes as u64);
-        if self.bytes > limits::ALLOCATED_BYTES {
-            return Err(over_limit("allocated more than", limits::ALLOCATED_BYTES >> 20, "MiB"));
-        }
-        Ok(())
+        if self.bytes.take(bytes) { Ok(()) } else { Err(self.out_of_bytes()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn out_of_steps(&mut self) -> Raised {
+        self.steps.0 = -1;
+        over_limit("took more than", limits::STEPS, "steps")
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn out_of_bytes(&mut self) -> Raised {
+        self.bytes.0 = -1;
+        over_limit("allocated more than", limits::ALLOCATED_BYTES >> 20, "MiB")
     }
 
     /// Charges for `count` more items in a container.
@@ -112,7 +138,7 @@ impl Runtime {
     }
 
     pub fn steps_taken(&self) -> u64 {
-        self.steps
+        (limits::STEPS as i64 - self.steps.0) as u64
     }
 
     /// Runs `work` one level deeper. Everything that can recurse goes through here: calls, iterators that pull from
@@ -256,10 +282,10 @@ impl Runtime {
         self.value_of_answer(name, &answer.clone()).map(Some)
     }
 
-    /// False if the job answers for no name with one of these [`Name::bit`]s.
+    /// The [`Name::bit`] of every name in the job's `answers`.
     #[inline]
-    pub fn may_answer(&self, bits: u64) -> bool {
-        self.answer_bits & bits != 0
+    pub fn answer_bits(&self) -> u64 {
+        self.answer_bits
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 //!
 //! Whichever came last counts. Code reads few of them, so a context is only noted, and searched when a name is wanted.
 
-use super::{Name, Outcome, Runtime, Value};
+use super::{Name, NameFilter, Outcome, Runtime, Value};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::rules::{Setting, Table};
@@ -51,8 +51,8 @@ pub(super) struct Variables {
     /// Each with the number of contexts that it hides.
     given: [Option<(Content, usize)>; Given::NAMES.len()],
     contexts: Vec<Table>,
-    /// The [`Table::bits`] of them all.
-    bits: u64,
+    /// The names of them all.
+    names: NameFilter,
     /// A context belongs to the loaded rules, so code gets a copy of a container: one for each time it is shared.
     copies: OrderedMap<(usize, Name), Value>,
 }
@@ -73,7 +73,7 @@ impl Variables {
     #[inline(always)]
     fn find(&self, name: &Name, given: Option<Given>) -> Found<'_> {
         let own = given.and_then(|given| Some((given, self.given[given as usize].as_ref()?)));
-        if self.bits & name.bit() != 0 {
+        if self.names.may_have(name.hash_code()) {
             let hidden = own.map_or(0, |(_, (_, hidden))| *hidden);
             for (at, context) in self.contexts.iter().enumerate().skip(hidden).rev() {
                 if let Some(Setting { value, .. }) = context.find(name).map(Rc::as_ref) {
@@ -151,13 +151,17 @@ impl Runtime {
 
     #[inline]
     fn give(&mut self, variable: Given, content: Content) {
-        self.variables.given[variable as usize] = Some((content, self.variables.contexts.len()));
+        let given = (content, self.variables.contexts.len());
+        match &mut self.variables.given[variable as usize] {
+            Some(earlier) => *earlier = given,
+            unset => core::mem::forget(unset.replace(given)),
+        }
     }
 
     /// Lays a context over the variables so far.
     pub fn share_context(&mut self, context: &Table) {
         if context.weight() > 0 {
-            self.variables.bits |= context.bits();
+            self.variables.names = self.variables.names.with(context.names());
             self.variables.contexts.push(context.clone());
         }
     }

@@ -46,6 +46,16 @@ fn values_read_as_serde_json_reads_them() {
 }
 
 #[test]
+fn spaces_and_escapes_in_keys_change_nothing() {
+    let odd = " {\t\"\\u0069d\" : 7 ,\r\n\"t\\u006fol\" : \"\\u0074\" , \"inputs\" : [ { \"size\" : 5 } ] } ";
+    assert_eq!(Job::from_json(odd).unwrap(), Job::from_json(r#"{"id":7,"tool":"t","inputs":[{"size":5}]}"#).unwrap());
+    assert_eq!(
+        Job::from_json(r#"{"tool":"t","id":}"#).unwrap_err().message,
+        "invalid JSON: expected a value, found `}`"
+    );
+}
+
+#[test]
 fn faults_name_their_place_and_a_way_forward() {
     let cases = [
         (r#"{"tol":"t"}"#, r#""tol""#, "unknown key `tol` (did you mean `tool`?)"),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use allot_core::job::Job;
 use allot_core::script::{Mode, ops, python};
-use allot_core::value::Runtime;
+use allot_core::value::{Given, Runtime, Value};
 
 /// The result's `repr`; or the error's class, and the text that it points at.
 fn run_in(runtime: &mut Runtime, code: &str, mode: Mode) -> Result<String, (String, String)> {
@@ -42,7 +42,7 @@ fn errors_point_at_their_cause() {
 #[test]
 fn a_block_keeps_its_variables_to_itself() {
     let runtime = &mut Runtime::default();
-    runtime.set_variable(allot_core::value::Given::Cores, 4.into());
+    runtime.set_variable(Given::Cores, 4.into());
     let code = "cores += 1\ndef f():\n  global other\n  other = cores\nf()\nother";
     assert_eq!(run_in(runtime, code, Mode::Expression).unwrap(), "5");
     assert_eq!(run_in(runtime, "cores, 'other' in locals()", Mode::Expression).unwrap(), "(4, False)");
@@ -140,5 +140,51 @@ fn plain_templates_are_their_own_result() {
     assert_eq!(plain.len(), 5);
     for text in plain {
         assert_eq!(run_in(&mut Runtime::default(), text, Mode::Template).unwrap(), ops::quoted(text));
+    }
+}
+
+#[test]
+fn a_block_that_its_first_variable_settles_gives_what_a_traced_run_does() {
+    let values =
+        [Value::None, false.into(), true.into(), 0.into(), 7.into(), 2.5.into(), 1e20.into(), "".into(), "a".into()];
+    let templates = ["{cores}", "{cores!r}", "{cores} ", "{(cores)}{cores}"].map(|code| (Mode::Template, code));
+    let conditions = [
+        "cores and 1",
+        "cores and 1 and 2",
+        "cores and 1 or 2",
+        "cores or 3",
+        "cores is not None and 4",
+        "cores is None and 4",
+        "cores is not False and 4",
+        "5 if cores else cores",
+        "cores is not None and 4 or 5",
+        "while cores: break\n6",
+    ];
+    for (mode, code) in templates.into_iter().chain(conditions.map(|code| (Mode::Expression, code))) {
+        for value in &values {
+            let [plain, traced] = [None, Some(Vec::new())].map(|observations| {
+                let runtime = &mut Runtime::default();
+                runtime.observations = observations;
+                runtime.set_variable(Given::Cores, value.clone());
+                (run_in(runtime, code, mode).unwrap(), runtime.steps_taken())
+            });
+            assert_eq!(plain, traced, "{code}");
+        }
+    }
+}
+
+#[test]
+fn blocks_and_functions_of_any_size_run_and_free_their_values() {
+    for count in (1..15).chain(20..26).chain(44..50) {
+        let (runtime, shared) = (&mut Runtime::default(), Rc::<[Value]>::from([]));
+        runtime.set_variable(Given::Cores, Value::Tuple(shared.clone()));
+        let lines: String = (0..count).map(|index| format!("v{index} = cores; ")).collect();
+        let items = vec!["cores"; count].join(", ");
+        for code in [format!("{lines}len([{items}])"), format!("def f(): {lines}return len([{items}])\nf()")] {
+            assert_eq!(run_in(runtime, &code, Mode::Expression), Ok(count.to_string()));
+        }
+        assert_eq!(run_in(runtime, &format!("{lines}[{items}, 1 / 0]"), Mode::Expression).unwrap_err().1, "1 / 0");
+        *runtime = Runtime::default();
+        assert_eq!(Rc::strong_count(&shared), 1, "{count}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use allot_core::{Decision, Job, Options, RuleSet, SourceFile};
+use allot_core::{Decision, Job, Options, RuleSet, SourceFile, Str};
 
 fn load(text: &str) -> RuleSet {
     RuleSet::load(vec![SourceFile::new("rules.yml", text)]).unwrap()
@@ -46,6 +46,58 @@ destinations:
     assert_eq!(params(&rules, "tool: look"), untouched);
     assert_eq!(params(&rules, "tool: change"), r#"{"view":"[1] ('other', {'size': 2}, ['new'])"}"#);
     assert_eq!(params(&rules, "tool: look"), untouched);
+}
+
+#[test]
+fn a_variable_is_found_among_many_and_after_many_destinations() {
+    let context: String = (0..300).map(|index| format!("name_{index}: {index}, ")).collect();
+    let passing: String = (0..20)
+        .map(|index| {
+            let rule =
+                "{if: true, execute: 'from tpv.core.entities import TryNextDestinationOrFail as Next; raise Next()'}";
+            format!("  d{index}: {{context: {{name_7: {index}, only_{index}: 1}}, rules: [{rule}]}}\n")
+        })
+        .collect();
+    let rules = load(&format!(
+        "tools: {{t: {{context: {{{context} len: 5}}, mem: name_299 + len}}}}
+destinations:
+{passing}  last: {{context: {{name_0: -1}}, params: {{seen: '{{name_0}} {{name_7}} {{only_3}} {{mem}} {{abs(-2)}}'}}}}"
+    ));
+    assert_eq!(params(&rules, "tool: t"), r#"{"seen":"-1 7 1 304 2"}"#);
+}
+
+#[test]
+fn each_job_gets_its_own_answers_whichever_came_before() {
+    let rules = load("tools: {t: {params: {sum: '{first() + second()}'}}}\ndestinations: {d: {}}");
+    let decide_with = |answers: &str| decide(&rules, &format!("{{tool: t, answers: {{{answers}}}}}"));
+    for (answers, sum) in
+        [("first: 1", None), ("second: 2", None), ("first: 1, second: 2", Some("3")), ("first: 1", None)]
+    {
+        let decision = decide_with(answers);
+        assert_eq!(decision.placement().and_then(|it| it.params.get("sum")?.as_str()), sum, "{decision:?}");
+    }
+}
+
+#[test]
+fn text_is_equal_only_if_every_byte_is() {
+    for length in 0..70 {
+        let text = "x".repeat(length);
+        let shared = Str::from(&text);
+        assert!(shared == text && shared != format!("{text}x"));
+        for position in 0..length {
+            assert!(shared != format!("{}y{}", &text[..position], &text[position + 1..]), "{length} {position}");
+        }
+    }
+}
+
+#[test]
+fn an_objection_shows_its_numbers_in_full() {
+    for (asked, shown) in [("100", "100"), ("2.5", "2.5"), ("10.05", "10.05"), ("1e15", "1000000000000000")] {
+        let rules =
+            load(&format!("tools: {{t: {{mem: {asked}}}}}\ndestinations: {{d: {{max_accepted_mem: 0.00001}}}}"));
+        let decision = serde_json::to_string(&decide(&rules, "tool: t")).unwrap();
+        assert!(decision.contains(&format!("d: mem {shown} is above its max_accepted_mem of 0.00001")), "{decision}");
+    }
 }
 
 #[test]

@@ -38,7 +38,7 @@ const WARNING: i64 = 30;
 
 /// The `log` that all rule code can use without importing it.
 pub fn logger(rt: &mut Runtime) -> Outcome {
-    rt.object(Logger(Str::from("tpv.core.loader")))
+    rt.leaf(Logger(Str::from("tpv.core.loader")))
 }
 
 fn get_logger(rt: &mut Runtime, args: Args) -> Outcome {

@@ -36,6 +36,19 @@ pub(super) struct Code {
     pub cost: u32,
     /// The [`Name::bit`] of every name that a job's `answers` could stand in for.
     pub answerable: u64,
+    /// For a block.
+    pub opening: Option<Opening>,
+}
+
+/// How a block starts, where `x` is its first variable.
+#[derive(Clone, Copy)]
+pub(super) enum Opening {
+    /// It is the template `{x}`.
+    Field,
+    /// It is `x and ...`.
+    And,
+    /// It is `x is not None and ...`.
+    IsNotNoneAnd,
 }
 
 pub(super) struct FunctionCode {

@@ -10,7 +10,7 @@ mod machine;
 mod parser;
 mod visit;
 
-use core::cell::OnceCell;
+use core::cell::{OnceCell, RefCell};
 use core::ops::Range;
 
 use self::ast::{Identifier, Stmt};
@@ -46,7 +46,7 @@ pub fn parse(text: &str, mode: Mode) -> Result<Vec<Stmt>, CompileError> {
 
 pub fn compile(text: &str, mode: Mode) -> Result<Rc<dyn Program>, CompileError> {
     let plain = compile_as(text, mode, Variant::Plain)?;
-    Ok(Rc::new(Block { plain, text: text.into(), mode, answering: OnceCell::new(), observing: OnceCell::new() }))
+    Ok(Rc::new(Block { plain, text: text.into(), mode, answering: RefCell::default(), observing: OnceCell::new() }))
 }
 
 /// Whether a template's result is its own text, so that it need not be compiled.
@@ -59,32 +59,43 @@ fn compile_as(text: &str, mode: Mode, variant: Variant) -> Result<Code, CompileE
     compiler::compile(&parse(text, mode)?, mode, variant).map_err(|error| *error)
 }
 
-/// A block is compiled again when it first meets `answers` or a trace, so that other jobs pay for neither.
+/// A block is compiled again when it meets a trace, or an answer that is new to it, so that other jobs pay for neither.
 struct Block {
     plain: Code,
     text: Str,
     mode: Mode,
-    answering: OnceCell<Option<Box<Code>>>,
+    /// With the bits of the names that it asks for.
+    answering: RefCell<Option<(u64, Rc<Code>)>>,
     observing: OnceCell<Option<Box<Code>>>,
 }
 
 impl Program for Block {
     fn run(&self, runtime: &mut Runtime) -> Outcome {
-        let code = if runtime.observations.is_some() {
-            self.variant(&self.observing, Variant::Observing)?
-        } else if runtime.may_answer(self.plain.answerable) {
-            self.variant(&self.answering, Variant::Answering)?
-        } else {
-            &self.plain
-        };
-        machine::run(runtime, code)
+        if runtime.observations.is_some() || runtime.answer_bits() & self.plain.answerable != 0 {
+            return self.run_variant(runtime);
+        }
+        machine::run(runtime, &self.plain)
     }
 }
 
 impl Block {
-    fn variant<'a>(&self, kept: &'a OnceCell<Option<Box<Code>>>, variant: Variant) -> Outcome<&'a Code> {
-        let code = kept.get_or_init(|| compile_as(&self.text, self.mode, variant).ok().map(Box::new));
-        code.as_deref().ok_or_else(|| Raised::unsupported("tracing this code"))
+    #[inline(never)]
+    fn run_variant(&self, runtime: &mut Runtime) -> Outcome {
+        let compile = |variant| compile_as(&self.text, self.mode, variant).ok();
+        let (answering, wanted) = (self.answering.borrow().clone(), runtime.answer_bits() & self.plain.answerable);
+        let answering = match answering {
+            _ if runtime.observations.is_some() => None,
+            Some((bits, code)) if wanted & !bits == 0 => Some(code),
+            earlier => {
+                let bits = wanted | earlier.map_or(0, |(bits, _)| bits);
+                let code = compile(Variant::Answering(bits)).map(Rc::new);
+                self.answering.replace(code.clone().map(|code| (bits, code)));
+                code
+            }
+        };
+        let observing = || self.observing.get_or_init(|| compile(Variant::Observing).map(Box::new)).as_deref();
+        let code = answering.as_deref().or_else(observing);
+        machine::run(runtime, code.ok_or_else(|| Raised::unsupported("tracing this code"))?)
     }
 }
 

@@ -45,7 +45,7 @@ fn class(name: &str) -> Option<&'static Class> {
 pub fn variable(rt: &mut Runtime, name: &Name) -> Outcome<Option<Value>> {
     // Python's builtins would hide a slip such as `type` or `input`.
     let found = match names::Known::of(name) {
-        names::Known { builtin: Some(_), .. } => rt.variable(name, None)?,
+        known if known.is_pythons() => rt.variable(name, None)?,
         known => names::lookup(rt, name, &known)?,
     };
     Ok(match found {

@@ -92,7 +92,12 @@ impl Compiler {
     pub(super) fn begin_answer(&mut self, name: &Expr, to: Temp) -> Option<Label> {
         let written = Name::new(name.dotted_name()?);
         self.answerable |= written.bit();
-        let skip = (self.variant != Variant::Plain).then(|| self.label())?;
+        let is_asked = match self.variant {
+            Variant::Plain => false,
+            Variant::Answering(bits) => bits & written.bit() != 0,
+            Variant::Observing => true,
+        };
+        let skip = is_asked.then(|| self.label())?;
         self.emit(Op::Answer { to, name: written, skip }, &name.range);
         Some(skip)
     }

@@ -211,7 +211,9 @@ impl Compiler {
                 if let Node::Binding(name, _) = target {
                     let slot = self.unit.add_variable(name, Scope::Loop);
                     hidden.push((name, self.unit.locals.insert(name.into(), slot)));
-                    self.data(DataOp::Renew(slot), range);
+                    if self.unit.loops > 0 {
+                        self.data(DataOp::Renew(slot), range);
+                    }
                 }
             });
         }

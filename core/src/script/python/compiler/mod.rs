@@ -10,7 +10,7 @@ use core::mem::replace;
 use core::ops::Range;
 
 use super::ast::{Stmt, StmtKind};
-use super::code::{Code, DataOp, FlowOp, Label, Op, Operand, Scope, Site, Slot, Temp, Variable};
+use super::code::{Code, DataOp, FlowOp, Label, Op, Opening, Operand, Scope, Site, Slot, Temp, Variable};
 use super::{Parsed, fault};
 use crate::prelude::*;
 use crate::script::Mode;
@@ -21,9 +21,9 @@ use crate::value::{Name, Value};
 pub(super) enum Variant {
     #[default]
     Plain,
-    /// Consults the job's `answers`.
-    Answering,
-    /// That, and records the value of each expression.
+    /// Consults the job's `answers` for the names with these [`Name::bit`]s.
+    Answering(u64),
+    /// Consults them for all names, and records the value of each expression.
     Observing,
 }
 
@@ -51,7 +51,8 @@ pub(super) fn compile(block: &[Stmt], mode: Mode, variant: Variant) -> Parsed<Co
         None => return Err(fault("IndexError", "there is no code here, so it has no result", 0..0)),
     };
     compiler.emit(Op::Return(result), &(0..0));
-    Ok(Code { answerable: compiler.answerable, ..compiler.unit.finish() })
+    let code = compiler.unit.finish();
+    Ok(Code { answerable: compiler.answerable, opening: Opening::of(&code), ..code })
 }
 
 /// Instructions to a step.
@@ -75,6 +76,8 @@ struct Unit {
     /// Registers below this one are in use.
     free_temp: Temp,
     cursors: u32,
+    /// The loops that are open.
+    loops: u32,
     /// The instructions so far, less those that only some variants have, so that all variants cost the same steps.
     weight: u32,
     handler: Option<(Label, Temp)>,
@@ -118,12 +121,16 @@ impl Unit {
     }
 
     fn mark_rereads(&mut self) {
-        let Code { instructions, variables, .. } = &mut self.code;
-        let has_loop = instructions.iter().any(|op| matches!(op, Op::Repeat { .. }));
-        let mut is_read = vec![has_loop; variables.len()];
-        for op in instructions {
-            if let Op::Load { slot, .. } = *op {
-                variables[slot as usize].is_read_again = replace(&mut is_read[slot as usize], true);
+        let Code { instructions, variables, labels, .. } = &mut self.code;
+        let (mut is_read, mut loop_start) = (vec![false; variables.len()], usize::MAX);
+        for (position, op) in instructions.iter().enumerate().rev() {
+            match *op {
+                Op::Repeat { target, .. } => loop_start = loop_start.min(labels[target as usize] as usize),
+                Op::Load { slot, .. } => {
+                    let is_read_later = replace(&mut is_read[slot as usize], true);
+                    variables[slot as usize].is_read_again = is_read_later || position >= loop_start;
+                }
+                _ => {}
             }
         }
     }
@@ -238,6 +245,7 @@ impl Compiler {
     fn begin_loop(&mut self) -> Loop {
         let (top, next, done) = (self.label(), self.label(), self.label());
         self.place(top);
+        self.unit.loops += 1;
         Loop { top, next, done, weight: self.unit.weight, cursors: self.unit.cursors }
     }
 
@@ -258,6 +266,7 @@ impl Compiler {
         self.place(open.next);
         self.emit(Op::Repeat { target: open.top, cost }, range);
         self.place(open.done);
+        self.unit.loops -= 1;
     }
 }
 

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::super::ast::{Alias, Expr, ExprKind, Handler, Identifier, Stmt, StmtKind, Try};
 use super::super::code::{DataOp, FlowOp, Label, Op, Operand, Temp};
 use super::super::{Parsed, syntax_error, too_deep, unsupported};
-use super::expression::namespace_call;
+use super::expression::{fold, namespace_call};
 use super::{Compiler, Enclosing, Loop};
 use crate::limits;
 use crate::prelude::*;
@@ -69,6 +69,12 @@ impl Compiler {
             [target] if target.as_name().is_some() => self.begin_answer(target, temp),
             _ => None,
         };
+        if let ([target], None, Some(constant)) = (targets, answered, fold(value)) {
+            // It costs what it would with an answer, which needs a register.
+            self.unit.weight += 1;
+            let from = self.constant(constant);
+            return self.assign(target, from);
+        }
         self.expression(value, temp)?;
         answered.into_iter().for_each(|skip| self.place(skip));
         for (index, target) in targets.iter().enumerate() {

@@ -92,9 +92,11 @@ impl Frame<'_> {
         target: Label,
     ) -> Outcome<()> {
         let Value::Dict(held) = self.temp(dict) else { return Ok(()) };
-        let key = ops::key(rt, self.get(key))?;
-        let found = held.entries.borrow().get(&key).or(default.map(|default| self.get(default))).cloned();
-        if let Some(found) = found {
+        let found = match self.get(key) {
+            Value::Str(key) => ops::scan(rt, key.len()).map(|()| held.get_str(key))?,
+            key => ops::key(rt, key).map(|key| held.entries.borrow().get(&key).cloned())?,
+        };
+        if let Some(found) = found.or_else(|| Some(self.get(default?).clone())) {
             self.set(dict, found);
             self.go_to(target);
         }

@@ -13,9 +13,6 @@ use crate::value::{Args, Class, Entries, Key, Object, Outcome, Raised, Runtime, 
 
 static FUNCTION: Class = Class::new("builtins", "function");
 
-/// The registers, and the variables, that a call keeps on the native stack.
-const FUNCTION_ROOM: usize = 16;
-
 pub(super) struct Call<'a> {
     closure: &'a Closure,
     args: Args<'a>,
@@ -54,7 +51,7 @@ impl Closure {
         if self.function.is_generator {
             return self.start_generator(rt, args);
         }
-        run_with::<FUNCTION_ROOM>(rt, &self.function.code, Some(&Call { closure: self, args }))
+        run_with(rt, &self.function.code, Some(&Call { closure: self, args }))
     }
 
     fn start_generator(&self, rt: &mut Runtime, args: Args) -> Outcome {

@@ -5,9 +5,8 @@ mod flow;
 mod function;
 mod generator;
 mod import;
+mod opening;
 mod variable;
-
-use core::mem::ManuallyDrop;
 
 use self::function::Call;
 use self::variable::Held;
@@ -16,31 +15,37 @@ use crate::prelude::*;
 use crate::script::ops::{self, Cursor};
 use crate::value::{Args, Outcome, Raised, Runtime, Value};
 
-/// The registers, and the variables, of a frame on the native stack. Each is set on entry, so a small one costs less.
-const SMALL_BLOCK: usize = 6;
-const LARGE_BLOCK: usize = 48;
-
 #[inline]
 pub(super) fn run(rt: &mut Runtime, code: &Code) -> Outcome {
-    let run = if fits(code, SMALL_BLOCK) { run_with::<SMALL_BLOCK> } else { run_with::<LARGE_BLOCK> };
-    run(rt, code, None)
-}
-
-#[inline]
-fn fits(code: &Code, room: usize) -> bool {
-    code.variables.len() <= room && code.temps as usize <= room
-}
-
-/// Runs a block to its end, or the code of a function that is called with these arguments.
-#[inline(never)]
-fn run_with<const ROOM: usize>(rt: &mut Runtime, code: &Code, call: Option<&Call>) -> Outcome {
-    if !fits(code, ROOM) {
-        return run_on_heap(rt, code, call);
+    match code.opening.and_then(|opening| opening.result(rt, code)) {
+        Some(result) => rt.step(code.cost as usize).map(|()| result),
+        None => run_with(rt, code, None),
     }
-    // `run_in` empties the part that is used.
-    let mut held = ManuallyDrop::new([const { Held::Nothing }; ROOM]);
-    let mut temps = ManuallyDrop::new([const { Value::None }; ROOM]);
-    run_in(rt, code, call, &mut held[..code.variables.len()], &mut temps[..code.temps as usize])
+}
+
+/// Runs a block to its end, or the code of a function for this call. Most frames fit on the native stack, where all
+/// of the room has to be set first.
+#[inline]
+fn run_with(rt: &mut Runtime, code: &Code, call: Option<&Call>) -> Outcome {
+    match (code.variables.len(), code.temps) {
+        (..=4, ..=4) => run_on_stack::<4, 4>(rt, code, call),
+        (..=12, ..=8) => run_on_stack::<12, 8>(rt, code, call),
+        (..=48, ..=24) => run_on_stack::<48, 24>(rt, code, call),
+        _ => run_on_heap(rt, code, call),
+    }
+}
+
+#[inline(never)]
+fn run_on_stack<const VARIABLES: usize, const TEMPS: usize>(
+    rt: &mut Runtime,
+    code: &Code,
+    call: Option<&Call>,
+) -> Outcome {
+    let mut held = [const { Held::Nothing }; VARIABLES];
+    let mut temps = [const { Value::None }; TEMPS];
+    let outcome = run_in(rt, code, call, &mut held[..code.variables.len()], &mut temps[..code.temps as usize]);
+    core::mem::forget((held, temps));
+    outcome
 }
 
 #[cold]
@@ -50,7 +55,7 @@ fn run_on_heap(rt: &mut Runtime, code: &Code, call: Option<&Call>) -> Outcome {
 }
 
 /// Leaves nothing to free in `held` and `temps`.
-#[inline(never)]
+#[inline(always)]
 fn run_in(rt: &mut Runtime, code: &Code, call: Option<&Call>, held: &mut [Held], temps: &mut [Value]) -> Outcome {
     let Emptied(held, temps) = &mut Emptied(held, temps);
     rt.step(code.cost as usize)?;
@@ -64,7 +69,7 @@ struct Emptied<'a>(&'a mut [Held], &'a mut [Value]);
 impl Drop for Emptied<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.iter_mut().filter(|held| held.is_counted()).for_each(|held| *held = Held::Nothing);
+        self.0.iter_mut().for_each(Held::release);
         self.1.iter_mut().filter(|value| value.is_counted()).for_each(|value| *value = Value::None);
     }
 }
@@ -140,75 +145,97 @@ impl Frame<'_> {
 
     fn run_until_raised(&mut self, rt: &mut Runtime) -> Outcome {
         let instructions = &self.code.instructions[..];
-        loop {
-            let op = &instructions[self.next];
-            self.next += 1;
-            match op {
-                Op::Copy { to, from } => self.set(*to, self.get(*from).clone_inline()),
-                Op::Load { to, slot } => match &self.held[*slot as usize] {
-                    Held::Value(value) => self.set(*to, value.clone_inline()),
-                    _ => self.load_from_outside(rt, *slot, *to)?,
-                },
-                Op::Store { slot, from } => {
-                    let value = self.take(*from);
-                    self.store(*slot, Held::Value(value));
-                }
-                Op::Attribute { to, of, name } => self.set(*to, ops::attribute(rt, self.get(*of), name)?),
-                Op::Item { to, of, index } => self.set(*to, ops::item(rt, self.get(*of), self.get(*index))?),
-                Op::Binary { to, operator, left, right } => {
-                    self.set(*to, ops::binary(rt, *operator, self.get(*left), self.get(*right))?);
-                }
-                Op::Is { to, negated, left, right } => {
-                    self.set(*to, Value::Bool(ops::identical(self.get(*left), self.get(*right)) != *negated));
-                }
-                Op::In { to, negated, left, right } => {
-                    self.set(*to, Value::Bool(ops::contains(rt, self.get(*right), self.get(*left))? != *negated));
-                }
-                Op::Not { to, of } => self.set(*to, Value::Bool(!ops::truth(rt, self.get(*of))?)),
-                Op::Call { to, callee, method, arguments } => {
-                    self.set(*to, self.call(rt, *callee, method.as_deref(), arguments)?);
-                }
-                Op::Join { to, parts } => self.join(rt, parts).map(|text| self.set(*to, text))?,
-                Op::Jump(target) => self.go_to(*target),
-                Op::Branch { test, when, target } => {
-                    if ops::truth(rt, self.get(*test))? == *when {
+        // Whatever may have jumped starts the walk anew.
+        'jumped: loop {
+            for op in &instructions[self.next..] {
+                self.next += 1;
+                match op {
+                    Op::Copy { to, from } => self.set(*to, self.get(*from).clone_inline()),
+                    Op::Load { to, slot } => match &self.held[*slot as usize] {
+                        Held::Value(value) => self.set(*to, value.clone_inline()),
+                        _ => self.load_from_outside(rt, *slot, *to)?,
+                    },
+                    Op::Store { slot, from } => {
+                        let value = self.take(*from);
+                        self.store(*slot, Held::Value(value));
+                    }
+                    Op::Attribute { to, of, name } => self.set(*to, ops::attribute(rt, self.get(*of), name)?),
+                    Op::Item { to, of, index } => self.set(*to, ops::item(rt, self.get(*of), self.get(*index))?),
+                    Op::Binary { to, operator, left, right } => {
+                        self.set(*to, ops::binary(rt, *operator, self.get(*left), self.get(*right))?);
+                    }
+                    Op::Is { to, negated, left, right } => {
+                        self.set(*to, Value::Bool(ops::identical(self.get(*left), self.get(*right)) != *negated));
+                    }
+                    Op::In { to, negated, left, right } => {
+                        self.set(*to, Value::Bool(ops::contains(rt, self.get(*right), self.get(*left))? != *negated));
+                    }
+                    Op::Not { to, of } => self.set(*to, Value::Bool(!ops::truth(rt, self.get(*of))?)),
+                    Op::Call { to, callee, method, arguments } => {
+                        self.set(*to, self.call(rt, *callee, method.as_deref(), arguments)?);
+                    }
+                    Op::Join { to, parts } => self.join(rt, parts).map(|text| self.set(*to, text))?,
+                    Op::Jump(target) => {
                         self.go_to(*target);
+                        continue 'jumped;
                     }
-                }
-                Op::Repeat { target, cost } => rt.step(*cost as usize).map(|()| self.go_to(*target))?,
-                Op::Next { to, cursor, done } => match self.cursors[*cursor as usize].next(rt)? {
-                    Some(item) => self.set(*to, item),
-                    None => self.go_to(*done),
-                },
-                Op::Answer { to, name, skip } => {
-                    if rt.may_answer(name.bit())
-                        && let Some(answer) = rt.answer(name)?
-                    {
-                        self.set(*to, answer);
-                        self.go_to(*skip);
+                    Op::Branch { test, when, target } => {
+                        if ops::truth(rt, self.get(*test))? == *when {
+                            self.go_to(*target);
+                            continue 'jumped;
+                        }
                     }
-                }
-                Op::Get { dict, key, default, target } => self.look_up(rt, *dict, *key, *default, *target)?,
-                Op::Return(from) => return Ok(self.take(*from)),
-                Op::Yield { to, from } => {
-                    self.awaits = Some(*to);
-                    return Ok(self.get(*from).clone());
-                }
-                Op::Data(DataOp::Build { to, container, first, count }) => {
-                    self.build(rt, *to, *container, *first..first + count)?;
-                }
-                Op::Flow(FlowOp::Iterate { cursor, of }) => self.iterate(rt, *cursor, *of)?,
-                Op::Data(op) => self.data(rt, op)?,
-                Op::Flow(op) => self.flow(rt, op)?,
-                Op::Match { subject, test, otherwise } => {
-                    if !self.matches(rt, *subject, test)? {
-                        self.go_to(*otherwise);
+                    Op::Repeat { target, cost } => {
+                        rt.step(*cost as usize).map(|()| self.go_to(*target))?;
+                        continue 'jumped;
+                    }
+                    Op::Next { to, cursor, done } => {
+                        let Some(item) = self.cursors[*cursor as usize].next(rt)? else {
+                            self.go_to(*done);
+                            continue 'jumped;
+                        };
+                        self.set(*to, item);
+                    }
+                    Op::Answer { to, name, skip } => {
+                        if rt.answer_bits() & name.bit() != 0
+                            && let Some(answer) = rt.answer(name)?
+                        {
+                            self.set(*to, answer);
+                            self.go_to(*skip);
+                            continue 'jumped;
+                        }
+                    }
+                    Op::Get { dict, key, default, target } => {
+                        self.look_up(rt, *dict, *key, *default, *target)?;
+                        continue 'jumped;
+                    }
+                    Op::Return(from) => return Ok(self.take(*from)),
+                    Op::Yield { to, from } => {
+                        self.awaits = Some(*to);
+                        return Ok(self.get(*from).clone());
+                    }
+                    Op::Data(DataOp::Build { to, container, first, count }) => {
+                        self.build(rt, *to, *container, *first..first + count)?;
+                    }
+                    Op::Data(op) => self.data(rt, op)?,
+                    Op::Flow(FlowOp::Iterate { cursor, of }) => self.iterate(rt, *cursor, *of)?,
+                    Op::Flow(op) => {
+                        self.flow(rt, op)?;
+                        continue 'jumped;
+                    }
+                    Op::Match { subject, test, otherwise } => {
+                        if !self.matches(rt, *subject, test)? {
+                            self.go_to(*otherwise);
+                            continue 'jumped;
+                        }
                     }
                 }
             }
+            return Ok(Value::None);
         }
     }
 
+    #[inline(always)]
     fn call(&self, rt: &mut Runtime, callee: Operand, method: Option<&str>, arguments: &Arguments) -> Outcome {
         match arguments {
             Arguments::Listed { first, count, keywords } if keywords.is_empty() => {
@@ -246,7 +273,7 @@ impl Frame<'_> {
         self.invoke(rt, callee, method, args)
     }
 
-    #[inline]
+    #[inline(always)]
     fn invoke(&self, rt: &mut Runtime, callee: Operand, method: Option<&str>, args: Args) -> Outcome {
         match method {
             Some(name) => ops::call_method(rt, self.get(callee), name, args),

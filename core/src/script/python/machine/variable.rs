@@ -14,7 +14,9 @@ use crate::value::{Entries, Key, Name, Outcome, Raised, Runtime, Value};
 pub(super) type Cell = Rc<RefCell<Held>>;
 
 /// What a variable holds.
+// A tag of its own is quicker to test than one that is packed into the value's.
 #[derive(Clone, Default)]
+#[repr(u8)]
 pub(super) enum Held {
     #[default]
     Nothing,
@@ -26,12 +28,13 @@ pub(super) enum Held {
 }
 
 impl Held {
-    /// As [`Value::is_counted`].
+    /// Leaves nothing to free.
     #[inline(always)]
-    pub fn is_counted(&self) -> bool {
+    pub fn release(&mut self) {
         match self {
-            Self::Value(value) => value.is_counted(),
-            other => matches!(other, Self::Shared(_)),
+            Self::Value(value) if value.is_counted() => *value = Value::None,
+            Self::Shared(_) => *self = Self::Nothing,
+            _ => {}
         }
     }
 

@@ -1,4 +1,4 @@
-//! Looks at text eight bytes at a time.
+//! Looks at text eight or sixteen bytes at a time.
 
 /// The last eight bytes. Of fewer it gives each at least once, and nothing else but spaces.
 #[inline]
@@ -31,26 +31,27 @@ fn same_of_one_length(left: &[u8], right: &[u8]) -> bool {
     }
 }
 
+/// A quote differs from a space in this bit. With it flipped, a quote sorts next to the control characters.
+const QUOTE_BIT: u8 = b'"' ^ b' ';
+
 #[inline]
 fn is_special(byte: u8) -> bool {
-    (byte < b' ') | (byte == b'"') | (byte == b'\\')
+    (byte ^ QUOTE_BIT <= b' ') | (byte == b'\\')
 }
 
-/// Zero unless a byte [`is_special`]. The lowest bit that is set is in the first.
+/// Zero unless a byte [`is_special`].
 #[inline]
 fn special_in(word: u64) -> u64 {
     let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    // A quote differs from a space in one bit, so with that flipped it sorts next to the control characters.
     let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word;
-    (below(word ^ each(b'"' ^ b' '), b' ' + 1) | below(word ^ each(b'\\'), 1)) & each(0x80)
+    (below(word ^ each(QUOTE_BIT), b' ' + 1) | below(word ^ each(b'\\'), 1)) & each(0x80)
 }
 
 /// Whether every byte stands for itself in a JSON string.
 #[inline]
 pub fn is_plain_in_json(bytes: &[u8]) -> bool {
     // With no early way out, this becomes a few vector instructions.
-    let distance = |byte: u8| byte.saturating_sub(b' ' - 1).min(byte ^ b'"').min(byte ^ b'\\');
-    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(u8::MAX, |least, byte| least.min(distance(*byte))) == 0;
+    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(false, |any, byte| any | is_special(*byte));
     match bytes.last_chunk() {
         Some(last) => !has_special(last) && !bytes.as_chunks().0.iter().any(has_special),
         None => {
@@ -63,12 +64,13 @@ pub fn is_plain_in_json(bytes: &[u8]) -> bool {
 /// How many bytes at the start stand for themselves in a JSON string.
 #[inline(always)]
 pub fn plain_in_json(bytes: &[u8]) -> usize {
-    let (words, rest) = bytes.as_chunks();
-    for (index, word) in words.iter().enumerate() {
-        let special = special_in(u64::from_le_bytes(*word));
+    let mut rest = bytes;
+    while let Some((chunk, later)) = rest.split_first_chunk::<16>() {
+        let special = u128::from_le_bytes(chunk.map(|byte| if is_special(byte) { u8::MAX } else { 0 }));
         if special != 0 {
-            return index * 8 + special.trailing_zeros() as usize / 8;
+            return bytes.len() - rest.len() + special.trailing_zeros() as usize / 8;
         }
+        rest = later;
     }
-    words.len() * 8 + rest.iter().take_while(|byte| !is_special(**byte)).count()
+    bytes.len() - rest.len() + rest.iter().take_while(|byte| !is_special(**byte)).count()
 }

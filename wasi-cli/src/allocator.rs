@@ -39,7 +39,7 @@ thread_local! {
 fn place(layout: Layout) -> (usize, Layout) {
     let (shelf, size) = match layout.size() {
         _ if layout.align() > STEP => return (SHELVES, layout),
-        size @ 1..=SMALL => ((size - 1) / STEP, size.next_multiple_of(STEP)),
+        size @ 1..=SMALL => ((size - 1) / STEP, ((size - 1) / STEP + 1) * STEP),
         size @ 1..=LARGEST => (SMALL / STEP + ((size - 1) / SMALL).ilog2() as usize, size.next_power_of_two()),
         _ => return (SHELVES, layout),
     };

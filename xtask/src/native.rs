@@ -10,14 +10,9 @@ pub fn debug() -> Outcome<PathBuf> {
     Ok(shell::target().join("debug/allot"))
 }
 
-/// The profile of the optimised command. `ALLOT_PROFILE=quick` rebuilds much sooner.
-pub fn profile() -> String {
-    std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| "release".into())
-}
-
 /// Builds the command, or the `targets` named in Cargo's flags, and gives the folder that they are in.
 pub fn optimised(targets: &str) -> Outcome<PathBuf> {
-    let profile = profile();
+    let profile = shell::profile("release");
     command(&format!("cargo build --locked --profile {profile} {targets}")).run()?;
     Ok(shell::target().join(if profile == "dev" { "debug" } else { &profile }))
 }

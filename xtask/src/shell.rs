@@ -15,6 +15,11 @@ pub fn target() -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// The profile of an optimised command. `ALLOT_PROFILE=quick` rebuilds much sooner than the `usual` one.
+pub fn profile(usual: &str) -> String {
+    std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| usual.into())
+}
+
 /// Where installed tools are kept, outside the checkout.
 pub fn cache() -> PathBuf {
     let usual = || std::env::home_dir().unwrap_or_else(std::env::temp_dir).join(".cache/allot");

@@ -5,17 +5,15 @@ use std::path::PathBuf;
 use crate::shell::{self, Outcome, Run, command};
 use crate::toolchain::{Cross, WASI};
 
-fn profile() -> String {
-    std::env::var("ALLOT_PROFILE").unwrap_or_else(|_| "wasi".into())
-}
-
 /// The module that hosts call in their own process.
 pub const EMBEDDED: &str = "dist/allot-embedded.wasm";
 
 /// Builds `dist/allot.wasm`, and [`EMBEDDED`] beside it.
 pub fn build() -> Outcome<PathBuf> {
-    let (built, module) =
-        (Cross::new(WASI)?.build("allot-cli --features embedded", &profile())?, shell::root().join("dist/allot.wasm"));
+    let (built, module) = (
+        Cross::new(WASI)?.build("allot-cli --features embedded", &shell::profile("wasi"))?,
+        shell::root().join("dist/allot.wasm"),
+    );
     std::fs::create_dir_all("dist")?;
     for name in ["allot.wasm", "allot-embedded.wasm"] {
         // Another step may be running the old one.

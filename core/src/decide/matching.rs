@@ -174,8 +174,11 @@ impl<'a> Decider<'a> {
             ranked.sort_by_cached_key(|destination| -destination.offered.score(&job.tags));
             return Ok(ranked.into_iter().map(Candidate::Loaded).collect());
         };
-        let objects = accepting.iter().map(|&destination| self.runtime.object(EntityObject::new(destination.clone())));
-        let objects = objects.collect::<Result<_, _>>().and_then(|objects| self.runtime.list(objects))?;
+        let mut objects = Vec::with_capacity(accepting.len());
+        for &destination in accepting {
+            objects.push(self.runtime.object(EntityObject::new(destination.clone()))?);
+        }
+        let objects = self.runtime.list(objects)?;
         self.runtime.set_variable(Given::Candidates, objects);
         let ranked = self.value_of(&rank.form)?;
         self.candidates_in(&ranked).map_err(|raised| Stop::about(raised, &job, Field::Rank))
@@ -192,7 +195,9 @@ impl<'a> Decider<'a> {
                 Err(Raised::new(&exceptions::ATTRIBUTE_ERROR, message))
             }
         };
-        ops::collect(&mut self.runtime, ranked)?.iter().map(candidate).collect()
+        let items = ops::collect(&mut self.runtime, ranked)?;
+        let mut candidates = Vec::with_capacity(items.len());
+        items.iter().try_for_each(|item| candidate(item).map(|it| candidates.push(it))).map(|()| candidates)
     }
 
     #[cold]

@@ -41,7 +41,7 @@ impl Record {
         matches!(self.kind, Kind::Job | Kind::Tool | Kind::User)
     }
 
-    #[inline]
+    #[inline(always)]
     fn kept(&self, name: &str) -> Option<Value> {
         self.kept.borrow().iter().find(|(key, _)| same(key, name)).map(|(_, value)| value.clone())
     }
@@ -182,6 +182,29 @@ impl Record {
         }
     }
 
+    /// An attribute that is not kept.
+    #[inline(never)]
+    fn read(&self, runtime: &mut Runtime, name: &str) -> Option<Outcome> {
+        if !self.is_live(runtime, name) {
+            if let Some(value) = self.scalar(&runtime.job, name) {
+                return Some(Ok(value));
+            }
+            if let Some(name) = among(self.kind.attributes(), name) {
+                return Some(self.keep(runtime, name, |runtime| self.compound(runtime, name)));
+            }
+            if self.kind.methods().contains(&name) {
+                return None;
+            }
+        }
+        let outcome = if self.needs_host(runtime, name) {
+            self.real().read(runtime, name)
+        } else {
+            let message = format!("'{}' object has no attribute '{name}'", self.class().name);
+            Err(Raised::new(&exceptions::ATTRIBUTE_ERROR, message))
+        };
+        Some(outcome.map_err(|raised| self.explained(name, raised)))
+    }
+
     #[cold]
     fn explained(&self, name: &str, raised: Raised) -> Raised {
         if raised.is(&exceptions::ATTRIBUTE_ERROR) && !self.kind.names().any(|known| known == name) {
@@ -212,27 +235,7 @@ impl Object for Record {
     }
 
     fn attribute(&self, runtime: &mut Runtime, name: &str) -> Option<Outcome> {
-        if let Some(value) = self.kept(name) {
-            return Some(Ok(value));
-        }
-        if !self.is_live(runtime, name) {
-            if let Some(value) = self.scalar(&runtime.job, name) {
-                return Some(Ok(value));
-            }
-            if let Some(name) = among(self.kind.attributes(), name) {
-                return Some(self.keep(runtime, name, |runtime| self.compound(runtime, name)));
-            }
-            if self.kind.methods().contains(&name) {
-                return None;
-            }
-        }
-        let outcome = if self.needs_host(runtime, name) {
-            self.real().read(runtime, name)
-        } else {
-            let message = format!("'{}' object has no attribute '{name}'", self.class().name);
-            Err(Raised::new(&exceptions::ATTRIBUTE_ERROR, message))
-        };
-        Some(outcome.map_err(|raised| self.explained(name, raised)))
+        self.kept(name).map(Ok).or_else(|| self.read(runtime, name))
     }
 
     fn set_attribute(&self, runtime: &mut Runtime, name: &str, value: Value) -> Option<Outcome<()>> {
@@ -254,11 +257,14 @@ impl Object for Record {
     }
 
     fn call_method(&self, runtime: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
-        if self.kept(name).is_some() || among(self.kind.attributes(), name).is_some() {
+        if self.kept(name).is_some() {
             return None;
         }
         if among(self.kind.methods(), name).is_some() && !self.is_live(runtime, name) {
             return Some(self.method(runtime, name, args));
+        }
+        if self.kind.attributes().contains(&name) {
+            return None;
         }
         let outcome = self.needs_host(runtime, name).then(|| self.real().invoke(runtime, Some(name), args))?;
         Some(outcome.map_err(|raised| self.explained(name, raised)))

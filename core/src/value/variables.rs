@@ -141,6 +141,7 @@ impl Runtime {
         self.give(variable, Content::Later(make));
     }
 
+    #[inline]
     pub fn set_variable(&mut self, variable: Given, value: Value) {
         self.give(variable, Content::Value(value));
     }

@@ -1,5 +1,7 @@
 //! `logging`. Messages go to a live host that wants them; otherwise they are never formatted.
 
+use alloc::borrow::Cow;
+
 use crate::host;
 use crate::prelude::*;
 use crate::value::{Args, Class, Function, Module, Object, Outcome, Runtime, Value};
@@ -38,12 +40,14 @@ const WARNING: i64 = 30;
 
 /// The `log` that all rule code can use without importing it.
 pub fn logger(rt: &mut Runtime) -> Outcome {
-    rt.leaf(Logger(Str::from("tpv.core.loader")))
+    rt.leaf(Logger(Cow::Borrowed("tpv.core.loader")))
 }
 
 fn get_logger(rt: &mut Runtime, args: Args) -> Outcome {
     let ([], [name]) = args.bind("getLogger", [], ["name"])?;
-    rt.object(Logger(name.and_then(Value::as_str).unwrap_or("root").into()))
+    let name = name.and_then(Value::as_str).unwrap_or("root");
+    rt.allocate(name.len())?;
+    rt.leaf(Logger(name.to_owned().into()))
 }
 
 fn discard(_: &mut Runtime, _: Args) -> Outcome {
@@ -74,16 +78,16 @@ fn emit(rt: &mut Runtime, function: &str, args: Args) -> Outcome {
     }
 }
 
-struct Logger(Str);
+struct Logger(Cow<'static, str>);
 
 impl Object for Logger {
     fn class(&self) -> &'static Class {
         &LOGGER
     }
 
-    fn attribute(&self, _: &mut Runtime, name: &str) -> Option<Outcome> {
+    fn attribute(&self, rt: &mut Runtime, name: &str) -> Option<Outcome> {
         match name {
-            "name" => Some(Ok(self.0.clone().into())),
+            "name" => Some(rt.string(&self.0)),
             "level" => Some(Ok(Value::Int(0))),
             _ => None,
         }

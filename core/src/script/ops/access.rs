@@ -13,9 +13,17 @@ pub fn attribute(rt: &mut Runtime, value: &Value, name: &str) -> Outcome {
 }
 
 /// `None` when the value has no such attribute.
+#[inline]
 pub fn find_attribute(rt: &mut Runtime, value: &Value, name: &str) -> Option<Outcome> {
+    match value {
+        Value::Object(object) if let own @ Some(_) = object.attribute(rt, name) => own,
+        _ => other_attribute(rt, value, name),
+    }
+}
+
+#[inline(never)]
+fn other_attribute(rt: &mut Runtime, value: &Value, name: &str) -> Option<Outcome> {
     let own = match value {
-        Value::Object(object) => object.attribute(rt, name),
         Value::Module(module) => module.member(rt, name).map(Ok),
         Value::Class(class) => class.lineage().find_map(|class| class.member?(rt, name)).map(Ok),
         _ => None,

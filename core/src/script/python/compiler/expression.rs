@@ -47,9 +47,14 @@ fn fold_tuple(items: &[Expr]) -> Option<Value> {
     items.iter().map(fold).collect::<Option<Vec<_>>>().map(|items| Value::Tuple(items.into()))
 }
 
-/// Whether a piece of an f-string has no format, which could refuse its value.
-fn is_plain(piece: &Piece) -> bool {
-    !matches!(piece, Piece::Field { spec, .. } if !spec.is_empty())
+/// The pieces of a message, if it has no format, which could refuse its value.
+fn plain_pieces(message: &Expr) -> Option<&[Piece]> {
+    let has_format = |piece: &Piece| matches!(piece, Piece::Field { spec, .. } if !spec.is_empty());
+    match &message.kind {
+        ExprKind::Constant(Constant::Str(_)) => Some(&[]),
+        ExprKind::FString(pieces) if !pieces.iter().any(has_format) => Some(pieces),
+        _ => None,
+    }
 }
 
 /// The name, if this is `locals()`, `vars()` or `globals()`.
@@ -311,7 +316,7 @@ impl Compiler {
             _ => (self.operand_in(function, to)?, None),
         };
         let unheard = match (method.as_deref().and_then(logging::level_of), positional, keywords) {
-            (Some(level), [Expr { kind: ExprKind::FString(pieces), .. }], []) if pieces.iter().all(is_plain) => {
+            (Some(level), [message], []) if let Some(pieces) = plain_pieces(message) => {
                 let target = self.label();
                 self.flow(FlowOp::UnlessHeard { logger: callee, level, target }, range);
                 Some((target, pieces))

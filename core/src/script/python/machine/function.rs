@@ -69,16 +69,24 @@ impl Closure {
     }
 
     fn bind(&self, rt: &mut Runtime, args: Args, held: &mut [Held]) -> Outcome<()> {
-        let FunctionCode { parameters, captures, code, .. } = &*self.function;
+        let FunctionCode { parameters, captures, .. } = &*self.function;
         for ((_, slot), cell) in captures.iter().zip(&self.cells) {
-            held[*slot as usize] = Held::Shared(cell.clone());
+            held[*slot as usize].fill(Held::Shared(cell.clone()));
         }
         let positional = parameters.iter().take_while(|(kind, _)| *kind <= Ordinary).count();
         let (given, extra) = args.positional.split_at(positional.min(args.positional.len()));
-        held.iter_mut().zip(given).for_each(|(held, value)| *held = Held::Value(value.clone()));
+        held.iter_mut().zip(given).for_each(|(held, value)| held.fill(Held::Value(value.clone())));
         if given.len() == parameters.len() && extra.is_empty() && args.keywords.is_empty() {
             return Ok(());
         }
+        self.bind_rest(rt, args, held, positional)
+    }
+
+    /// Keywords, defaults and extra arguments, once the first `positional` parameters have what was given for them.
+    #[inline(never)]
+    fn bind_rest(&self, rt: &mut Runtime, args: Args, held: &mut [Held], positional: usize) -> Outcome<()> {
+        let FunctionCode { parameters, code, .. } = &*self.function;
+        let extra = args.positional.get(positional..).unwrap_or_default();
         rt.step(parameters.len().saturating_mul(args.keywords.len() + 1) / 8)?;
         let takes = |wanted| parameters.iter().any(|(kind, _)| *kind == wanted);
         let mut others = Entries::default();

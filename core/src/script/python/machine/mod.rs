@@ -15,7 +15,7 @@ use crate::prelude::*;
 use crate::script::ops::{self, Cursor};
 use crate::value::{Args, Outcome, Raised, Runtime, Value};
 
-#[inline]
+#[inline(always)]
 pub(super) fn run(rt: &mut Runtime, code: &Code) -> Outcome {
     match code.opening.and_then(|opening| opening.result(rt, code)) {
         Some(result) => rt.step(code.cost as usize).map(|()| result),
@@ -25,7 +25,7 @@ pub(super) fn run(rt: &mut Runtime, code: &Code) -> Outcome {
 
 /// Runs a block to its end, or the code of a function for this call. Most frames fit on the native stack, where all
 /// of the room has to be set first.
-#[inline]
+#[inline(always)]
 fn run_with(rt: &mut Runtime, code: &Code, call: Option<&Call>) -> Outcome {
     match (code.variables.len(), code.temps) {
         (..=4, ..=4) => run_on_stack::<4, 4>(rt, code, call),

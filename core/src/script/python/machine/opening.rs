@@ -30,7 +30,7 @@ impl Opening {
     }
 
     /// What running the code would give, if its first variable settles that.
-    #[inline]
+    #[inline(never)]
     pub(super) fn result(self, rt: &mut Runtime, code: &Code) -> Option<Value> {
         let variable = code.variables.first()?;
         let number = match (self, names::ready(rt, &variable.name, &variable.known)?) {

@@ -38,6 +38,15 @@ impl Held {
         }
     }
 
+    /// Sets the variable, with no call if it had no value.
+    #[inline(always)]
+    pub fn fill(&mut self, contents: Self) {
+        match self {
+            Self::Nothing => core::mem::forget(core::mem::replace(self, contents)),
+            _ => self.replace(contents),
+        }
+    }
+
     #[inline(never)]
     fn replace(&mut self, contents: Self) {
         match self {
@@ -63,7 +72,7 @@ impl Frame<'_> {
             {
                 self.temps[to as usize].overwrite(value.clone_inline());
                 if variable.is_read_again {
-                    core::mem::forget(core::mem::replace(held, Held::Value(value.clone())));
+                    held.fill(Held::Value(value.clone()));
                 }
                 return Ok(());
             }
@@ -126,10 +135,7 @@ impl Frame<'_> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, slot: Slot, contents: Held) {
-        match &mut self.held[slot as usize] {
-            own @ Held::Nothing => core::mem::forget(core::mem::replace(own, contents)),
-            own => own.replace(contents),
-        }
+        self.held[slot as usize].fill(contents);
     }
 
     /// Moves a variable into a cell, unless it is in one already.

@@ -111,6 +111,16 @@ impl Record {
         })
     }
 
+    /// The most text that [`Record::scalar`] searches.
+    fn text_bytes(&self, job: &Job) -> usize {
+        match self.kind {
+            Kind::Tool | Kind::Job => job.tool.id.len(),
+            Kind::User => job.user.as_ref().map_or(0, |user| user.email.len()),
+            Kind::Tag => job.history_tags.get(self.index).map_or(0, |tag| tag.len()),
+            _ => 0,
+        }
+    }
+
     /// Makes an attribute that is an object or a container.
     fn compound(&self, runtime: &mut Runtime, name: &str) -> Outcome {
         match (self.kind, name) {
@@ -187,7 +197,8 @@ impl Record {
     fn read(&self, runtime: &mut Runtime, name: &str) -> Option<Outcome> {
         if !self.is_live(runtime, name) {
             if let Some(value) = self.scalar(&runtime.job, name) {
-                return Some(Ok(value));
+                let bytes = self.text_bytes(&runtime.job) + value.as_str().map_or(0, str::len);
+                return Some(runtime.step(bytes / 256).map(|()| value));
             }
             if let Some(name) = among(self.kind.attributes(), name) {
                 return Some(self.keep(runtime, name, |runtime| self.compound(runtime, name)));
@@ -235,6 +246,9 @@ impl Object for Record {
     }
 
     fn attribute(&self, runtime: &mut Runtime, name: &str) -> Option<Outcome> {
+        if let Err(limit) = ops::search(runtime, name, self.kept.borrow().len()) {
+            return Some(Err(limit));
+        }
         self.kept(name).map(Ok).or_else(|| self.read(runtime, name))
     }
 
@@ -245,7 +259,7 @@ impl Object for Record {
         let mut kept = self.kept.borrow_mut();
         kept.retain(|(key, _)| key != name);
         kept.push((name.to_owned().into(), value));
-        Some(runtime.step(kept.len()).and_then(|()| runtime.allocate_items(2)))
+        Some(runtime.step(kept.len()).and_then(|()| runtime.allocate_items(2 + name.len() / 24)))
     }
 
     fn attributes(&self) -> &'static [&'static str] {
@@ -257,6 +271,9 @@ impl Object for Record {
     }
 
     fn call_method(&self, runtime: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
+        if let Err(limit) = ops::search(runtime, name, self.kept.borrow().len()) {
+            return Some(Err(limit));
+        }
         if self.kept(name).is_some() {
             return None;
         }

@@ -130,13 +130,13 @@ impl EntityObject {
 
     /// What `entity.params` or `entity.context` holds for `key`, unless it takes the dict itself to tell.
     pub fn plain_setting<'a>(entity: &'a Value, attribute: &str, key: &Name) -> Option<Option<&'a Value>> {
-        let Self { entity, live, .. } = entity.downcast()?;
+        let object @ Self { entity, .. } = entity.downcast()?;
         let (part, table) = match attribute {
             "params" if entity.params.is_set() || entity.is_merged => (Part::Params, &entity.params),
             "context" => (Part::Context, &entity.context),
             _ => return None,
         };
-        if live.borrow().iter().any(|(live, _)| *live == part) {
+        if !object.is_untouched(&part) {
             return None;
         }
         Some(table.find(key).map(|setting| &setting.value)).filter(|found| !found.is_some_and(Value::is_container))
@@ -144,8 +144,14 @@ impl EntityObject {
 
     /// An entity's tags, unless code may have changed them.
     pub fn plain_tags(entity: &Value) -> Option<&[Tag]> {
-        let Self { entity, live, .. } = entity.downcast()?;
-        live.borrow().iter().all(|(part, _)| *part != Part::Tags).then(|| entity.tags.all())
+        entity.downcast::<Self>().filter(|it| it.is_untouched(&Part::Tags)).map(|it| it.entity.tags.all())
+    }
+
+    /// Whether a quick look shows that code has neither held nor set this part.
+    fn is_untouched(&self, part: &Part) -> bool {
+        const QUICK: usize = 16;
+        let live = self.live.borrow();
+        live.len() <= QUICK && live.iter().all(|(live, _)| live != part)
     }
 
     /// The entity with the changes that code has made so far.
@@ -279,6 +285,9 @@ impl Object for EntityObject {
     }
 
     fn attribute(&self, runtime: &mut Runtime, name: &str) -> Option<Outcome> {
+        if let Err(limit) = ops::search(runtime, name, self.live.borrow().len()) {
+            return Some(Err(limit));
+        }
         let part = Part::named(self.entity.kind, name);
         if let Some((_, value)) = self.live.borrow().iter().find(|(live, _)| *live == part) {
             return Some(Ok(value.clone()));

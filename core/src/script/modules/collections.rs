@@ -2,6 +2,7 @@
 
 use super::deque::DEQUE;
 use super::support::{functions, given, left_out};
+use crate::limits::NAME_BYTES;
 use crate::prelude::*;
 use crate::script::builtins::classes::{COUNTER, DEFAULT_DICT, ORDERED_DICT, TUPLE, TYPE};
 use crate::script::ops;
@@ -48,6 +49,10 @@ fn define(rt: &mut Runtime, args: Args) -> Outcome {
         _ => ops::collect(rt, fields)?.iter().map(|field| ops::text(rt, field)).collect::<Outcome<Rc<[Str]>>>()?,
     };
     rt.step(fields.len().saturating_mul(fields.len()))?;
+    let name = ops::text(rt, name)?;
+    if fields.iter().chain([&name]).any(|name| name.len() > NAME_BYTES) {
+        return Err(Raised::limit(format!("a name in this named tuple is longer than {NAME_BYTES} bytes")));
+    }
     for (index, field) in fields.iter().enumerate() {
         let is_name = field.starts_with(char::is_alphabetic) && field.chars().all(|c| c == '_' || c.is_alphanumeric());
         if !is_name || fields[..index].contains(field) {
@@ -58,7 +63,6 @@ fn define(rt: &mut Runtime, args: Args) -> Outcome {
     if defaults.len() > fields.len() {
         return Err(Raised::type_error("Got more default values than field names"));
     }
-    let name = ops::text(rt, name)?;
     rt.object(Shape { name, fields, defaults: defaults.into() })
 }
 
@@ -70,6 +74,7 @@ impl Shape {
 
     /// `fallbacks` stand for the last fields where `args` leave them out.
     fn build(&self, rt: &mut Runtime, args: Args, fallbacks: &[Value]) -> Outcome {
+        rt.step(self.fields.len())?;
         let mismatch = || Raised::type_error(format!("{}() takes the arguments {}", self.name, self.fields.join(", ")));
         let by_name = self.fields.get(args.positional.len()..).ok_or_else(mismatch)?;
         rt.step(by_name.len().saturating_mul(args.keywords.len()))?;
@@ -136,6 +141,9 @@ impl Object for NamedTuple {
     }
 
     fn attribute(&self, rt: &mut Runtime, name: &str) -> Option<Outcome> {
+        if let Err(limit) = ops::search(rt, name, self.shape.fields.len()) {
+            return Some(Err(limit));
+        }
         let field = self.named().find(|(field, _)| *field == name);
         field.map(|(_, item)| Ok(item.clone())).or_else(|| self.shape.attribute(rt, name))
     }

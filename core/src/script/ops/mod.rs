@@ -140,6 +140,12 @@ pub fn scan(rt: &mut Runtime, size: usize) -> Outcome<()> {
     rt.step(size / 32)
 }
 
+/// Charges for looking for a name among `count` others, one by one.
+#[inline]
+pub fn search(rt: &mut Runtime, name: &str, count: usize) -> Outcome<()> {
+    if count < 4 { Ok(()) } else { rt.step(count.saturating_mul(1 + name.len() / 256) / 4) }
+}
+
 pub fn bytes(rt: &mut Runtime, content: Vec<u8>) -> Outcome {
     rt.allocate(content.len())?;
     rt.object(super::methods::Bytes(content))

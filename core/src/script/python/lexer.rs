@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::{Parsed, fault, syntax_error};
+use super::{Parsed, check_name, fault, syntax_error};
 use crate::limits;
 use crate::prelude::*;
 use crate::value::Operator;
@@ -185,6 +185,7 @@ impl Lexer<'_> {
         if matches!(self.byte(0), Some(b'"' | b'\'')) && is_prefix() {
             return self.string(start);
         }
+        check_name(word, self.since(start))?;
         self.push(keyword(word), start);
         Ok(())
     }

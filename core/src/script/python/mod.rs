@@ -122,6 +122,15 @@ fn too_deep(range: Range<u32>) -> Box<CompileError> {
     error
 }
 
+fn check_name(name: &str, range: Range<u32>) -> Parsed<()> {
+    if name.len() <= limits::NAME_BYTES {
+        return Ok(());
+    }
+    let mut error = fault("LimitExceeded", format!("this name is longer than {} bytes", limits::NAME_BYTES), range);
+    error.help = Some("shorten it, or put it in quotes if it is text".into());
+    Err(error)
+}
+
 /// The later of two equal names.
 fn repeated<'a>(mut names: impl Iterator<Item = &'a Identifier>) -> Option<&'a Identifier> {
     let mut seen = OrderedMap::default();

@@ -15,8 +15,10 @@ pub fn whole(groups: &Groups) -> Range<usize> {
     groups.first().cloned().flatten().unwrap_or_default()
 }
 
-fn group_named(pattern: &Pattern, name: &str) -> Option<usize> {
-    pattern.parsed().names.iter().find(|(known, _)| known == name).map(|(_, group)| *group)
+fn group_named(rt: &mut Runtime, pattern: &Pattern, name: &str) -> Outcome<Option<usize>> {
+    let names = &pattern.parsed().names;
+    ops::search(rt, name, names.len())?;
+    Ok(names.iter().find(|(known, _)| known == name).map(|(_, group)| *group))
 }
 
 pub struct Found {
@@ -46,17 +48,18 @@ impl Found {
         }
     }
 
-    fn index(&self, group: Option<&Value>) -> Outcome<usize> {
+    fn index(&self, rt: &mut Runtime, group: Option<&Value>) -> Outcome<usize> {
         let index = match group {
             None => Some(0),
             Some(Value::Int(index)) => usize::try_from(*index).ok().filter(|index| *index < self.groups.len()),
-            Some(name) => name.as_str().and_then(|name| group_named(&self.pattern.0, name)),
+            Some(Value::Str(name)) => group_named(rt, &self.pattern.0, name)?,
+            Some(_) => None,
         };
         index.ok_or_else(|| Raised::new(&exceptions::INDEX_ERROR, "no such group"))
     }
 
     fn group(&self, rt: &mut Runtime, group: Option<&Value>) -> Outcome {
-        self.group_or(rt, self.index(group)?, &Value::None)
+        self.index(rt, group).and_then(|group| self.group_or(rt, group, &Value::None))
     }
 
     /// In characters, or -1 for a group that took no part.
@@ -90,11 +93,11 @@ impl Found {
             }
             "expand" => {
                 let mut out = String::new();
-                Replacement::parse(&self.pattern.0, subject_of(default)?)?.expand(rt, self, &mut out)?;
+                Replacement::parse(rt, &self.pattern.0, subject_of(default)?)?.expand(rt, self, &mut out)?;
                 Ok(out.as_str().into())
             }
             _ => {
-                let span = self.span(rt, self.index(argument)?)?.map(Value::Int);
+                let span = self.index(rt, argument).and_then(|group| self.span(rt, group))?.map(Value::Int);
                 if name == "span" { rt.tuple(span) } else { Ok(span[usize::from(name == "end")].clone()) }
             }
         }
@@ -112,13 +115,15 @@ impl Object for Found {
 
     fn attribute(&self, rt: &mut Runtime, name: &str) -> Option<Outcome> {
         let names = &self.pattern.0.parsed().names;
+        if let Err(limit) = rt.step(self.groups.len() / 4) {
+            return Some(Err(limit));
+        }
+        let last = self.last_group();
         Some(Ok(match name {
             "string" => self.text.clone().into(),
             "re" => return Some(rt.object(self.pattern.clone())),
-            "lastindex" => self.last_group().map(|group| group as i64).into(),
-            "lastgroup" => {
-                names.iter().find(|(_, at)| Some(*at) == self.last_group()).map(|(name, _)| name.clone()).into()
-            }
+            "lastindex" => last.map(|group| group as i64).into(),
+            "lastgroup" => names.iter().find(|(_, at)| Some(*at) == last).map(|(name, _)| name.clone()).into(),
             _ => return left_out_attribute("re.Match", "pos endpos regs", name),
         }))
     }
@@ -145,7 +150,8 @@ impl Object for Found {
 pub struct Replacement(Vec<(String, Option<usize>)>);
 
 impl Replacement {
-    pub fn parse(pattern: &Pattern, template: &str) -> Outcome<Self> {
+    pub fn parse(rt: &mut Runtime, pattern: &Pattern, template: &str) -> Outcome<Self> {
+        rt.step(template.len() / 4)?;
         let invalid = |message: String| Raised::new(&ERROR, message);
         let (mut parts, mut text, mut rest) = (Vec::new(), String::new(), template);
         while let Some((before, after)) = rest.split_once('\\') {
@@ -178,7 +184,7 @@ impl Replacement {
             let group = match reference.parse() {
                 Ok(group) if group <= pattern.parsed().groups => group,
                 Ok(group) => return Err(invalid(format!("invalid group reference {group}"))),
-                Err(_) => group_named(pattern, reference).ok_or_else(|| {
+                Err(_) => group_named(rt, pattern, reference)?.ok_or_else(|| {
                     Raised::new(&exceptions::INDEX_ERROR, format!("unknown group name '{reference}'"))
                 })?,
             };

@@ -172,7 +172,7 @@ impl Compiled {
 
     /// The new text, and how many replacements were made.
     fn substitute(&self, rt: &mut Runtime, with: &Value, text: &Value, most: Option<&Value>) -> Outcome<[Value; 2]> {
-        let template = with.as_str().map(|template| Replacement::parse(&self.0, template)).transpose()?;
+        let template = with.as_str().map(|template| Replacement::parse(rt, &self.0, template)).transpose()?;
         let (text, most) = (subject_of(text)?, int_or(rt, most, 0)?);
         rt.allocate(text.len())?;
         let all = self.find_all(rt, text, 0, most)?;

@@ -7,6 +7,7 @@ use super::super::ast::{Expr, ExprKind, Identifier};
 use super::super::code::{Arguments, FlowOp, Label, Op, Operand, Temp};
 use super::expression::fold;
 use super::{Compiler, Variant};
+use crate::limits::NAME_BYTES;
 use crate::prelude::*;
 use crate::value::{Name, Value};
 
@@ -73,7 +74,7 @@ impl Compiler {
 
     /// Computes what `get` is called on. For the likes of `entity.params.get('key')`, a shortcut leads to `end`.
     fn table_of(&mut self, get: Get, to: Temp, end: Label) -> Parsed<()> {
-        match (&get.table.kind, get.key.as_str(), get.constant_default()) {
+        match (&get.table.kind, get.key.as_str().filter(|key| key.len() <= NAME_BYTES), get.constant_default()) {
             _ if self.variant == Variant::Observing => self.expression(get.table, to),
             _ if let Some(inner) = Get::of(get.table) => self.get(inner, to, true),
             (ExprKind::Attribute { value, name }, Some(key), Some(default)) if fold(value).is_none() => {

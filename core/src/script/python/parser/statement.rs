@@ -2,7 +2,7 @@
 
 use super::super::ast::{Alias, Case, Expr, ExprKind, Function, Handler, Identifier, Stmt, StmtKind, Try};
 use super::super::lexer::{Kind, STAR};
-use super::super::{Parsed, fault, syntax_error, unsupported};
+use super::super::{Parsed, check_name, fault, syntax_error, unsupported};
 use super::Parser;
 use crate::prelude::*;
 use crate::value::Operator;
@@ -232,6 +232,7 @@ impl Parser<'_> {
         while self.eat(Kind::Dot) {
             text = text + "." + self.identifier()?.text.as_str();
         }
+        check_name(&text, self.since(start))?;
         Ok(Identifier { text: text.into(), range: self.since(start) })
     }
 
@@ -248,6 +249,7 @@ impl Parser<'_> {
         if text.is_empty() || self.kind() == Kind::Name {
             text.push_str(&self.dotted()?.text);
         }
+        check_name(&text, self.since(start))?;
         let module = Identifier { text: text.into(), range: self.since(start) };
         self.expect(Kind::Import, "`import`")?;
         if self.eat(STAR) {

@@ -73,6 +73,12 @@ impl Raised {
         self.is(&exceptions::BASE_EXCEPTION)
     }
 
+    /// What making it is taken to have cost. A message may quote text of any length.
+    pub fn steps_to_catch(&self) -> usize {
+        let message = self.0.exception.args.first().and_then(Value::as_str);
+        crate::limits::STEPS_AN_EXCEPTION + message.map_or(0, str::len) / 32
+    }
+
     /// Notes where in the code's text this was raised, unless an inner place is already known.
     pub fn at(mut self, range: Range<u32>) -> Self {
         self.0.range.get_or_insert(range);

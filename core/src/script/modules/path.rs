@@ -9,7 +9,7 @@ pub static MODULE: Module = Module {
     name: "os.path",
     functions: functions![
         "join" => join,
-        "basename" => |rt, args| rt.string(split(only(args, "basename")?).1),
+        "basename" => |rt, args| only(rt, args, "basename").and_then(|path| rt.string(split(path).1)),
         "dirname" => dirname,
         "splitext" => splitext,
     ],
@@ -27,9 +27,11 @@ fn path(value: &Value) -> Outcome<&str> {
     value.as_str().ok_or_else(refuse)
 }
 
-fn only<'a>(args: Args<'a>, function: &str) -> Outcome<&'a str> {
+/// The one argument, which is paid for as searched.
+fn only<'a>(rt: &mut Runtime, args: Args<'a>, function: &str) -> Outcome<&'a str> {
     let ([value], []) = args.bind(function, ["p"], [])?;
-    path(value)
+    let path = path(value)?;
+    rt.step(path.len() / 8).map(|()| path)
 }
 
 /// After the last slash.
@@ -56,12 +58,12 @@ fn join(rt: &mut Runtime, args: Args) -> Outcome {
 }
 
 fn dirname(rt: &mut Runtime, args: Args) -> Outcome {
-    let folder = split(only(args, "dirname")?).0;
+    let folder = split(only(rt, args, "dirname")?).0;
     rt.string(Some(folder.trim_end_matches('/')).filter(|trimmed| !trimmed.is_empty()).unwrap_or(folder))
 }
 
 fn splitext(rt: &mut Runtime, args: Args) -> Outcome {
-    let path = only(args, "splitext")?;
+    let path = only(rt, args, "splitext")?;
     let name = split(path).1.trim_start_matches('.');
     let (stem, extension) = path.split_at(path.len() - name.rfind('.').map_or(0, |dot| name.len() - dot));
     let parts = [rt.string(stem)?, rt.string(extension)?];

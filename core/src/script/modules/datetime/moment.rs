@@ -92,7 +92,11 @@ fn class_method(rt: &mut Runtime, kind: Kind, name: &str, args: Args) -> Outcome
             let day = ops::to_int(rt, &args.exactly::<1>(name)?[0])?;
             ((i128::from(day) - 1) * i128::from(DAY) - i128::from(UNIX_EPOCH), None)
         }
-        "fromisoformat" => return read::iso(kind, text_argument(name, &args.exactly::<1>(name)?[0])?)?.made(rt),
+        "fromisoformat" => {
+            let text = text_argument(name, &args.exactly::<1>(name)?[0])?;
+            rt.step(text.len())?;
+            return read::iso(kind, text)?.made(rt);
+        }
         "strptime" => {
             let [text, format] = args.exactly(name)?;
             let (text, format) = (text_argument(name, text)?, text_argument(name, format)?);

@@ -127,7 +127,10 @@ impl Frame<'_> {
         loop {
             match self.run_until_raised(rt) {
                 Ok(value) => return Ok(value),
-                Err(raised) => self.handle(raised).and_then(|()| rt.step(crate::limits::STEPS_AN_EXCEPTION))?,
+                Err(raised) => {
+                    let steps = raised.steps_to_catch();
+                    self.handle(raised).and_then(|()| rt.step(steps))?;
+                }
             }
         }
     }

@@ -21,7 +21,7 @@ from_conda() {
 
 install_slurm() {
   [ "$(command -v slurmctld munged ip openssl | wc -l)" = 4 ] && return
-  local apt=(apt-get -qq -o DPkg::Lock::Timeout=300)
+  local apt=(flock "$cache/apt.lock" apt-get -qq -o DPkg::Lock::Timeout=300)
   "${apt[@]}" update
   DEBIAN_FRONTEND=noninteractive "${apt[@]}" install -y --no-install-recommends slurm-wlm munge iproute2 openssl >/dev/null
 }

@@ -92,6 +92,8 @@ pub fn install_from_debian(packages: &str) -> Outcome {
     if find("apt-get").is_none() || command("id -u").read()?.trim() != "0" {
         return Err(format!("this needs {packages}; on Debian or Ubuntu, run `sudo apt-get install {packages}`").into());
     }
+    // `apt-get update` fails if another is running. `tests/schedulers/install.sh` takes this lock too.
+    let _lock = lock("apt")?;
     let apt = |words: &str| {
         command(&format!("apt-get -qq -o DPkg::Lock::Timeout=300 {words}"))
             .env("DEBIAN_FRONTEND", "noninteractive")

@@ -31,8 +31,16 @@ const REAL_HOSTS: &[Step] = &[
 ];
 
 pub fn run(arguments: &[String]) -> Outcome {
-    if arguments == ["--only-real-hosts"] {
-        return steps::run(&[], REAL_HOSTS, &[]);
+    if let [only, rest @ ..] = arguments
+        && only == "--only-real-hosts"
+    {
+        let skipped = match rest {
+            [] => Vec::new(),
+            [flag, names @ ..] if flag == "--skip" => steps::named(names, &[], REAL_HOSTS)?,
+            _ => return Err("only `--skip STEP...` can follow --only-real-hosts".into()),
+        };
+        let wanted = REAL_HOSTS.iter().filter(|step| skipped.iter().all(|other| other.0 != step.0));
+        return steps::run(&[], &wanted.copied().collect::<Vec<_>>(), &[]);
     }
     let (flags, mut names): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|word| word == "--real-hosts");
     if !flags.is_empty() {

@@ -277,7 +277,7 @@ impl Runtime {
     /// The job's answer for a call, host attribute or assignment written with this dotted name.
     pub fn answer(&mut self, name: &str) -> Outcome<Option<Value>> {
         // There may be very many, each as long as this name.
-        self.step(self.job.answers.len().saturating_mul(1 + name.len() / 32) / 16)?;
+        self.step(self.job.answers.len().saturating_mul(1 + name.len() / 8) / 16)?;
         let Some((_, answer)) = self.job.answers.iter().find(|(key, _)| key == name) else { return Ok(None) };
         self.value_of_answer(name, &answer.clone()).map(Some)
     }

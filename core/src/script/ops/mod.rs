@@ -143,7 +143,7 @@ pub fn scan(rt: &mut Runtime, size: usize) -> Outcome<()> {
 /// Charges for looking for a name among `count` others, one by one.
 #[inline]
 pub fn search(rt: &mut Runtime, name: &str, count: usize) -> Outcome<()> {
-    if count < 4 { Ok(()) } else { rt.step(count.saturating_mul(1 + name.len() / 256) / 4) }
+    if count < 4 { Ok(()) } else { rt.step(count.saturating_mul(1 + name.len() / 32) / 4) }
 }
 
 pub fn bytes(rt: &mut Runtime, content: Vec<u8>) -> Outcome {

@@ -62,12 +62,18 @@ impl Problem {
         // Text that a template produced has no place of its own to edit.
         let fix = self.fix.filter(|(_, edits)| edits.iter().all(|(span, _)| sources.is_verbatim(*span)));
         let edit = |(span, text)| Edit { place: sources.place(span), text };
+        let is_of_layout = matches!(self.code, "yaml-syntax" | "wrong-type" | "unknown-key");
+        let pasted =
+            sources.file(self.span).filter(|_| is_of_layout).and_then(|it| it.no_break_space_near(self.span.start));
+        let help = pasted.map(|line| {
+            format!("line {line} has a no-break space, which YAML takes for text; replace it with a plain space")
+        });
         Diagnostic {
             code: Str::from(self.code),
             severity: self.severity,
             place: sources.place(self.span),
             message: self.message,
-            help: self.help,
+            help: help.or(self.help),
             fix: fix.map(|(title, edits)| Fix { title, edits: edits.into_iter().map(edit).collect() }),
         }
     }

@@ -140,6 +140,21 @@ impl SourceFile {
         Place { file: self.name.to_string(), line, column, end_line, end_column }
     }
 
+    /// The line at or beside `offset` that has a no-break space where YAML needs a plain one, as pasted text often does.
+    pub(super) fn no_break_space_near(&self, offset: u32) -> Option<u32> {
+        const LONGEST_KEY: usize = 300;
+        let has_one = |index: &usize| {
+            let line = self.text.line(*index);
+            line[..line.floor_char_boundary(LONGEST_KEY)].split_once('\u{a0}').is_some_and(|(before, after)| {
+                let key = before.trim_start_matches([' ', '-']);
+                !key.starts_with('#') && (key.is_empty() || key.ends_with(':') || after.starts_with(':'))
+            })
+        };
+        let (own, _) = self.text.find(offset);
+        let index = [0, -1, 1, -2, -3].into_iter().filter_map(|step| own.checked_add_signed(step)).find(has_one)?;
+        Some(self.position(self.text.starts()[index], false).0)
+    }
+
     fn written_lines(&self) -> &Lined {
         self.template.as_ref().map_or(&self.text, |template| &template.text)
     }

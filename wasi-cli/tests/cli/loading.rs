@@ -37,6 +37,29 @@ fn a_file_that_cannot_be_loaded_is_named_with_the_cause() {
 }
 
 #[test]
+fn a_no_break_space_is_named_wherever_it_spoils_the_layout() {
+    let pasted = [
+        ("tools:~\n  bwa:\n    cores: 4\n", 1),
+        ("tools~:\n  bwa:\n    cores: 4\n", 1),
+        ("users: {}\ntools:~\n\n  # aligners\n  bwa:\n    cores: 4\n", 2),
+        ("tools:\n~~bwa:\n~~~~cores: 4\n", 2),
+        ("tools:\n  bwa:\n ~  cores: 4\n", 3),
+        ("tools:\n  bwa:\n    cores:~4\n", 3),
+        ("tools:\n  bwa:\n    cores:~4\n\n    mem: 8\n", 3),
+        ("tools:\n  bwa:\n    cores: 4\n~\n  sort:\n    cores: 2\n", 4),
+        ("tools:\n  bwa:\n    env:\n      -~name: A\n        value: b\n", 4),
+    ];
+    let said =
+        |text: &str| Folder::new().with("pasted.yml", text.replace('~', "\u{a0}")).run("allot dump pasted.yml").stderr;
+    for (text, line) in pasted {
+        let said = said(text);
+        assert!(said.contains(&format!("line {line} has a no-break space")), "{text}{said}");
+    }
+    let in_prose = said("tools:\n  bwa:\n    # note:~slow\n    gpu: 1\n    params: {note: 8~GB}\n");
+    assert!(in_prose.contains("did you mean `gpus`?") && !in_prose.contains("no-break"), "{in_prose}");
+}
+
+#[test]
 fn an_unknown_key_is_a_plain_warning_on_stderr() {
     let ran =
         Folder::new().with("typo.yml", "tools: {bwa: {gpu: 1}}").run("allot dump rules.yml typo.yml --format json");

@@ -129,8 +129,6 @@ fn explain(text: &str, file: u32, at: usize, error: &ScanError) -> Problem {
         problem("a tab is used for indentation", "indent with spaces")
     } else if text.trim_start().starts_with("```") || line.starts_with("```") {
         problem("the text is inside a Markdown code fence", "remove the lines of backticks")
-    } else if text[line_at(text, bytes.start.saturating_sub(1)).start..bytes.end].contains(":\u{a0}") {
-        problem("a no-break space follows a colon, here or just above", "replace it with a plain space")
     } else if line.contains("{{") && !line.contains("\"{{") || line.trim_start().starts_with("{%") {
         problem("this looks like Jinja, which is not YAML", "end the file's name in `.j2` to have it rendered first")
     } else if line.trim_start().starts_with("- ") && info.contains("expected key") {

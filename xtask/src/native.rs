@@ -1,12 +1,19 @@
 //! The command for this machine.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::shell::{self, Outcome, Run, command};
 
-/// Unoptimised. With the same packages as in the tests, it has the same features, and Cargo builds it only once.
+/// Runs `cargo test`, always on the same packages: they then have the same features, and Cargo builds them only once.
+/// The web tools take a minute to build, and are tested by the steps that use what they make.
+pub fn cargo_test(flags: &str) -> Command {
+    command(&format!("cargo test --locked --workspace --exclude allot-web-tools {flags}"))
+}
+
+/// Unoptimised, as the tests build it.
 pub fn debug() -> Outcome<PathBuf> {
-    command("cargo test --locked --workspace --test cli --no-run --quiet").run()?;
+    cargo_test("--test cli --no-run --quiet").run()?;
     Ok(shell::target().join("debug/allot"))
 }
 

@@ -58,7 +58,7 @@ pub fn prepare() -> Outcome {
 }
 
 fn rust() -> Outcome {
-    command("cargo test --locked --workspace --no-fail-fast -- --quiet").run()
+    native::cargo_test("--no-fail-fast -- --quiet").run()
 }
 
 fn schedulers() -> Outcome {

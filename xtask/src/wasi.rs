@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::shell::{self, Outcome, Run, command};
+use crate::native;
+use crate::shell::{self, Outcome, Run};
 use crate::toolchain::{Cross, WASI};
 
 /// The module that hosts call in their own process.
@@ -26,6 +27,5 @@ pub fn build() -> Outcome<PathBuf> {
 
 /// Runs the command's own tests again, with the module in place of the native command.
 pub fn test() -> Outcome {
-    // With the same packages as in the native run, Cargo has nothing to rebuild.
-    command("cargo test --locked --workspace --test cli -- --quiet --skip native::").env("ALLOT_WASM", build()?).run()
+    native::cargo_test("--test cli -- --quiet --skip native::").env("ALLOT_WASM", build()?).run()
 }

@@ -33,6 +33,7 @@ pub mod reference;
 pub mod render;
 pub mod rules;
 pub mod script;
+pub mod slurm;
 pub mod source;
 pub mod suite;
 mod summary;

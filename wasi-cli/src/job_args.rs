@@ -42,7 +42,7 @@ pub struct JobArgs {
     /// What a call, host attribute or variable of this name gives, in place of a live server
     #[arg(long, value_name = "NAME=JSON")]
     answer: Vec<String>,
-    /// What the submitter asked for: cores, mem, gpus, walltime or accelerator
+    /// What the submitter asked for: cores, mem, gpus, walltime, accelerator, nodes, tasks and so on
     #[arg(long, value_name = "KEY=VALUE")]
     request: Vec<String>,
     /// The job's state, such as `resubmitted`

@@ -11,7 +11,7 @@ use crate::job::Request;
 use crate::prelude::*;
 use crate::render::{Settings, Submission};
 use crate::rules::machine::{self, Source};
-use crate::rules::{Entity, Field, Form, Kind, Origin, Resource, Setting, Table};
+use crate::rules::{Entity, Field, Form, Kind, Origin, Resource, RuleSet, Setting, Table};
 use crate::script::ops;
 use crate::value::{Class, Given, Object, Outcome, Raised, Runtime, Value, exceptions};
 
@@ -63,9 +63,14 @@ impl Needs {
     }
 }
 
-/// Lays the submitter's `walltime` and `accelerator` over what the tool provides.
-pub(super) fn add_request(entity: &mut Entity, request: &Request) -> Flow<()> {
-    for (key, data) in [("walltime", &request.walltime), ("accelerator", &request.accelerator)] {
+/// Lays the submitter's machine keys over what the tool provides.
+pub(super) fn add_request(entity: &mut Entity, request: &Request, rules: &RuleSet) -> Flow<()> {
+    // `exclusive` has no bound beside it, so the default entry's word on it is the site's limit.
+    let is_open = || rules.default_entry(Kind::Tool).is_none_or(|it| it.entity.machine.get("exclusive").is_none());
+    let exclusive = request.cluster.as_ref().filter(|_| is_open()).map_or(&Data::Null, |cluster| &cluster.exclusive);
+    for (key, data) in
+        [("walltime", &request.walltime), ("accelerator", &request.accelerator), ("exclusive", exclusive)]
+    {
         machine::set(entity, key, data, Source::Given(Origin::Request)).map_err(|invalid| {
             let reason = Reason::new(format!("the job's `request.{key}`: {invalid}"));
             Verdict::Error(Reason { error: Some("InvalidJob".into()), ..reason })

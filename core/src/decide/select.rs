@@ -29,7 +29,7 @@ impl Decider<'_> {
         let tool = &job.tool;
         let merge = |decider: &mut Self| {
             let mut provided = provided_by(job);
-            super::machine::add_request(&mut provided, &job.request)?;
+            super::machine::add_request(&mut provided, &job.request, decider.rules)?;
             decider.merge_matches(Kind::Tool, &tool.matching_id(), Some(&Rc::new(provided)))
         };
         let brings_nothing = tool.requirements.is_empty() && tool.uuid.is_none() && job.request.is_empty();

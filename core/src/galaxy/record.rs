@@ -156,11 +156,7 @@ impl Record {
                 runtime.object(Metadata(entries))
             }
             (_, "value") => params::encoded(runtime, self.index),
-            (_, "cores") => runtime.value_of(&job.request.cores),
-            (_, "mem") => runtime.value_of(&job.request.mem),
-            (_, "gpus") => runtime.value_of(&job.request.gpus),
-            (_, "walltime") => runtime.value_of(&job.request.walltime),
-            (_, "accelerator") => runtime.value_of(&job.request.accelerator),
+            _ if self.kind == Kind::Request => runtime.value_of(&job.request.get(name)),
             _ => runtime.list(Vec::new()),
         }
     }
@@ -205,6 +201,13 @@ impl Record {
             }
             if self.kind.methods().contains(&name) {
                 return None;
+            }
+            // Without them in the document, these are Galaxy's own groups, which only the host has.
+            if (self.kind, name) == (Kind::User, "groups")
+                && let Some(groups) = runtime.job.user.as_ref().and_then(|user| user.groups.as_ref())
+            {
+                let names = Data::list(groups.iter().cloned().map(Data::Str));
+                return Some(self.keep(runtime, "groups", |runtime| runtime.value_of(&names)));
             }
         }
         let outcome = if self.needs_host(runtime, name) {

@@ -87,6 +87,8 @@ pub struct User {
     /// The whole of Galaxy's `all_roles()`, in order.
     pub roles: Vec<Str>,
     pub preferences: Data,
+    /// The names of the user's Unix groups. `None` leaves `user.groups` to the live host.
+    pub groups: Option<Vec<Str>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -103,20 +105,73 @@ pub struct Input {
 /// What the submitter asked for. Each amount is a number or null.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
+    /// For each task.
     pub cores: Data,
-    /// GiB.
+    /// GiB on each node.
     pub mem: Data,
+    /// On each node.
     pub gpus: Data,
     /// Seconds.
     pub walltime: Data,
     /// In any form that the rule key `accelerator` takes.
     pub accelerator: Data,
+    /// Boxed, since most jobs have none of it.
+    pub cluster: Option<Box<ClusterRequest>>,
+}
+
+/// The keys of `request` that a cluster's own users give. Each is null where it was not given.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClusterRequest {
+    pub nodes: Data,
+    pub tasks: Data,
+    pub total_cores: Data,
+    /// GiB.
+    pub total_mem: Data,
+    pub total_gpus: Data,
+    pub exclusive: Data,
+    pub partition: Data,
+    pub account: Data,
+    pub qos: Data,
 }
 
 impl Request {
     pub fn is_empty(&self) -> bool {
-        let Self { cores, mem, gpus, walltime, accelerator } = self;
-        [cores, mem, gpus, walltime, accelerator].iter().all(|part| matches!(part, Data::Null))
+        let Self { cores, mem, gpus, walltime, accelerator, cluster } = self;
+        cluster.is_none() && [cores, mem, gpus, walltime, accelerator].iter().all(|part| matches!(part, Data::Null))
+    }
+
+    /// Each key of the document, with its value as it was given.
+    pub(crate) fn entries(&self) -> Vec<(&'static str, &Data)> {
+        let Self { cores, mem, gpus, walltime, accelerator, cluster } = self;
+        let mut entries =
+            vec![("cores", cores), ("mem", mem), ("gpus", gpus), ("walltime", walltime), ("accelerator", accelerator)];
+        if let Some(cluster) = cluster {
+            entries.extend([
+                ("nodes", &cluster.nodes),
+                ("tasks", &cluster.tasks),
+                ("total_cores", &cluster.total_cores),
+                ("total_mem", &cluster.total_mem),
+                ("total_gpus", &cluster.total_gpus),
+                ("exclusive", &cluster.exclusive),
+                ("partition", &cluster.partition),
+                ("account", &cluster.account),
+                ("qos", &cluster.qos),
+            ]);
+        }
+        entries
+    }
+
+    /// What rule code reads as `job.request.KEY`. A total that was not given is worked out from its parts.
+    pub fn get(&self, key: &str) -> Data {
+        let entries = self.entries();
+        let given = |key: &str| entries.iter().find(|(name, _)| *name == key).map_or(&Data::Null, |(_, value)| *value);
+        let (each, count) = match (key, given(key)) {
+            ("total_cores", Data::Null) => (&self.cores, given("tasks")),
+            ("total_mem", Data::Null) => (&self.mem, given("nodes")),
+            ("total_gpus", Data::Null) => (&self.gpus, given("nodes")),
+            (_, value) => return value.clone(),
+        };
+        each.as_f64().map_or(Data::Null, |each| write::number(each * count.as_f64().unwrap_or(1.0)))
     }
 }
 

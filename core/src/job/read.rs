@@ -48,8 +48,10 @@ struct Record<T: 'static> {
 
 /// A table of keys, each with the field that it fills and the function that reads it.
 macro_rules! fields {
-    ($($key:literal => $field:ident: $read:expr),* $(,)?) => {
-        &[$(($key, |json, record| ($read)(json).map(|value| record.$field = value.into()))),*]
+    ($($key:literal => $field:ident $(.$inner:ident)?: $read:expr),* $(,)?) => {
+        &[$(($key, |json, record| {
+            ($read)(json).map(|value| record.$field $(.get_or_insert_default().$inner)? = value.into())
+        })),*]
     };
 }
 
@@ -92,6 +94,7 @@ const USER: Record<User> = Record {
         "username" => username: text,
         "roles" => roles: texts,
         "preferences" => preferences: mapping,
+        "groups" => groups: texts,
     },
 };
 
@@ -115,6 +118,15 @@ const REQUEST: Record<Request> = Record {
         "gpus" => gpus: |json| amount(json, count),
         "walltime" => walltime: |json| amount(json, quantity::seconds),
         "accelerator" => accelerator: Json::data,
+        "nodes" => cluster.nodes: one_or_more,
+        "tasks" => cluster.tasks: one_or_more,
+        "total_cores" => cluster.total_cores: |json| amount(json, count),
+        "total_mem" => cluster.total_mem: |json| amount(json, quantity::gib),
+        "total_gpus" => cluster.total_gpus: |json| amount(json, count),
+        "exclusive" => cluster.exclusive: |json| flag(json).map(Data::Bool),
+        "partition" => cluster.partition: |json| text(json).map(Data::Str),
+        "account" => cluster.account: |json| text(json).map(Data::Str),
+        "qos" => cluster.qos: |json| text(json).map(Data::Str),
     },
 };
 
@@ -193,8 +205,8 @@ fn key_error(message: String, bytes: Range<usize>) -> Box<JobError> {
 #[cold]
 fn unknown_key(key: &str, bytes: Range<usize>, known: &[&str]) -> Box<JobError> {
     let elsewhere = match key {
-        "cores" | "mem" | "gpus" | "walltime" | "accelerator" => Some("request"),
-        "roles" | "email" | "username" | "preferences" => Some("user"),
+        _ if REQUEST.fields.iter().any(|(name, _)| *name == key) => Some("request"),
+        "roles" | "groups" | "email" | "username" | "preferences" => Some("user"),
         "version" | "requirements" => Some("tool"),
         _ => None,
     };
@@ -277,6 +289,14 @@ fn integer(json: &mut Json) -> Read<i64> {
         _ => None,
     };
     number.ok_or_else(|| json.unwanted(&value, start, "a whole number"))
+}
+
+fn one_or_more(json: &mut Json) -> Read<Data> {
+    let start = json.start();
+    match integer(json)? {
+        number @ 1.. => Ok(Data::Int(number)),
+        number => Err(json.unwanted(&Data::Int(number), start, "a whole number of one or more")),
+    }
 }
 
 type FromText = fn(&str) -> Result<f64, String>;

@@ -10,14 +10,8 @@ use crate::quantity;
 
 impl Job {
     pub fn to_data(&self) -> Data {
-        let request = &self.request;
-        let request = record([
-            ("cores", request.cores.clone()),
-            ("mem", request.mem.clone()),
-            ("gpus", request.gpus.clone()),
-            ("walltime", request.walltime.clone()),
-            ("accelerator", request.accelerator.clone()),
-        ]);
+        let given = self.request.entries().into_iter().filter(|(_, value)| **value != Data::Null);
+        let request = Data::map(given.map(|(key, value)| (key, value.clone())));
         record([
             ("id", integer(self.id)),
             ("tool", tool(&self.tool)),
@@ -67,6 +61,7 @@ fn user(user: &User) -> Data {
         ("username", text(&user.username)),
         ("roles", texts(&user.roles)),
         ("preferences", user.preferences.clone()),
+        ("groups", user.groups.as_ref().map_or(Data::Null, |names| Data::list(names.iter().cloned().map(Data::Str)))),
     ]))
 }
 
@@ -122,7 +117,7 @@ fn integer(number: Option<i64>) -> Data {
     number.map_or(Data::Null, Data::Int)
 }
 
-fn number(number: f64) -> Data {
+pub(super) fn number(number: f64) -> Data {
     if number as i64 as f64 == number { Data::Int(number as i64) } else { Data::Float(number) }
 }
 

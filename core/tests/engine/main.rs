@@ -22,6 +22,7 @@ mod python_language;
 mod quantity;
 mod reference;
 mod rhai;
+mod sbatch;
 mod sharing;
 mod suite;
 mod sweep;

@@ -20,7 +20,10 @@ export interface Job {
         requires_galaxy_python_environment?: boolean;
       };
   /** The email alone will do. Absent for an anonymous job. */
-  user?: string | null | { id?: number; email: string; username?: string; roles?: string[]; preferences?: JobData };
+  user?:
+    | string
+    | null
+    | { id?: number; email: string; username?: string; roles?: string[]; groups?: string[]; preferences?: JobData };
   /** `{ $input: NAME }` stands for that input's dataset. */
   params?: Record<string, JobData>;
   inputs?: {
@@ -38,7 +41,25 @@ export interface Job {
   destination_params?: Record<string, JobData>;
   now?: string | Date;
   /** What the submitter asked for. `mem` is GiB and `walltime` seconds. */
-  request?: { cores?: number; mem?: number | string; gpus?: number; walltime?: number | string; accelerator?: JobData };
+  request?: {
+    /** For each task. */
+    cores?: number;
+    /** On each node, as is `gpus`. */
+    mem?: number | string;
+    gpus?: number;
+    walltime?: number | string;
+    accelerator?: JobData;
+    nodes?: number;
+    tasks?: number;
+    /** The three totals are worked out from the amounts above unless they are given. */
+    total_cores?: number;
+    total_mem?: number | string;
+    total_gpus?: number;
+    exclusive?: boolean;
+    partition?: string;
+    account?: string;
+    qos?: string;
+  };
   /** What this user's running jobs hold. */
   active?: { pool: string; cores?: number; mem?: number | string; gpus?: number; oversize?: boolean }[];
   /** What stands in for the live host, by the dotted name that the rule uses. */

@@ -57,11 +57,12 @@ def psql():
             output(*control, "-m", "immediate", "stop", cwd=folder, **owner)
 
 
-def job(number, tool, metrics, sizes=(), state="ok", info="", params=None, days_ago=1):
+def job(number, tool, metrics, sizes=(), state="ok", info="", params=None, days_ago=1, exit_code="NULL"):
     """A dataset's id is unlike that of its history item, and each input is recorded twice, as Galaxy does for lists."""
     created = NOW - timedelta(days=days_ago) + timedelta(minutes=30 * number)
-    sql = f"""INSERT INTO job (id, create_time, tool_id, state, info, destination_params)
-        VALUES ({number}, '{created}', $${tool}$$, '{state}', '{info}', '\\x{json.dumps(params).encode().hex()}');"""
+    sql = f"""INSERT INTO job (id, create_time, tool_id, state, info, exit_code, destination_params)
+        VALUES ({number}, '{created}', $${tool}$$, '{state}', '{info}', {exit_code},
+            '\\x{json.dumps(params).encode().hex()}');"""
     for name, value in metrics.items():
         sql += f"""INSERT INTO job_metric_numeric (job_id, plugin, metric_name, metric_value)
             VALUES ({number}, '{"cgroup" if "." in name else "core"}', '{name}', {value});"""
@@ -112,6 +113,9 @@ def export(psql, command):
         job(5, "cat1", {"cpu.stat.usage_usec": 5}, state="error"),
         job(6, "cat1", v2(GIB), state="running"),
         job(7, "cat1", v2(GIB), days_ago=200),
+        job(8, "cat1", {}, state="error", exit_code=137),
+        job(9, "cat1", {}, state="error", exit_code=1),
+        job(10, "cat1", v2(GIB, kills=1)),
         *(job(10 + size, BWA, v1((1 + 2 * size) * GIB), [size * GIB]) for size in range(1, 21)),
     ]
     psql("".join(jobs))
@@ -130,7 +134,8 @@ def test_the_query_gives_size_allocation_peak_and_runtime_for_both_kinds_of_cgro
         ["cat1", "", "", "", "", "", "", "oom", "4"],
         ["cat1", "", "", "", "", "", "0.00", "error", "5"],
     ]
-    assert (len(rows), len(export.year.splitlines()[1:])) == (25, 26)
+    assert [row[8] for row in rows[5:8]] == ["signal", "error", "signal"]
+    assert (len(rows), len(export.year.splitlines()[1:])) == (28, 29)
 
 
 def test_whole_dumps_of_the_two_tables_are_read_too(export, psql, command, tmp_path):

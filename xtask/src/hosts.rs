@@ -68,7 +68,19 @@ pub fn test_history() -> Outcome {
         shell::install_from_debian("postgresql")?;
     }
     let mut tests = pytest(Command::new(python::tpv()?.join("python")), &["history"])?;
-    tests.env("POSTGRES_BIN", installed().ok_or("cannot find PostgreSQL's `initdb`")?).run()
+    tests.env("POSTGRES_BIN", installed().ok_or("cannot find PostgreSQL's `initdb`")?).run()?;
+    test_sacct()
+}
+
+fn test_sacct() -> Outcome {
+    command("tests/schedulers/install.sh slurm").run()?;
+    if ["slurmdbd", "mariadbd"].iter().any(|daemon| shell::find(daemon).is_none()) {
+        shell::install_from_debian("slurmdbd slurm-wlm-mysql-plugin mariadb-server-core")?;
+    }
+    let mut tests = command("tests/history/with-accounting.sh");
+    tests.arg(test_tools()?.join("python")).args("-B -m pytest --quiet -p no:cacheprovider".split(' '));
+    tests.arg("tests/history/test_sacct.py").env("JOB_SUBMIT", "wasi-cli/hosts/slurm/job_submit.lua");
+    tests.env("ALLOT", native::debug()?).run()
 }
 
 pub fn test_slurm() -> Outcome {

@@ -26,7 +26,7 @@ const REAL_HOSTS: &[Step] = &[
     ("schedulers", "real schedulers judge the output written for them", schedulers),
     ("tpv", "the decision cases and random rule sets, beside TPV", beside_tpv),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
-    ("history", "the query for Galaxy's history on PostgreSQL, and its advice in TPV", crate::hosts::test_history),
+    ("history", "advice from real PostgreSQL and `sacct`, in TPV and Slurm", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
 ];
 

@@ -5,7 +5,7 @@
 use serde::Serialize;
 
 use super::effect::is_near;
-use super::entry::{RULE_ID, Setting};
+use super::entry::Setting;
 use super::report::short_name;
 use super::splice::{self, Splice};
 use super::subject::Given;
@@ -184,7 +184,7 @@ impl<'a> Editor<'a> {
             .rules
             .iter()
             .map(|(rule, _)| rule)
-            .find(|rule| rule.get("id").and_then(Node::as_str) == Some(RULE_ID));
+            .find(|rule| rule.get("id").and_then(Node::as_str) == Some(&tool.entry.rule_id()));
         let target = if tool.entry.rule_reach.is_some() { ours? } else { &entry.body };
         (!entry.body.anchored && entry.body.span.start > entry.key_node.span.start).then_some(())?;
         let mut splices = Vec::new();

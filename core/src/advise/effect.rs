@@ -207,7 +207,7 @@ impl<'a> Trial<'a> {
         if outcomes.is_empty() && !self.probes.is_empty() {
             plan.notes
                 .push("the rules place none of its jobs here, so the advice could not be tried on them".to_owned());
-        } else if plan.entry.rule_reach.is_some() {
+        } else if plan.entry.rule_reach.is_some() && plan.entry.job_comment.is_none() {
             plan.notes.push(
                 "the advice is a rule that runs last, since earlier rules or limits would undo a plain entry"
                     .to_owned(),

@@ -2,12 +2,12 @@
 
 use core::fmt::Write;
 
-use super::Formula;
+use super::{Formula, keys};
 use crate::prelude::*;
 use crate::script::Language;
 use crate::source::yaml::plain_meaning;
 
-pub(super) const RULE_ID: &str = "allot_advice";
+const RULE_ID: &str = "allot_advice";
 /// Starts every comment of ours, so that the next round can tell them from the site's.
 pub(super) const MARK: &str = "# allot: ";
 /// YAML allows a key of 1024 characters without a `?` before it.
@@ -25,6 +25,8 @@ pub(super) struct Entry {
     pub fallback: Option<f64>,
     /// Set when only a last rule can win over the site's own: the largest input, in GiB, that it applies to.
     pub rule_reach: Option<f64>,
+    /// Set when the key matches other tools' jobs too: the comment that tells this tool's. The advice is then a rule.
+    pub job_comment: Option<Str>,
     pub mem_comment: String,
     pub cores_comment: String,
     pub gpu_comment: String,
@@ -53,14 +55,21 @@ impl Entry {
         self.mem.is_some() || self.cores.is_some() || self.gpu_memory.is_some()
     }
 
+    /// A later rule replaces an earlier one of the same id, so entries that match the same job need different ones.
+    pub fn rule_id(&self) -> String {
+        self.job_comment.as_ref().map_or(RULE_ID.to_owned(), |comment| format!("{RULE_ID}_{comment}"))
+    }
+
     /// The keys that go in the rule, if there is one, and otherwise in the entry.
     pub fn settings(&self, language: Language, in_flow: bool) -> Vec<Setting<'_>> {
         let number = |key, amount: Option<f64>, comment| Some(Setting { key, value: amount?.to_string(), comment });
         let condition = self.rule_reach.map(|reach| {
-            let (value, comment) = if reach.is_finite() {
-                (format!("input_size <= {reach}"), "larger inputs are not in the history, so earlier rules decide them")
-            } else {
-                ("true".to_owned(), "")
+            let size = reach.is_finite().then(|| format!("input_size <= {reach}"));
+            let comment =
+                size.as_ref().map_or("", |_| "larger inputs are not in the history, so earlier rules decide them");
+            let value = match &self.job_comment {
+                Some(job_comment) => quoted(&keys::condition(job_comment, size.as_deref(), language)),
+                None => size.unwrap_or("true".to_owned()),
             };
             Setting { key: "if", value, comment }
         });
@@ -98,7 +107,7 @@ impl Entry {
         let settings = self.settings(language, false);
         let mut rules = Vec::new();
         if self.rule_reach.is_some() {
-            rules.push(format!("{step}- id: {RULE_ID}"));
+            rules.push(format!("{step}- id: {}", self.rule_id()));
             rules.extend(settings.iter().map(|setting| format!("{step}  {}", setting.line())));
         } else {
             lines.splice(..0, settings.iter().map(Setting::line));

@@ -25,7 +25,7 @@ pub(super) fn compare(
         let Some(subject) = newer.get(&subjects[plan.subject].tool.name) else { continue };
         let mut advised = Advised::new(subject, plan, rules.map(|(_, after)| after));
         let (mut achieved, mut replayed, mut as_advised) = (Tally::default(), Tally::default(), 0);
-        for case in plan.cases(subject, Period::Whole).iter().filter(|case| case.run.ending != Ending::Failed) {
+        for case in plan.cases(subject, Period::Whole).iter().filter(|case| !case.run.ending.is_inconclusive()) {
             let before = if rules.is_some() { case.now.mem } else { advice.mem_now.map_or(f32::NAN, |now| now as f32) };
             let (hours, given, actual) = (subject.hours(case.run), advised.memory(case), case.run.allocated);
             if before.is_nan() || !replayed.add(case, hours, before, given) || actual.is_nan() {

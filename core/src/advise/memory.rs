@@ -13,7 +13,7 @@ pub(super) const FEWEST_JOBS: usize = 5;
 /// GiB. No rule should give less, whatever the floor.
 const LEAST_MEMORY: f64 = 0.1;
 /// A tool keeps failing when at least two jobs, and more than this share, run out of memory.
-const TOLERATED_FAILURES: f64 = 0.02;
+pub(super) const TOLERATED_FAILURES: f64 = 0.02;
 /// A smaller saving is not worth a change.
 const LEAST_SAVING: f64 = 0.05;
 /// A cut must be larger than this many times the scatter, since one retry costs as much as several jobs save.
@@ -66,7 +66,8 @@ impl Sample<'_> {
                 let reason = "its jobs end before their memory is sampled, so the floor will do".to_owned();
                 return Memory { action: Action::Set, formula: Some(Formula::constant(floor)), ..Memory::kept(reason) };
             }
-            return Memory::kept("no job has a peak or a limit to go by");
+            let fallback = self.subject.tool.runs.is_empty().then_some(floor);
+            return Memory { fallback, ..Memory::kept("no job has a peak or a limit to go by") };
         };
         let (raw, measured) = (envelope.formula, evidence.measured.len());
         let advised = |action, reason: String, formula| Memory {
@@ -184,7 +185,9 @@ impl Sample<'_> {
         let bounds =
             self.cases.iter().filter(|case| !has_succeeded(case) && !case.least_need().is_nan()).map(bound).collect();
         // Data managers build an index of whatever genome comes next, from no input dataset.
-        let takes_maximum = self.subject.tool.name.contains("data_manager");
+        let is_data_manager = self.subject.tool.name.contains("data_manager");
+        // The few heavy tasks of a process may be all the tasks of one workflow that calls it.
+        let takes_maximum = is_data_manager || self.subject.tool.callers.len() > 1;
         Evidence { measured, bounds, margin: self.options.margin / 100.0, takes_maximum }
     }
 }

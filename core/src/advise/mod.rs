@@ -1,13 +1,16 @@
 //! Right-sizing: what each tool should get, going by its history, and what that would have saved.
 //!
 //! `subject` finds what each job gets now. `versions`, `envelope`, `memory` and `processors` make a `plan` for each
-//! tool, `effect` words it so that it wins over the site's rules, and `replay` prices it. The rest is output.
+//! tool, which `caution` may hold back. `keys` and `effect` word it so that it reaches the next job and wins over the
+//! site's rules, and `replay` prices it. The rest is output.
 
+mod caution;
 mod edit;
 mod effect;
 mod entry;
 mod envelope;
 mod formula;
+mod keys;
 mod later;
 mod memory;
 mod plan;
@@ -42,6 +45,8 @@ pub struct Options {
     pub max_step: Option<f64>,
     /// Tools to leave alone: ids, short names or patterns.
     pub exclude: Vec<String>,
+    /// Job names that are one tool at this site, although unrelated jobs get them by default, such as `wrap`.
+    pub include: Vec<String>,
     /// Change only so many tools, those that save most. Tools that keep failing are raised as well.
     pub top: Option<u32>,
     /// How many of each tool's jobs to list for a plot.
@@ -50,7 +55,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { floor: 2.5, margin: 5.0, max_step: None, exclude: Vec::new(), top: None, dots: 0 }
+        Self { floor: 2.5, margin: 5.0, max_step: None, exclude: Vec::new(), include: Vec::new(), top: None, dots: 0 }
     }
 }
 
@@ -80,7 +85,8 @@ pub fn advise(
     options.check()?;
     let mut notes = Vec::new();
     let mut subjects = subject::all(history, rules, &mut notes);
-    exclude(&mut subjects, &options.exclude, &mut notes);
+    mark(&mut subjects, &options.exclude, "left out", &mut notes, |subject| subject.is_excluded = true);
+    mark(&mut subjects, &options.include, "included", &mut notes, |subject| subject.is_included = true);
 
     let (older_plans, older_rules) = plan::all(&subjects, Period::Older, rules, options)?;
     let backtest = replay::backtest(&subjects, &older_plans, older_rules.as_ref());
@@ -101,7 +107,8 @@ pub fn advise(
     Ok(Report { version: 1, options, files, tools, expected, backtest, later, notes })
 }
 
-fn exclude(subjects: &mut [Subject], names: &[String], notes: &mut Vec<String>) {
+/// Applies `set` to the tools that `names` stand for, and notes each name that stands for none.
+fn mark(subjects: &mut [Subject], names: &[String], purpose: &str, notes: &mut Vec<String>, set: fn(&mut Subject)) {
     for name in names {
         let pattern = Pattern::new(&format!("(?:{name})$")).ok();
         let fits =
@@ -109,14 +116,18 @@ fn exclude(subjects: &mut [Subject], names: &[String], notes: &mut Vec<String>) 
         let mut is_used = false;
         for subject in &mut *subjects {
             let tool = subject.tool;
-            if fits(&tool.name) || fits(report::short_name(&tool.name)) || tool.ids.iter().any(|id| fits(id)) {
-                (subject.is_excluded, is_used) = (true, true);
+            if fits(&tool.name)
+                || fits(report::short_name(&tool.name))
+                || tool.ids.iter().chain(&tool.callers).any(|id| fits(id))
+            {
+                set(subject);
+                is_used = true;
             }
         }
         if !is_used {
             let names = subjects.iter().map(|subject| report::short_name(&subject.tool.name));
             let hint = crate::source::did_you_mean(name, names).map_or(String::new(), |hint| format!("; {hint}"));
-            notes.push(format!("`{name}` was to be left out, but no tool in the history has that name{hint}"));
+            notes.push(format!("`{name}` was to be {purpose}, but no tool in the history has that name{hint}"));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::processors::{self, Amount};
 use super::replay::charge;
 use super::subject::{Case, Subject};
 use super::versions::{self, Versions};
-use super::{Action, Formula, Options, effect, prose};
+use super::{Action, Formula, Options, caution, effect, keys, prose};
 use crate::history::{Asker, split_version};
 use crate::prelude::*;
 use crate::rules::RuleSet;
@@ -36,6 +36,8 @@ pub(super) struct Plan {
     pub gpu_memory: Option<Amount>,
     pub entry: Entry,
     pub notes: Vec<String>,
+    /// Whether its memory is left alone because its history may mislead.
+    pub is_in_doubt: bool,
     /// GiB-hours, as the formula has it.
     saving: f64,
 }
@@ -84,13 +86,30 @@ pub(super) fn all(
 impl Plan {
     fn new(index: usize, versions: Versions, period: Period, sample: &Sample, has_rules: bool) -> Self {
         let Sample { subject, cases, options, .. } = *sample;
-        let (memory, cores, gpu_memory) = if subject.is_excluded {
+        let name_doubt = caution::about_name(subject);
+        let (mut memory, mut cores, mut gpu_memory) = if subject.is_excluded {
             (Memory::kept("it was named to be left out"), None, None)
+        } else if let Some(doubt) = name_doubt {
+            (Memory::kept(doubt.to_string()), None, None)
         } else if subject.lacks_sizes {
             (Memory::kept("its rules go by input size, which the history lacks"), None, None)
         } else {
             (sample.advise(), processors::cores(cases), processors::gpu_memory(cases, options.margin))
         };
+        let mut notes = Vec::new();
+        let is_advised = !subject.is_excluded && name_doubt.is_none();
+        let is_in_doubt =
+            !subject.is_excluded && (!is_advised || caution::restrain(sample, &mut memory, &mut cores, &mut notes));
+        let job_comment = keys::comment(subject.tool);
+        if job_comment.is_some() {
+            // These two belong to a whole entry, which here matches the jobs of every Snakemake rule.
+            memory.fallback = None;
+            notes.extend(
+                gpu_memory
+                    .take()
+                    .map(|gpu| format!("it needs a GPU with {} GiB; ask for that in its rule", gpu.advised)),
+            );
+        }
         let saved = |case: &Case, formula: Formula| {
             (charge(case.now.mem, case.least_need()) - charge(formula.at(case.run), case.least_need()))
                 * subject.hours(case.run)
@@ -103,6 +122,8 @@ impl Plan {
             cores: cores.map(|cores| cores.advised),
             gpu_memory: gpu_memory.map(|gpu| gpu.advised),
             fallback: memory.fallback,
+            rule_reach: job_comment.as_ref().map(|_| f64::INFINITY),
+            job_comment,
             ..Entry::default()
         };
         entry.mem_comment = prose::memory_comment(&memory, cases);
@@ -117,7 +138,7 @@ impl Plan {
             let least = cases.iter().map(|case| case.now.mem).fold(f32::NAN, f32::min);
             entry.min_mem = Some(tidy_down(least.into())).filter(|least| *least > 0.0);
         }
-        Self { subject: index, versions, period, memory, cores, gpu_memory, entry, notes: Vec::new(), saving }
+        Self { subject: index, versions, period, memory, cores, gpu_memory, entry, notes, is_in_doubt, saving }
     }
 
     pub fn cases<'a, 'b>(&self, subject: &'b Subject<'a>, period: Period) -> Cow<'b, [Case<'a>]> {

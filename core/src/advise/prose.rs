@@ -107,12 +107,25 @@ impl Report {
         self.all_files().flat_map(of_file).chain(self.notes.iter().cloned()).collect()
     }
 
-    /// What an admin should know about single tools, each with the tool's name.
+    /// What an admin should know about single tools, each with the tool's name, and why tools in doubt are not cut.
     pub fn tool_notes(&self) -> Vec<String> {
-        self.tools
-            .iter()
-            .flat_map(|tool| tool.notes.iter().map(|note| format!("{}: {note}", self.name(tool))))
-            .collect()
+        let names = self.names();
+        let withheld = self.reasons_to_keep(&names, |tool| tool.is_in_doubt);
+        self.notes_on(&names).into_iter().chain(withheld.iter().map(|item| format!("not cut, since {item}"))).collect()
+    }
+
+    fn notes_on(&self, names: &[String]) -> Vec<String> {
+        let named = self.tools.iter().zip(names);
+        named.flat_map(|(tool, name)| tool.notes.iter().map(move |note| format!("{name}: {note}"))).collect()
+    }
+
+    /// Each reason for which these tools' memory is left alone, with their names.
+    fn reasons_to_keep(&self, names: &[String], is_listed: fn(&ToolAdvice) -> bool) -> Vec<String> {
+        let mut kept: OrderedMap<&str, Vec<&str>> = OrderedMap::default();
+        for (tool, name) in self.tools.iter().zip(names).filter(|(tool, _)| is_listed(tool)) {
+            kept.entry(&tool.reason).or_default().push(name);
+        }
+        kept.iter().map(|(reason, names)| format!("{reason}: {}", names.join(", "))).collect()
     }
 
     fn all_files(&self) -> impl Iterator<Item = &FileSummary> {
@@ -128,23 +141,20 @@ impl Report {
         let mut blocks = vec![Block::Heading("History")];
         blocks.extend(self.all_files().map(read));
         blocks.extend([Block::Items(self.caveats()), Block::Heading("Advice")]);
-        let changed: Vec<&ToolAdvice> = self.tools.iter().filter(|tool| tool.changes_anything()).collect();
+        let names = self.names();
+        let changed: Vec<_> = self.tools.iter().zip(&names).filter(|(tool, _)| tool.changes_anything()).collect();
         if changed.is_empty() {
             blocks.push(Block::Sentence("No tool should change.".to_owned()));
         } else {
             let header =
                 ["Tool", "Jobs", "Peak", "Now", "Advised", "GiB-h saved", "Remarks"].map(str::to_owned).to_vec();
-            let rows = core::iter::once(header).chain(changed.iter().map(|tool| self.row(tool)));
+            let rows = core::iter::once(header).chain(changed.iter().map(|(tool, name)| tool.row(name)));
             blocks.push(Block::Table(rows.collect(), &[false, true, true, true, true, true, false]));
         }
-        blocks.push(Block::Items(self.tool_notes()));
-        let mut kept: OrderedMap<&str, Vec<String>> = OrderedMap::default();
-        for tool in self.tools.iter().filter(|tool| tool.action == Action::Keep) {
-            kept.entry(&tool.reason).or_default().push(self.name(tool));
-        }
+        blocks.push(Block::Items(self.notes_on(&names)));
+        let kept = self.reasons_to_keep(&names, |tool| tool.action == Action::Keep);
         if !kept.is_empty() {
-            let items = kept.iter().map(|(reason, names)| format!("{reason}: {}", names.join(", ")));
-            blocks.extend([Block::Heading("Memory left alone"), Block::Items(items.collect())]);
+            blocks.extend([Block::Heading("Memory left alone"), Block::Items(kept)]);
         }
         blocks.push(Block::Heading("Backtest"));
         blocks.extend(self.backtest_summary().into_iter().map(Block::Sentence));
@@ -153,27 +163,18 @@ impl Report {
         blocks
     }
 
-    /// The short name, unless another tool has it too.
-    fn name(&self, tool: &ToolAdvice) -> String {
-        let is_namesake = |other: &ToolAdvice| {
-            other.tool != tool.tool
-                && other.tool.ends_with(short_name(&tool.tool))
-                && short_name(&other.tool) == short_name(&tool.tool)
-        };
-        if tool.tool.contains('/') && self.tools.iter().any(is_namesake) {
-            format!("{} of {}", tool.label, tool.tool)
-        } else {
-            tool.label.clone()
+    /// Each tool's short name, unless another tool has it too.
+    fn names(&self) -> Vec<String> {
+        let mut sole_owners: OrderedMap<&str, Option<&Str>> = OrderedMap::default();
+        for tool in &self.tools {
+            let owner = sole_owners.entry(short_name(&tool.tool)).or_insert(Some(&tool.tool));
+            *owner = owner.filter(|owner| **owner == tool.tool);
         }
-    }
-
-    fn row(&self, tool: &ToolAdvice) -> Vec<String> {
-        let amount = |amount: Option<f64>| amount.map_or("-".to_owned(), |amount| amount.to_string());
-        let saved =
-            (tool.expected.jobs > 0).then(|| figure(tool.expected.gib_hours_now - tool.expected.gib_hours_advised));
-        let cells =
-            [self.name(tool), grouped(tool.jobs), amount(tool.largest_peak), amount(tool.mem_now), amount(tool.mem)];
-        cells.into_iter().chain([saved.unwrap_or("-".to_owned()), tool.remarks.join("; ")]).collect()
+        let name = |tool: &ToolAdvice| match sole_owners.get(short_name(&tool.tool)) {
+            Some(None) if tool.tool.contains('/') => format!("{} of {}", tool.label, tool.tool),
+            _ => tool.label.clone(),
+        };
+        self.tools.iter().map(name).collect()
     }
 
     fn failures(&self) -> Vec<String> {
@@ -198,6 +199,15 @@ impl Report {
 }
 
 impl ToolAdvice {
+    fn row(&self, name: &str) -> Vec<String> {
+        let amount = |amount: Option<f64>| amount.map_or("-".to_owned(), |amount| amount.to_string());
+        let saved =
+            (self.expected.jobs > 0).then(|| figure(self.expected.gib_hours_now - self.expected.gib_hours_advised));
+        let cells =
+            [name.to_owned(), grouped(self.jobs), amount(self.largest_peak), amount(self.mem_now), amount(self.mem)];
+        cells.into_iter().chain([saved.unwrap_or("-".to_owned()), self.remarks.join("; ")]).collect()
+    }
+
     pub(super) fn remarks(&self) -> Vec<String> {
         let line = self.formula.and_then(|formula| formula.line);
         let was = |now: Option<f64>| now.map_or(String::new(), |now| format!(", from {now}"));

@@ -4,7 +4,6 @@ use super::formula::hundredths;
 use super::plan::{FITTED_PERCENT, Period, Plan};
 use super::subject::{Case, Decider, Subject, exceeds};
 use super::{Action, Backtest, Failure, Tally};
-use crate::history::Ending;
 use crate::quantity::format_moment;
 use crate::rules::RuleSet;
 
@@ -50,7 +49,7 @@ impl Tally {
     /// Counts a job, unless it failed for another reason than memory, or its need is not known.
     pub(super) fn add(&mut self, case: &Case, hours: f64, now: f32, advised: f32) -> bool {
         let need = case.least_need();
-        if case.run.ending == Ending::Failed || need.is_nan() || advised.is_nan() {
+        if case.run.ending.is_inconclusive() || need.is_nan() || advised.is_nan() {
             return false;
         }
         self.jobs += 1;

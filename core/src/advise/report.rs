@@ -82,6 +82,9 @@ pub struct ToolAdvice {
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dots: Vec<Dot>,
+    /// Whether it is left alone because its history may mislead.
+    #[serde(skip)]
+    pub(super) is_in_doubt: bool,
     #[serde(skip)]
     pub(super) entry: Entry,
     #[serde(skip)]
@@ -188,7 +191,7 @@ pub(super) fn describe(subject: &Subject, plan: &Plan, advised_rules: Option<&Ru
         .and_then(|formula| known(usual(&latest.collect::<Vec<_>>(), |case| case.now.mem)).or(Some(formula.constant)));
     let mem_now = known(usual(&cases, |case| case.now.mem));
     let jobs_where = |test: fn(&Case) -> bool| cases.iter().filter(|case| test(case)).count() as u64;
-    let unbounded = jobs_where(|case| case.least_need().is_nan());
+    let unbounded = jobs_where(|case| case.run.ending == Ending::Killed && case.least_need().is_nan());
     let mut notes = plan.notes.clone();
     if unbounded > 0 {
         notes.push(format!(
@@ -224,6 +227,7 @@ pub(super) fn describe(subject: &Subject, plan: &Plan, advised_rules: Option<&Ru
         expected,
         notes,
         dots: plot(&cases, &mut advised, dots as usize),
+        is_in_doubt: plan.is_in_doubt,
         entry: plan.entry.clone(),
         ids: subject.tool.ids.iter().filter(|id| plan.versions.cover(id)).cloned().collect(),
         probes: if plan.entry.changes_anything() {

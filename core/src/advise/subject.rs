@@ -1,5 +1,6 @@
 //! A tool's jobs, each with what it gets at present: what the rules decide, or else what the history records.
 
+use super::keys;
 use crate::data::Data;
 use crate::decide::{self, Decision};
 use crate::history::{Asker, Ending, History, Run, ToolHistory};
@@ -23,6 +24,8 @@ pub(super) struct Subject<'a> {
     /// Whether each job gets what it asked for, so that advice can defer to a smaller request.
     pub follows_request: bool,
     pub is_excluded: bool,
+    /// Whether the site says that its name is one tool's, although it is a common one.
+    pub is_included: bool,
     /// Whether the rules size it by its input, while the history has no sizes to say what they gave.
     pub lacks_sizes: bool,
     usual_hours: f64,
@@ -124,6 +127,7 @@ impl<'a> Subject<'a> {
             passes_request: follows_request,
             follows_request,
             is_excluded: false,
+            is_included: false,
             lacks_sizes: false,
             usual_hours,
         }
@@ -152,6 +156,8 @@ impl<'a> Subject<'a> {
             id: Some(1),
             tool: Tool { id: self.id(run).clone(), ..Tool::default() },
             user: Some(user),
+            params: keys::comment(self.tool)
+                .map_or(Job::default().params, |comment| Data::map([("comment", Data::Str(comment))])),
             inputs: if run.input.is_nan() { Vec::new() } else { vec![input] },
             request: Request { mem: asked(run.allocated), cores: asked(run.cores), ..Request::default() },
             now: Some(i64::from(run.submitted) * 1_000_000),

@@ -1,6 +1,7 @@
 //! Which versions of a tool are sized together, and the pattern that selects them.
 
 use super::envelope::quantile;
+use super::keys::{self, escape};
 use super::subject::Case;
 use crate::history::{Ending, ToolHistory, split_version};
 use crate::prelude::*;
@@ -28,7 +29,8 @@ struct Version {
 /// All versions together, unless some need clearly less than the others.
 pub(super) fn split(tool: &ToolHistory, cases: &[Case]) -> Vec<Versions> {
     let names: Option<Vec<&str>> = tool.ids.iter().map(|id| Some(split_version(id)?.1)).collect();
-    let names = names.filter(|names| (2..=MOST_VERSIONS).contains(&names.len())).unwrap_or_default();
+    let names =
+        names.filter(|names| tool.namings.is_empty() && (2..=MOST_VERSIONS).contains(&names.len())).unwrap_or_default();
     let mut versions: Vec<Version> =
         names.iter().map(|name| Version { name: (*name).into(), jobs: Vec::new(), median: 0.0 }).collect();
     for run in cases.iter().map(|case| case.run).filter(|run| run.ending == Ending::Succeeded) {
@@ -110,15 +112,11 @@ impl Versions {
         let is_short = !tool.name.contains('/');
         let (start, rest) = if is_short { ("(?:.*/)?", "[^/]*$") } else { ("", ".*") };
         match self {
-            _ if versioned == 0 => format!("{name}$"),
+            _ if versioned == 0 || !tool.namings.is_empty() => keys::pattern(tool),
             _ if versioned < tool.ids.len() => format!("{name}(?:/.*)?$"),
             Self::AllBut(names) if names.is_empty() => format!("{start}{name}/{rest}"),
             Self::AllBut(names) => format!("{start}{name}/(?!{}){rest}", any(names)),
             Self::Only(names) => format!("{start}{name}/{}", any(names)),
         }
     }
-}
-
-fn escape(text: &str) -> String {
-    text.chars().flat_map(|next| r"\.+*?()[]{}|^$".contains(next).then_some('\\').into_iter().chain([next])).collect()
 }

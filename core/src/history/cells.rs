@@ -13,6 +13,10 @@ pub(super) const MIB: f64 = KIB * KIB;
 const MISSING: [&str; 13] =
     ["-", "\\N", "NA", "N/A", "#N/A", "NaN", "null", "None", "undefined", "Unknown", "INVALID", "UNLIMITED", "max"];
 
+const TOTALS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "totale", "totaal", "gesamtergebnis"];
+const SUMMARIES: [&str; 12] =
+    ["sum", "summe", "somme", "gesamt", "average", "avg", "mean", "median", "max", "maximum", "min", "minimum"];
+
 pub(super) type Amount = Result<Option<f64>, Unusable>;
 
 pub(super) struct Row<'a> {
@@ -31,13 +35,23 @@ impl Row<'_> {
         (!is_missing).then_some(text)
     }
 
-    /// A spreadsheet's sum has a word in place of the tool, and no time.
-    pub fn refuse_total(&self, tool: Column, time: Column) -> Result<(), Unusable> {
-        let is_total = |name: &str| ["total", "totals", "grand total"].iter().any(|it| it.eq_ignore_ascii_case(name));
-        if self.text(tool).is_some_and(is_total) && self.text(time).is_none() {
-            return Err(Unusable::new("the row is a spreadsheet's total"));
+    /// The row's time, unless it is no job but a spreadsheet's total, which has a word in place of a tool or a time.
+    pub fn time_of_job(&self, tool: Column, time: Column) -> Result<Time, Unusable> {
+        let read = self.time(time);
+        let is_timed = matches!(read, Time::Known(_));
+        // A tool may well be called `sum`, and a user `max`.
+        let lacks_job = !is_timed && (time.exists() || self.text(tool).is_none());
+        let is_total = |(index, cell): (usize, &str)| {
+            let is_bare_total = || TOTALS.iter().any(|word| word.eq_ignore_ascii_case(cell.trim_end_matches(':')));
+            (lacks_job && (has_word(cell, &TOTALS) || has_word(cell, &SUMMARIES)))
+                || ((!is_timed || tool.index != Some(index)) && is_bare_total())
+        };
+        let first = self.cells.iter().enumerate().find(|(_, cell)| !cell.is_empty());
+        let named = [tool, time].into_iter().filter_map(|column| column.index.zip(self.cells.get(column.index?)));
+        if first.into_iter().chain(named.filter(|_| !is_timed)).any(is_total) {
+            return Err(Unusable::total());
         }
-        Ok(())
+        Ok(read)
     }
 
     pub fn number(&self, column: Column) -> Amount {
@@ -96,6 +110,17 @@ impl Row<'_> {
     }
 }
 
+/// Whether the cell starts or ends with one of these words, as `Grand total`, `Total:` and `Sum of jobs` do.
+fn has_word(cell: &str, words: &[&str]) -> bool {
+    let cell = cell.trim_end_matches(':').as_bytes();
+    words.iter().map(|word| word.as_bytes()).any(|word| {
+        let Some(rest) = cell.len().checked_sub(word.len()) else { return false };
+        let starts =
+            cell.get(word.len()).is_none_or(|next| *next == b' ') && cell[..word.len()].eq_ignore_ascii_case(word);
+        starts || (rest > 0 && cell[rest - 1] == b' ' && cell[rest..].eq_ignore_ascii_case(word))
+    })
+}
+
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -141,7 +166,8 @@ fn plain_iso_time(text: &[u8]) -> Option<i64> {
     let field = |at: usize, length: usize, most: i64| {
         fixed[at..at + length].iter().try_fold(0, digit).filter(|number| *number <= most)
     };
-    let days = quantity::days_from_date((field(0, 4, 9999)?, field(5, 2, 12)?, field(8, 2, 31)?));
+    let date = (field(0, 4, 9999)?, field(5, 2, 12)?, field(8, 2, 31)?);
+    let days = Some(quantity::days_from_date(date)).filter(|days| quantity::date_from_days(*days) == date)?;
     Some(days * 86_400 + field(11, 2, 23)? * 3600 + field(14, 2, 59)? * 60 + field(17, 2, 60)?)
 }
 

@@ -2,6 +2,8 @@
 
 use super::cells::{Amount, KIB, MIB, Row};
 use super::detect::{Layout, Shared, require};
+use super::doubt::Doubt;
+use super::endings;
 use super::intake::{Entry, Intake, Origin, Unusable};
 use super::table::{Cells, Column, Header};
 use super::{Asker, Ending, Refusal};
@@ -9,61 +11,125 @@ use crate::prelude::*;
 
 pub(super) const COMMAND: &str = "export with `condor_history -long`";
 
-/// The attributes that are read, in the order that [`Columns::entry`] takes them.
-const NAMES: [&str; 21] = [
-    "Cmd",
-    "JobBatchName",
-    "QDate",
+/// The attributes that are read, in groups that are each taken apart in this order.
+const NAMES: [&str; 3] = ["Cmd", "JobBatchName", "QDate"];
+const OUTCOME: [&str; 10] = [
     "JobStatus",
     "ExitCode",
     "ExitBySignal",
     "HoldReasonCode",
+    "HoldReasonSubCode",
+    "HoldReason",
     "LastHoldReasonCode",
-    "RequestMemory",
-    "MemoryProvisioned",
+    "LastHoldReasonSubCode",
+    "LastHoldReason",
+    "RemoveReason",
+];
+const SIZES: [&str; 7] = [
     "MemoryUsage",
     "ResidentSetSize",
     "ResidentSetSize_RAW",
+    "RequestMemory",
+    "MemoryProvisioned",
     "TransferInputSizeMB",
+    "GPUsMemoryUsage",
+];
+const WORK: [&str; 8] = [
     "CommittedTime",
     "RemoteWallClockTime",
     "RemoteUserCpu",
     "RemoteSysCpu",
     "RequestCpus",
     "CpusProvisioned",
-    "GPUsMemoryUsage",
+    "NumJobStarts",
+    "MaxHosts",
 ];
-const OVER_ITS_LIMIT: &str = "34";
 
-pub(super) struct Columns([Column; NAMES.len()]);
+fn attributes() -> impl Iterator<Item = &'static str> {
+    NAMES.into_iter().chain(OUTCOME).chain(SIZES).chain(WORK)
+}
+
+pub(super) struct Columns {
+    names: [Column; NAMES.len()],
+    outcome: [Column; OUTCOME.len()],
+    sizes: [Column; SIZES.len()],
+    work: [Column; WORK.len()],
+}
 
 impl Columns {
     pub fn new(header: &mut Header) -> Self {
         header.find(&["ClusterId", "ProcId", "Owner", "JobUniverse", "CompletionDate", "RUN_TIME", "ST", "COMPLETED"]);
-        Self(NAMES.map(|name| header.find(&[name])))
+        let mut find = |name| header.find(&[name]);
+        Self {
+            names: NAMES.map(&mut find),
+            outcome: OUTCOME.map(&mut find),
+            sizes: SIZES.map(&mut find),
+            work: WORK.map(&mut find),
+        }
     }
 
-    fn entry<'a>(&self, row: &'a Row) -> Result<Entry<'a>, Unusable> {
-        let [command, batch, queued, status, exit_code, by_signal, hold, last_hold, amounts @ ..] = self.0;
-        let [requested, provisioned, usage, resident, resident_raw, input, rest @ ..] = amounts;
-        let [committed, wall_clock, user_cpu, system_cpu, cpus, cpus_provisioned, gpu_usage] = rest;
-        let has_failed = row.code(exit_code).is_some_and(|code| code != "0")
-            || row.text(by_signal).is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
-        let was_held = [hold, last_hold].iter().any(|code| row.code(*code) == Some(OVER_ITS_LIMIT));
-        let ending = match row.code(status) {
-            Some("4") | None if !has_failed => Ending::Succeeded,
-            _ if was_held => Ending::Killed,
-            Some("3" | "4") | None => Ending::Failed,
-            Some(status) => return Err(Unusable::unfinished(&format!("JobStatus = {status}"))),
-        };
+    fn add(&self, row: &Row, origin: Origin, intake: &mut Intake) {
+        let [command, batch, _] = self.names;
         let program = row.text(command).map(|path| path.rsplit(['/', '\\']).next().unwrap_or(path));
+        // DAGMan names each run's batch anew, as `name.dag+123`.
+        let name = row.text(batch).filter(|name| program.is_none() || !name.contains(".dag+")).or(program);
+        intake.add_scheduled(origin, name, self.entry(row));
+    }
+
+    fn ending(&self, row: &Row, doubts: &mut Vec<Doubt>) -> Result<Ending, Unusable> {
+        let [status, exit_code, by_signal, code, subcode, reason, last_code, last_subcode, last_reason, removal] =
+            self.outcome;
+        let was_signalled = row.text(by_signal).is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
+        let exit =
+            if was_signalled { Some(Ending::MaybeKilled) } else { row.code(exit_code).map(endings::of_exit_code) };
+        let held = hold(row, [code, subcode, reason]).or_else(|| hold(row, [last_code, last_subcode, last_reason]));
+        // `condor_rm` is a person's doing, and anything else is a policy's.
+        let removed = row.text(removal).filter(|reason| !reason.contains("condor_rm")).map(by_policy);
+        let stopped = [Ending::Killed, Ending::MaybeKilled]
+            .into_iter()
+            .find(|worst| [held, removed].contains(&Some(*worst)))
+            .or(held);
+        let lacking = match row.code(status) {
+            None if !exit_code.exists() => Some(status.name),
+            Some("4") if !exit_code.exists() => Some(exit_code.name),
+            Some("3") if !code.exists() && !last_code.exists() => Some(last_code.name),
+            _ if held == Some(Ending::MaybeKilled) && !subcode.exists() && !last_subcode.exists() => {
+                Some(last_subcode.name)
+            }
+            _ => None,
+        };
+        doubts.extend(lacking.map(Doubt::NoEnding));
+        match row.code(status) {
+            // A job that ran to its end was released from any hold, perhaps with more memory.
+            Some("4") => Ok(exit.unwrap_or_default()),
+            None if exit == Some(Ending::Succeeded) => Ok(Ending::Succeeded),
+            // One that was killed or removed has no exit code.
+            None if exit_code.exists() => Ok(stopped.or(exit).unwrap_or(Ending::MaybeKilled)),
+            None => Ok(stopped.or(exit).unwrap_or_default()),
+            Some("3") => Ok(stopped.unwrap_or(Ending::Failed)),
+            Some(status) => stopped.ok_or_else(|| Unusable::unfinished(&format!("JobStatus = {status}"))),
+        }
+    }
+
+    fn entry(&self, row: &Row) -> Result<Entry, Unusable> {
+        let [command, _, queued] = self.names;
+        let [usage, resident, resident_raw, requested, provisioned, input, gpu_usage] = self.sizes;
+        let [committed, wall_clock, user_cpu, system_cpu, cpus, cpus_provisioned, starts, hosts] = self.work;
+        let (submitted, mut doubts) = (row.time_of_job(command, queued)?, Vec::new());
+        let ending = self.ending(row, &mut doubts)?;
+        if first(row, &[(hosts, 1.0)])?.is_some_and(|hosts| hosts > 1.0) {
+            doubts.push(Doubt::UnmeasuredNodes);
+        }
+        // Attempts that were evicted count in the wall clock's time, but not in the CPU's.
+        if ending == Ending::Succeeded && row.text(committed).is_none() && row.code(starts) != Some("1") {
+            doubts.push(Doubt::NoCpuScope(committed.name));
+        }
         let cpu = [first(row, &[(user_cpu, 1.0)])?, first(row, &[(system_cpu, 1.0)])?];
         Ok(Entry {
-            // DAGMan names each run's batch anew, as `name.dag+123`.
-            tool: row.text(batch).filter(|name| program.is_none() || !name.contains(".dag+")).or(program),
-            submitted: row.time(queued),
+            submitted,
             input: first(row, &[(input, MIB)])?,
             peak: first(row, &[(resident_raw, KIB), (usage, MIB), (resident, KIB)])?,
+            summed_peak: None,
             allocated: first(row, &[(provisioned, MIB), (requested, MIB)])?,
             gpu_peak: first(row, &[(gpu_usage, MIB)])?,
             seconds: first(row, &[(committed, 1.0), (wall_clock, 1.0)])?,
@@ -71,7 +137,31 @@ impl Columns {
             cpu_seconds: cpu.into_iter().flatten().reduce(|user, system| user + system),
             ending,
             asker: Asker::Submitter,
+            doubts,
         })
+    }
+}
+
+/// What a hold says of the job's memory, if it was held.
+fn hold(row: &Row, [code, subcode, reason]: [Column; 3]) -> Option<Ending> {
+    Some(match (row.code(code).filter(|code| *code != "0")?, row.code(subcode), row.text(reason)) {
+        // Over a limit: 102 is memory and 104 is disk. The job's, the machine's and the system's policies use them too.
+        ("34" | "3" | "21" | "26", Some("102"), _) => Ending::Killed,
+        ("34" | "3" | "21" | "26", Some("104"), _) => Ending::Failed,
+        ("34" | "3" | "21" | "26", _, Some(reason)) => by_policy(reason),
+        ("34" | "3" | "21" | "26", ..) => Ending::MaybeKilled,
+        _ => Ending::Failed,
+    })
+}
+
+/// From the reason that a policy gave for holding or removing a job, which is free text or the policy's expression.
+fn by_policy(reason: &str) -> Ending {
+    let reason = reason.to_ascii_lowercase();
+    let names = |words: &[&str]| words.iter().any(|word| reason.contains(word));
+    match (names(&["memory", "residentsetsize", "imagesize"]), names(&["disk", "time", "duration"])) {
+        (true, false) => Ending::Killed,
+        (false, true) => Ending::Failed,
+        _ => Ending::MaybeKilled,
     }
 }
 
@@ -96,15 +186,15 @@ impl Layout for Columns {
         let any = |columns: &[Column]| columns.iter().copied().find(|column| column.exists()).unwrap_or(columns[0]);
         require(
             "the HTCondor history",
-            any(&self.0[..2]),
-            &[(any(&self.0[10..13]), "the peak memory")],
+            any(&self.names[..2]),
+            &[(any(&self.sizes[..3]), "the peak memory")],
             intake,
             COMMAND,
         )
     }
 
     fn row(&mut self, row: &Row, intake: &mut Intake, _: &mut Shared) {
-        intake.add(intake.at(row.line), self.entry(row));
+        self.add(row, intake.at(row.line), intake);
     }
 }
 
@@ -117,7 +207,7 @@ pub(super) struct Ads {
 
 impl Ads {
     pub fn new() -> Self {
-        Self { columns: Columns::new(&mut Header::new(NAMES)), cells: Cells::default(), origin: None }
+        Self { columns: Columns::new(&mut Header::new(attributes())), cells: Cells::default(), origin: None }
     }
 
     /// A line's attribute and value.
@@ -139,7 +229,7 @@ impl Ads {
         let Some((name, value)) = Self::attribute(line) else {
             return intake.set_aside(intake.at(number), Unusable::showing("the line is not `Name = value`", line));
         };
-        let index = NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
+        let index = attributes().position(|known| known.eq_ignore_ascii_case(name));
         // Without the blank lines between ads, only a repeated attribute shows where the next one starts.
         if index.and_then(|index| self.cells.get(index)).is_some_and(|value| !value.is_empty()) {
             self.end(intake);
@@ -153,6 +243,6 @@ impl Ads {
     pub fn end(&mut self, intake: &mut Intake) {
         let Some(origin) = self.origin.take() else { return };
         let row = Row { cells: &core::mem::take(&mut self.cells), line: origin.line, has_decimal_comma: false };
-        intake.add(origin, self.columns.entry(&row));
+        self.columns.add(&row, origin, intake);
     }
 }

@@ -3,7 +3,7 @@
 use super::cells::Row;
 use super::intake::Intake;
 use super::table::{Cells, Column, Header, SEPARATORS};
-use super::{Refusal, condor, galaxy, nextflow, plain, sacct};
+use super::{Refusal, condor, galaxy, nextflow, plain, sacct, snakemake};
 use crate::prelude::*;
 
 /// What one format makes of a table's rows.
@@ -50,12 +50,13 @@ pub(super) struct Table {
 
 /// The table that this line heads: the format and separator under which most of its names are known.
 pub(super) fn by_header(line: &str) -> Option<Table> {
-    let formats: [Format; 5] = [
+    let formats: [Format; 6] = [
         |header| Box::new(plain::Plain::new(header)),
         |header| Box::new(sacct::Sacct::new(header)),
         |header| Box::new(galaxy::Table::new(header)),
         |header| Box::new(nextflow::Trace::new(header)),
         |header| Box::new(condor::Columns::new(header)),
+        |header| Box::new(snakemake::Benchmark::new(header)),
     ];
     let (mut best, mut most_known, mut cells) = (None, 1, Cells::default());
     for separator in SEPARATORS.into_iter().filter(|separator| line.as_bytes().contains(separator)) {
@@ -114,6 +115,8 @@ pub(super) fn refusal(lines: &[(u64, String)]) -> Refusal {
             "the sacct output lacks its header line, which names the columns",
             format!("leave out `--noheader`: {}", sacct::COMMAND),
         )
+    } else if first.starts_with('{') && first.contains("\"max_rss\"") {
+        Refusal::new("the Snakemake benchmark is JSON, not a table", "give `benchmark:` a name that ends in `.tsv`")
     } else if first.starts_with(['[', '{', '<']) {
         Refusal::new(
             "the file is JSON, XML or HTML, not a table",
@@ -127,7 +130,7 @@ pub(super) fn refusal(lines: &[(u64, String)]) -> Refusal {
     } else {
         Refusal::new(
             "the file lacks a header line that names a tool and its peak memory",
-            "give a CSV file with the columns `tool` and `peak_mem_bytes`, Galaxy's tables, `sacct -P`, a Nextflow trace or `condor_history -long`",
+            "give a CSV file with the columns `tool` and `peak_mem_bytes`, Galaxy's tables, `sacct -P`, a Nextflow trace, a Snakemake benchmark or `condor_history -long`",
         )
     }
 }

@@ -2,7 +2,8 @@
 
 use super::cells::{MIB, Row};
 use super::detect::{Layout, Shared, require};
-use super::intake::{Entry, Intake, LARGEST_SIZE, Origin, Time, Unusable, ending};
+use super::endings;
+use super::intake::{Entry, Intake, LARGEST_SIZE, Origin, Time, Unusable};
 use super::table::{Cells, Column, Header};
 use super::{Asker, Ending, Refusal};
 use crate::prelude::*;
@@ -61,22 +62,26 @@ impl Metrics {
         Ok(())
     }
 
-    fn entry<'a>(&self, tool: Option<&'a str>, submitted: Time, ending: Ending) -> Entry<'a> {
+    fn entry(&self, submitted: Time, ending: Ending) -> Entry {
         let get = |metric: Metric| Some(f64::from(self.0[metric as usize])).filter(|amount| !amount.is_nan());
         let limits = [Metric::Limit, Metric::Allocated].into_iter().filter_map(get);
-        let was_killed = ending == Ending::Failed && get(Metric::Kills).is_some_and(|kills| kills > 0.0);
+        let ending = match ending {
+            _ if !get(Metric::Kills).is_some_and(|kills| kills > 0.0) => ending,
+            // One of its processes was killed, and the tool may not have noticed.
+            Ending::Succeeded => Ending::MaybeKilled,
+            _ => Ending::Killed,
+        };
         Entry {
-            tool,
             submitted,
             input: get(Metric::Input),
             peak: get(Metric::Peak).or(get(Metric::PeakWithSwap)),
             allocated: limits.filter(|bytes| *bytes > 0.0 && *bytes < LARGEST_SIZE).reduce(f64::min),
-            gpu_peak: None,
             seconds: get(Metric::Runtime),
             cores: get(Metric::Slots),
             cpu_seconds: get(Metric::Cpu),
-            ending: if was_killed { Ending::Killed } else { ending },
+            ending,
             asker: Asker::Rules,
+            ..Entry::default()
         }
     }
 }
@@ -85,6 +90,8 @@ pub(super) struct Table {
     id: Column,
     tool: Column,
     state: Column,
+    exit_code: Column,
+    info: Column,
     created: Column,
     metric_name: Column,
     metric_value: Column,
@@ -99,6 +106,8 @@ impl Table {
             id: header.find(&["job_id", "id"]),
             tool: header.find(&["tool_id"]),
             state: header.find(&["state"]),
+            exit_code: header.find(&["exit_code"]),
+            info: header.find(&["info"]),
             created: header.find(&["create_time", "start_epoch", "update_time"]),
             metric_name: header.find(&["metric_name"]),
             metric_value: header.find(&["metric_value"]),
@@ -150,13 +159,22 @@ impl Table {
         Ok(metrics)
     }
 
+    /// As `galaxy.sql` has it.
+    fn ending(&self, row: &Row) -> Result<Ending, Unusable> {
+        let ending = endings::of_state_and_exit_code(row.text(self.state), row.code(self.exit_code))?;
+        let info = row.text(self.info).filter(|_| ending != Ending::Succeeded).unwrap_or_default().to_lowercase();
+        let blames_memory =
+            ["out of memory", "more memory than", "insufficient memory"].iter().any(|it| info.contains(it));
+        Ok(if blames_memory { Ending::Killed } else { ending })
+    }
+
     fn join_row(&self, row: &Row, origin: Origin, join: &mut Join) -> Result<(), Unusable> {
         let id = row.code(self.id).ok_or_else(|| Unusable::new("the row has no job id"))?;
         let (tool, is_metric) = (row.text(self.tool), self.metric_name.exists());
         if !is_metric && tool.is_none() {
             return Err(Unusable::new("no tool is named"));
         }
-        let (ending, metrics) = (ending(row.text(self.state))?, self.metrics(row, Metrics::NONE)?);
+        let (ending, metrics) = (self.ending(row)?, self.metrics(row, Metrics::NONE)?);
         let job = join.jobs.entry(id.into()).or_insert(Joined {
             job: None,
             metrics,
@@ -188,6 +206,9 @@ impl Layout for Table {
         if self.has_doubtful_sizes {
             intake.note(format!("`total_filesize` is not used, since gxadmin adds up the wrong datasets; {HELP}"));
         }
+        if self.tool.exists() && !self.state.exists() {
+            intake.note(format!("there is no `state`, so a kill shows only as a peak at the job's limit; {HELP}"));
+        }
         if self.has_peaks() {
             return require("the Galaxy table", self.tool, &[], intake, HELP);
         }
@@ -208,11 +229,8 @@ impl Layout for Table {
     fn row(&mut self, row: &Row, intake: &mut Intake, shared: &mut Shared) {
         let origin = intake.at(row.line);
         if self.has_peaks() {
-            let entry = |ending| {
-                row.refuse_total(self.tool, self.created)?;
-                Ok(self.metrics(row, Metrics::NONE)?.entry(row.text(self.tool), row.time(self.created), ending))
-            };
-            intake.add(origin, ending(row.text(self.state)).and_then(entry));
+            let entry = |created| Ok(self.metrics(row, Metrics::NONE)?.entry(created, self.ending(row)?));
+            intake.add(origin, row.text(self.tool), row.time_of_job(self.tool, self.created).and_then(entry));
         } else if let Err(unusable) = self.join_row(row, origin, &mut shared.galaxy) {
             intake.set_aside(origin, unusable);
         }
@@ -274,7 +292,7 @@ impl Join {
                 continue;
             };
             let tool = self.tools.get_index(tool).map(|(tool, ())| tool.as_str());
-            intake.add(origin, Ok(joined.metrics.entry(tool, created, ending)));
+            intake.add(origin, tool, Ok(joined.metrics.entry(created, ending)));
         }
     }
 }

@@ -21,8 +21,11 @@ COPY (
         round(coalesce(metrics.slots, decided.cores)) AS cores,
         round(metrics.cpu, 2) AS cpu_seconds,
         CASE
+            -- One of its processes was killed, and the tool may not have noticed.
+            WHEN job.state = 'ok' AND metrics.kills > 0 THEN 'signal'
             WHEN job.state = 'ok' THEN 'ok'
             WHEN metrics.kills > 0 OR job.info ~* 'out of memory|more memory than|insufficient memory' THEN 'oom'
+            WHEN job.exit_code IN (9, 104) OR (job.exit_code NOT BETWEEN 0 AND 128 AND job.exit_code <> 255) THEN 'signal'
             ELSE 'error'
         END AS state,
         job.id AS galaxy_job_id

@@ -1,5 +1,7 @@
 //! Takes the jobs that the formats find: checks each one, keeps it with its tool, or counts why not.
 
+use super::doubt::Doubt;
+use super::names::{self, Naming};
 use super::{AT_LIMIT, Asker, Ending, FileSummary, History, Refusal, Run, SetAside, ToolHistory, split_version};
 use crate::prelude::*;
 use crate::quantity::{GIB, format_bytes};
@@ -14,14 +16,18 @@ const LONGEST_RUN: f64 = 366.0 * 86_400.0;
 const LARGEST_OVERRUN: f64 = 4.0;
 /// A cgroup's peak can pass its limit by a hair.
 const HAIR: f64 = 1.01;
+/// Seconds. A longer job with a peak of zero was not too brief to sample; its measuring failed.
+const LONGEST_UNSAMPLED: f64 = 60.0;
+const MOST_CALLERS: usize = 100;
 
 /// A job as its format gives it. Sizes are bytes.
 #[derive(Default)]
-pub(super) struct Entry<'a> {
-    pub tool: Option<&'a str>,
+pub(super) struct Entry {
     pub submitted: Time,
     pub input: Option<f64>,
     pub peak: Option<f64>,
+    /// Where `peak` is only that of the job's largest part: the sum of the parts, whose peaks need not have coincided.
+    pub summed_peak: Option<f64>,
     pub allocated: Option<f64>,
     pub gpu_peak: Option<f64>,
     pub seconds: Option<f64>,
@@ -29,6 +35,7 @@ pub(super) struct Entry<'a> {
     pub cpu_seconds: Option<f64>,
     pub ending: Ending,
     pub asker: Asker,
+    pub doubts: Vec<Doubt>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -44,16 +51,26 @@ pub(super) enum Time {
 pub(super) struct Unusable {
     reason: String,
     example: Option<String>,
+    /// Set if the tool's other jobs could mislead without this one.
+    doubt: Option<Doubt>,
 }
 
 impl Unusable {
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), example: None }
+        Self { reason: reason.into(), example: None, doubt: None }
     }
 
     pub fn showing(reason: impl Into<String>, example: &str) -> Self {
         let visible = example.chars().map(|next| if next.is_control() { ' ' } else { next });
-        Self { reason: reason.into(), example: Some(visible.take(60).collect()) }
+        Self { reason: reason.into(), example: Some(visible.take(60).collect()), doubt: None }
+    }
+
+    pub fn casting(self, doubt: Doubt) -> Self {
+        Self { doubt: Some(doubt), ..self }
+    }
+
+    pub fn total() -> Self {
+        Self::new("the row is a spreadsheet's total")
     }
 
     pub fn unfinished(state: &str) -> Self {
@@ -77,6 +94,12 @@ pub(super) struct Intake {
     tools: OrderedMap<Str, ToolHistory>,
     /// Each full id's tool and version.
     ids: OrderedMap<Str, (usize, u16)>,
+    /// The version that stands for all of a tool's names of one form.
+    examples: OrderedMap<(usize, Naming), u16>,
+    /// What each job name that has been looked at casts doubt on.
+    name_doubts: OrderedMap<Str, Option<Doubt>>,
+    /// The notes that are made for the first file alone.
+    noted: Vec<&'static str>,
     /// A job with no time stays behind the one before it.
     last_time: u32,
     /// The last file that had a time which could not be read.
@@ -90,17 +113,52 @@ impl Intake {
         Origin { file: self.files.len().saturating_sub(1), line, rows: 1 }
     }
 
-    pub fn add(&mut self, origin: Origin, entry: Result<Entry, Unusable>) {
-        match entry.and_then(|entry| self.keep(origin, &entry)) {
+    /// Takes a job that ran under its tool's id.
+    pub fn add(&mut self, origin: Origin, tool: Option<&str>, entry: Result<Entry, Unusable>) {
+        self.add_named(origin, tool.map(|tool| (tool, tool)), &[], entry);
+    }
+
+    /// Takes a job with its tool and its own name, which has one of the forms in `namings`.
+    pub fn add_named(
+        &mut self,
+        origin: Origin,
+        names: Option<(&str, &str)>,
+        namings: &[Naming],
+        entry: Result<Entry, Unusable>,
+    ) {
+        let unnamed = if names.is_none() { self.unnamed.clone() } else { None };
+        let names = names.or(unnamed.as_deref().map(|tool| (tool, tool)));
+        let kept = entry.and_then(|entry| {
+            self.keep(origin, names.ok_or_else(|| Unusable::new("no tool is named"))?, namings, &entry)
+        });
+        match kept {
             Ok(()) => {
                 self.jobs += 1;
                 self.files.get_mut(origin.file).into_iter().for_each(|file| file.jobs += 1);
             }
-            Err(unusable) => self.set_aside(origin, unusable),
+            Err(unusable) => {
+                if let Some((doubt, names)) = unusable.doubt.zip(names)
+                    && let Ok((tool, _)) = self.place(names, namings)
+                {
+                    add_new(&mut self.tools[tool].doubts, doubt);
+                }
+                self.set_aside(origin, unusable);
+            }
         }
     }
 
-    pub fn set_aside(&mut self, origin: Origin, Unusable { reason, example }: Unusable) {
+    /// Takes a job whose name may be a scheduler's default, and so no tool's.
+    pub fn add_scheduled(&mut self, origin: Origin, name: Option<&str>, mut entry: Result<Entry, Unusable>) {
+        if let (Some(name), Ok(entry)) = (name, &mut entry) {
+            let known = self.name_doubts.get(name).copied();
+            entry
+                .doubts
+                .extend(known.unwrap_or_else(|| *self.name_doubts.entry(name.into()).or_insert(names::doubt(name))));
+        }
+        self.add(origin, name, entry);
+    }
+
+    pub fn set_aside(&mut self, origin: Origin, Unusable { reason, example, .. }: Unusable) {
         let Some(file) = self.files.get_mut(origin.file) else { return };
         match file.set_aside.iter_mut().find(|known| known.reason == reason) {
             Some(known) => known.rows += origin.rows,
@@ -111,6 +169,13 @@ impl Intake {
     pub fn note(&mut self, note: String) {
         if let Some(file) = self.files.last_mut().filter(|file| !file.notes.contains(&note)) {
             file.notes.push(note);
+        }
+    }
+
+    /// For what holds of a whole format, which may come as thousands of files.
+    pub fn note_once(&mut self, note: &'static str) {
+        if add_new(&mut self.noted, note) {
+            self.note(note.into());
         }
     }
 
@@ -132,21 +197,36 @@ impl Intake {
         History { tools, files: self.files }
     }
 
-    fn keep(&mut self, origin: Origin, entry: &Entry) -> Result<(), Unusable> {
-        let unnamed = if entry.tool.is_none() { self.unnamed.clone() } else { None };
-        let id = entry.tool.or(unnamed.as_deref()).ok_or_else(|| Unusable::new("no tool is named"))?;
-        if entry.ending == Ending::Succeeded && entry.peak == Some(0.0) {
-            let (tool, _) = self.place(id)?;
-            self.tools[tool].too_brief = self.tools[tool].too_brief.saturating_add(1);
+    fn keep(&mut self, origin: Origin, names: (&str, &str), namings: &[Naming], entry: &Entry) -> Result<(), Unusable> {
+        let run = checked(entry);
+        // What a submitter asked for is a better guess than the floor.
+        let is_unsampled = entry.ending == Ending::Succeeded
+            && entry.peak == Some(0.0)
+            && (entry.asker != Asker::Submitter || entry.allocated.is_none());
+        let is_too_brief = is_unsampled && !entry.seconds.is_some_and(|seconds| seconds > LONGEST_UNSAMPLED);
+        if run.is_err() && !is_unsampled && entry.doubts.iter().all(|doubt| doubt.is_only_about_cores()) {
+            return run.map(drop);
         }
-        let run = checked(entry)?;
-        let (tool, version) = self.place(id)?;
+        let (tool, version) = self.place(names, namings)?;
+        let history = &mut self.tools[tool];
+        history.too_brief = history.too_brief.saturating_add(is_too_brief.into());
+        for doubt in &entry.doubts {
+            add_new(&mut history.doubts, *doubt);
+        }
+        let run = run?;
+        if entry.summed_peak.zip(entry.allocated).is_some_and(|(sum, limit)| sum > limit && limit > 0.0)
+            && run.is_at_limit()
+            && entry.peak < entry.allocated
+            && run.ending != Ending::Killed
+        {
+            add_new(&mut history.doubts, Doubt::TasksMayFillNode);
+        }
         match &entry.submitted {
             Time::Known(time) => self.last_time = *time,
             Time::Unreadable(text) if self.noted_time != Some(origin.file) => {
                 self.noted_time = Some(origin.file);
                 let note = format!(
-                    "a time such as `{}` (line {}) is unclear, so such jobs are taken in the file's order; write 2026-01-15T12:00:00",
+                    "a time such as `{}` (line {}) is unclear or does not exist, so such jobs are taken in the file's order; write 2026-01-15T12:00:00",
                     text.escape_debug(),
                     origin.line
                 );
@@ -163,27 +243,63 @@ impl Intake {
         Ok(())
     }
 
-    fn place(&mut self, id: &str) -> Result<(usize, u16), Unusable> {
+    /// The positions of the tool, and of the id by which the rules would decide the job.
+    fn place(&mut self, (tool, name): (&str, &str), namings: &[Naming]) -> Result<(usize, u16), Unusable> {
+        let place = match namings {
+            [naming] if *naming != Naming::Qualified => self.place_example(tool, name, *naming)?,
+            _ => self.place_id(tool)?,
+        };
+        let history = &mut self.tools[place.0];
+        // Snakemake's rules are identifiers, but `--unnamed` could give any name.
+        for naming in namings.iter().filter(|naming| **naming != Naming::Commented || names::is_identifier(tool)) {
+            add_new(&mut history.namings, *naming);
+        }
+        let is_new_caller = |callers: &[Str]| callers.len() < MOST_CALLERS && callers.iter().all(|known| known != name);
+        if namings == [Naming::Qualified] && is_new_caller(&history.callers) {
+            history.callers.push(name.into());
+        }
+        Ok(place)
+    }
+
+    fn place_id(&mut self, id: &str) -> Result<(usize, u16), Unusable> {
         if let Some(known) = self.ids.get(id) {
             return Ok(*known);
         }
-        if id.len() > 1000
-            || id.contains(|next: char| {
-                next.is_control() || matches!(next, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
-            })
-        {
+        let place = self.add_id(split_version(id).map_or(id, |(name, _)| name), id)?;
+        self.ids.insert(id.into(), place);
+        Ok(place)
+    }
+
+    /// Each job has a name of its own, so the first stands for all.
+    fn place_example(&mut self, tool: &str, name: &str, naming: Naming) -> Result<(usize, u16), Unusable> {
+        let known =
+            self.tools.get_index_of(tool).and_then(|index| Some((index, *self.examples.get(&(index, naming))?)));
+        let (index, version) = known.map_or_else(|| self.add_id(tool, name), Ok)?;
+        self.examples.insert((index, naming), version);
+        Ok((index, version))
+    }
+
+    fn add_id(&mut self, name: &str, id: &str) -> Result<(usize, u16), Unusable> {
+        let is_text =
+            |next: char| !next.is_control() && !matches!(next, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}');
+        if id.len().max(name.len()) > 1000 || !id.chars().all(is_text) {
             return Err(Unusable::showing("the tool's name is too long or is not text", id));
         }
-        let name = Str::from(split_version(id).map_or(id, |(name, _)| name));
-        let slot = self.tools.entry(name.clone());
+        let slot = self.tools.entry(name.into());
         let index = slot.index();
-        let tool = slot.or_insert_with(|| ToolHistory { name, ..ToolHistory::default() });
+        let tool = slot.or_insert_with(|| ToolHistory { name: name.into(), ..ToolHistory::default() });
         let version =
             u16::try_from(tool.ids.len()).map_err(|_| Unusable::showing("the tool has too many versions", id))?;
         tool.ids.push(id.into());
-        self.ids.insert(id.into(), (index, version));
         Ok((index, version))
     }
+}
+
+/// Whether it was new.
+fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
+    let is_new = !list.contains(&item);
+    list.extend(is_new.then_some(item));
+    is_new
 }
 
 fn checked(entry: &Entry) -> Result<Run, Unusable> {
@@ -197,7 +313,7 @@ fn checked(entry: &Entry) -> Result<Run, Unusable> {
     }
     let peak = match (entry.peak, allocated) {
         (Some(peak), Some(limit)) if peak > limit && peak <= limit * HAIR => Some(limit),
-        (peak, _) if entry.ending == Ending::Killed => {
+        (peak, _) if matches!(entry.ending, Ending::Killed | Ending::MaybeKilled) => {
             peak.filter(|peak| is_size(peak) && allocated.is_none_or(|limit| *peak <= limit * LARGEST_OVERRUN))
         }
         (None, _) => return Err(Unusable::new("no peak memory was recorded")),
@@ -207,17 +323,23 @@ fn checked(entry: &Entry) -> Result<Run, Unusable> {
         }
         (Some(peak), Some(limit)) if peak > limit * LARGEST_OVERRUN => {
             let example = format!("{} of {}", format_bytes(peak), format_bytes(limit));
-            return Err(Unusable::showing(
-                "the peak is far above the allocation, as a whole node's would be",
-                &example,
-            ));
+            let unusable =
+                Unusable::showing("the peak is far above the allocation, as a whole node's would be", &example);
+            // Schedulers and workflow engines measure the job's own processes, so there the peak may well be true.
+            return Err(if entry.asker == Asker::Submitter {
+                unusable.casting(Doubt::FarOverAllocation)
+            } else {
+                unusable
+            });
         }
         (peak, _) => peak,
     };
     let amount = |amount: Option<f64>| amount.map_or(f32::NAN, |amount| amount as f32);
     let gib = |bytes: Option<f64>| amount(bytes.filter(|bytes| *bytes > 0.0 && *bytes < 1e18).map(|bytes| bytes / GIB));
-    let (peak, allocated) = (gib(peak), gib(allocated));
-    let failed_at_limit = entry.ending == Ending::Failed && peak >= AT_LIMIT * allocated;
+    let failed_at_limit = entry.ending.is_inconclusive() && gib(peak) >= AT_LIMIT * gib(allocated);
+    // The sum may count shared pages many times over, so it cannot show that the job needs more than it had.
+    let summed = entry.summed_peak.map(|sum| allocated.map_or(sum, |limit| sum.min(limit)));
+    let (peak, allocated) = (gib(peak.map(|peak| summed.map_or(peak, |sum| sum.max(peak)))), gib(allocated));
     Ok(Run {
         submitted: 0,
         input: gib(entry.input),
@@ -231,21 +353,4 @@ fn checked(entry: &Entry) -> Result<Run, Unusable> {
         ending: if failed_at_limit { Ending::Killed } else { entry.ending },
         asker: entry.asker,
     })
-}
-
-/// How a job ended, from the word that Galaxy, Slurm or Nextflow has for it.
-pub(super) fn ending(state: Option<&str>) -> Result<Ending, Unusable> {
-    let Some(state) = state.filter(|state| *state != "ok") else { return Ok(Ending::Succeeded) };
-    let lower = state.to_ascii_lowercase();
-    let word = lower.split(" by ").next().unwrap_or_default().trim_end_matches('+').replace([' ', '-'], "_");
-    match word.as_str() {
-        "ok" | "completed" | "cd" | "cached" | "success" | "succeeded" | "done" => Ok(Ending::Succeeded),
-        "oom" | "out_of_memory" | "out_of_me" | "oom_killed" | "oomkilled" | "killed" => Ok(Ending::Killed),
-        "error" | "failed" | "f" | "timeout" | "to" | "cancelled" | "canceled" | "ca" | "aborted" | "deleted"
-        | "deleting" | "stopped" | "stop" | "node_fail" | "boot_fail" | "deadline" | "preempted" | "requeued"
-        | "revoked" => Ok(Ending::Failed),
-        "new" | "queued" | "running" | "r" | "waiting" | "paused" | "upload" | "resubmitted" | "skipped"
-        | "pending" | "pd" | "submitted" | "suspended" | "resizing" | "completing" => Err(Unusable::unfinished(state)),
-        _ => Err(Unusable::showing("the state is not one of `ok`, `error` and `oom`", state)),
-    }
 }

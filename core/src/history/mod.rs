@@ -6,19 +6,26 @@
 mod cells;
 mod condor;
 mod detect;
+mod doubt;
+mod endings;
 mod galaxy;
 mod gzip;
 mod intake;
 mod lines;
+mod names;
 mod nextflow;
 mod plain;
 mod reader;
 mod sacct;
+mod snakemake;
+mod steps;
 mod table;
 
 use serde::Serialize;
 
 use crate::prelude::*;
+pub use doubt::Doubt;
+pub use names::Naming;
 pub use reader::HistoryReader;
 
 /// The query that exports a history from Galaxy's PostgreSQL database, for `psql`.
@@ -39,12 +46,17 @@ pub struct History {
 pub struct ToolHistory {
     /// The tool's id, without a version at its end.
     pub name: Str,
-    /// The full ids that its jobs ran under.
+    /// The full ids that its jobs ran under. Of names that are made anew for each job, it holds one.
     pub ids: Vec<Str>,
     /// Oldest first.
     pub runs: Vec<Run>,
     /// Jobs that succeeded before their memory was first sampled.
     pub too_brief: u32,
+    /// How else than by `name` its next job may be named.
+    pub namings: Vec<Naming>,
+    /// The qualified names of a Nextflow process: one for each place from which it was called.
+    pub callers: Vec<Str>,
+    pub doubts: Vec<Doubt>,
 }
 
 /// One job. An amount that the history lacks is NaN, which keeps this to 36 bytes.
@@ -74,6 +86,15 @@ pub enum Ending {
     Killed,
     /// It stopped early for another reason, so it needed at least its peak.
     Failed,
+    /// A signal ended it, or it vanished. That may be for memory or for time, so it is a reason for no cut and no rise.
+    MaybeKilled,
+}
+
+impl Ending {
+    /// Whether the job neither succeeded nor is known to have run out of memory, so that its need is not known.
+    pub(crate) fn is_inconclusive(self) -> bool {
+        matches!(self, Self::Failed | Self::MaybeKilled)
+    }
 }
 
 /// Who chose a job's allocation.

@@ -4,7 +4,10 @@ use core::hash::BuildHasher;
 
 use super::cells::Row;
 use super::detect::{Layout, Shared, require};
-use super::intake::{Entry, Intake, Unusable, ending};
+use super::doubt::Doubt;
+use super::endings;
+use super::intake::{Entry, Intake, Unusable};
+use super::names::Naming;
 use super::table::{Column, Header};
 use super::{Asker, Ending, Refusal};
 
@@ -45,21 +48,28 @@ impl Trace {
         }
     }
 
-    fn entry<'a>(&self, row: &'a Row, seen: &mut SeenTasks) -> Result<Entry<'a>, Unusable> {
-        row.refuse_total(self.process, self.submit)?;
-        let ending = match (ending(row.text(self.status))?, row.code(self.exit)) {
-            (_, Some("137")) => Ending::Killed,
-            (Ending::Succeeded, Some(code)) if !self.status.exists() && code != "0" => Ending::Failed,
-            (ending, _) => ending,
-        };
+    fn ending(&self, row: &Row) -> Result<(Ending, Option<Doubt>), Unusable> {
+        let (status, exit) = (row.text(self.status), row.code(self.exit));
+        let ending = endings::of_state_and_exit_code(status, exit)?;
+        let is_unexplained = status.is_none_or(endings::gives_no_cause);
+        Ok(match exit {
+            Some("137") => (Ending::Killed, None),
+            // A task that the scheduler killed has had no chance to write its exit code.
+            None if is_unexplained && self.exit.exists() => (Ending::MaybeKilled, None),
+            None if is_unexplained => (ending, Some(Doubt::NoEnding("exit"))),
+            _ => (ending, None),
+        })
+    }
+
+    fn entry(&self, row: &Row, seen: &mut SeenTasks) -> Result<Entry, Unusable> {
+        let submitted = row.time_of_job(self.process, self.submit)?;
+        let (ending, doubt) = self.ending(row)?;
         if ending == Ending::Succeeded && self.repeats(row, seen) {
             return Err(Unusable::new("the row repeats a task that a resumed run took from its cache"));
         }
-        let name = row.text(self.process).or(row.text(self.name));
         let seconds = row.seconds(self.realtime, MILLISECOND)?;
         Ok(Entry {
-            tool: name.map(|name| name.split_once('(').map_or(name, |(process, _tag)| process.trim_end())),
-            submitted: row.time(self.submit),
+            submitted,
             peak: row.size(self.peak, 1.0)?,
             allocated: row.size(self.memory, 1.0)?,
             seconds,
@@ -67,6 +77,7 @@ impl Trace {
             cpu_seconds: row.number(self.cpu_percent)?.zip(seconds).map(|(percent, seconds)| percent / 100.0 * seconds),
             ending,
             asker: Asker::Submitter,
+            doubts: doubt.into_iter().collect(),
             ..Entry::default()
         })
     }
@@ -95,6 +106,11 @@ impl Layout for Trace {
     }
 
     fn row(&mut self, row: &Row, intake: &mut Intake, shared: &mut Shared) {
-        intake.add(intake.at(row.line), self.entry(row, &mut shared.tasks));
+        let name = row.text(self.process).or(row.text(self.name));
+        let qualified = name.map(|name| name.split_once('(').map_or(name, |(process, _tag)| process.trim_end()));
+        // A process is decided by its simple name, whichever workflow calls it.
+        let simple = qualified.and_then(|name| name.rsplit(':').next()).filter(|name| !name.is_empty());
+        let entry = self.entry(row, &mut shared.tasks);
+        intake.add_named(intake.at(row.line), simple.zip(qualified), &[Naming::Qualified], entry);
     }
 }

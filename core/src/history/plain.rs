@@ -2,13 +2,14 @@
 
 use super::cells::Row;
 use super::detect::{Layout, Shared, require};
-use super::intake::{Entry, Intake, Unusable, ending};
+use super::endings;
+use super::intake::{Entry, Intake, Time, Unusable};
 use super::table::{Column, Header};
 use super::{Asker, Refusal};
 use crate::prelude::*;
 use crate::source::did_you_mean;
 
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 11] = [
     "tool",
     "submitted",
     "input_bytes",
@@ -19,12 +20,15 @@ const NAMES: [&str; 10] = [
     "cpu_seconds",
     "state",
     "peak_gpu_mem_bytes",
+    "exit_code",
 ];
 
 pub(super) struct Plain {
-    columns: [Column; 10],
+    columns: [Column; NAMES.len()],
     asker: Asker,
     notes: Vec<String>,
+    /// The number of peaks so far, and their sum.
+    peaks: (u64, f64),
 }
 
 impl Plain {
@@ -34,24 +38,32 @@ impl Plain {
         let asker = if header.find(&["galaxy_job_id"]).exists() { Asker::Rules } else { Asker::Unknown };
         let hint = |name| did_you_mean(name, NAMES).map_or(String::new(), |hint| format!("; {hint}"));
         let note = |name| format!("the column `{}` is not used{}", str::escape_debug(name), hint(name));
-        Self { columns, asker, notes: header.unknown().take(100).map(note).collect() }
+        Self { columns, asker, notes: header.unknown().take(100).map(note).collect(), peaks: (0, 0.0) }
     }
 
-    fn entry<'a>(&self, row: &'a Row) -> Result<Entry<'a>, Unusable> {
-        let [tool, submitted, input, peak, requested, runtime, cores, cpu, state, gpu_peak] = self.columns;
-        row.refuse_total(tool, submitted)?;
+    fn entry(&mut self, row: &Row) -> Result<Entry, Unusable> {
+        let [tool, submitted, input, peak, requested, runtime, cores, cpu, state, gpu_peak, exit_code] = self.columns;
+        let time = row.time_of_job(tool, submitted)?;
+        let ending = endings::of_state_and_exit_code(row.text(state), row.code(exit_code))?;
+        let (peak, (count, sum)) = (row.size(peak, 1.0)?, self.peaks);
+        // A total with no label, or one in another language, shows by its figure.
+        let is_sum = count >= 3 && peak.is_some_and(|peak| (peak - sum).abs() < 1e-4 * sum);
+        if is_sum && submitted.exists() && !matches!(time, Time::Known(_)) {
+            return Err(Unusable::total());
+        }
+        self.peaks = (count + 1, sum + peak.unwrap_or(0.0));
         Ok(Entry {
-            ending: ending(row.text(state))?,
-            tool: row.text(tool),
-            submitted: row.time(submitted),
+            ending,
+            submitted: time,
             input: row.size(input, 1.0)?,
-            peak: row.size(peak, 1.0)?,
+            peak,
             allocated: row.size(requested, 1.0)?,
             gpu_peak: row.size(gpu_peak, 1.0)?,
             seconds: row.seconds(runtime, 1.0)?,
             cores: row.number(cores)?,
             cpu_seconds: row.seconds(cpu, 1.0)?,
             asker: self.asker,
+            ..Entry::default()
         })
     }
 }
@@ -75,6 +87,6 @@ impl Layout for Plain {
     }
 
     fn row(&mut self, row: &Row, intake: &mut Intake, _: &mut Shared) {
-        intake.add(intake.at(row.line), self.entry(row));
+        intake.add(intake.at(row.line), row.text(self.columns[0]), self.entry(row));
     }
 }

@@ -172,8 +172,8 @@ impl Rows {
         }
         if let Some((table, note)) = detect::by_shape(line) {
             self.cells.split(line, table.separator);
-            self.open(table)?;
             self.intake.note(note);
+            self.open(table)?;
             return self.row(line, self.line);
         }
         self.held.push((self.line, line.to_owned()));

@@ -87,6 +87,8 @@ pub(super) struct Column {
 }
 
 impl Column {
+    pub const ABSENT: Self = Self { index: None, name: "" };
+
     pub fn exists(self) -> bool {
         self.index.is_some()
     }

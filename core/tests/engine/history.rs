@@ -57,6 +57,32 @@ fn gzip(text: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn a_total_is_known_wherever_its_label_stands() {
+    let with = |row: &str| {
+        let mut reader = HistoryReader::new(Some("a"));
+        let jobs = "2026-02-01,ann,2G\n".repeat(4);
+        reader.read("file", format!("submitted,user,peak_mem_bytes\n{jobs}{row}\n").as_bytes()).unwrap();
+        reader.finish().unwrap().files[0].jobs
+    };
+    for total in ["Total,,9G", ",Grand Total,9G", "SUM:,,9G", "Average,,2G", "a Total,,9G", ",,8G", "Yhteensä,,8G"] {
+        assert_eq!(with(total), 4, "{total}");
+    }
+    assert_eq!([with("2026-02-02,max,8G"), with(",ann,3G")], [5, 5]);
+    assert_eq!(read(&["tool,peak_mem_bytes\nsum,1G\nTotal counts,1G\nTotal,2G\n"]).files[0].jobs, 2);
+}
+
+#[test]
+fn a_day_that_does_not_exist_is_noted() {
+    let notes = |time: &str| read(&[&PLAIN.replace("2026-01-15T12:00:00", time)]).files[0].notes.concat();
+    for time in
+        ["2026-02-31T10:00:00", "2025-02-29 10:00:00", "2026-00-10T10:00:00", "2026-04-00T10:00:00", "31.04.2026"]
+    {
+        assert!(notes(time).contains("does not exist"), "{time}");
+    }
+    assert_eq!(notes("2024-02-29T10:00:00"), "");
+}
+
+#[test]
 fn a_row_of_totals_is_no_job() {
     for (text, tool, peak) in [(WIDE, "tool_id", "memory.peak"), (RAW_TRACE, "process", "peak_rss")] {
         let cell = |name| {

@@ -20,7 +20,7 @@ use crate::{files, output};
 /// baseline is what the history says each job was given.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Past jobs: CSV, Galaxy's tables, `sacct -P`, Nextflow traces or `condor_history`, gzip too; `-` is stdin
+    /// Past jobs: CSV, Galaxy's tables, `sacct -P`, `condor_history`, Nextflow traces or Snakemake benchmarks, gzip too; `-` is stdin
     #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "galaxy_sql")]
     history: Vec<String>,
     /// Jobs that ran after the advice was deployed, to compare the saving achieved with the one expected
@@ -55,6 +55,9 @@ pub struct Args {
     /// Leave a tool alone: its id, its short name or a pattern. May be repeated
     #[arg(long, value_name = "TOOL", help_heading = "Advice")]
     exclude: Vec<String>,
+    /// Advise on a job name that unrelated jobs get by default, such as `wrap`. May be repeated
+    #[arg(long, value_name = "NAME", help_heading = "Advice")]
+    include: Vec<String>,
     /// Change only the tools that save most, and those that keep failing
     #[arg(long, value_name = "COUNT", help_heading = "Advice")]
     top: Option<u32>,
@@ -79,7 +82,8 @@ pub fn run(args: Args) -> Outcome {
         return output::print(GALAXY_SQL).map(|()| Answer::Yes);
     }
     let Args { floor, margin, max_step, top, .. } = args;
-    let options = Options { floor, margin, max_step, top, exclude: args.exclude, ..Options::default() };
+    let options =
+        Options { floor, margin, max_step, top, exclude: args.exclude, include: args.include, ..Options::default() };
     options.check().map_err(Failure::new)?;
     if args.write && args.rules.is_empty() {
         return Err(Failure::with_help(
@@ -114,8 +118,9 @@ fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome
         Failure::Message { message: format!("{}:{}: {}", refusal.place, refusal.place.column, refusal.message), help }
     };
     let (mut reader, mut chunk) = (HistoryReader::new(unnamed), vec![0; 1 << 18]);
-    for (position, path) in paths.iter().enumerate() {
-        if paths[..position].contains(path) {
+    let mut named = std::collections::BTreeSet::new();
+    for path in paths {
+        if !named.insert(path) {
             return Err(Failure::with_help(
                 format_args!("`{path}` is named twice"),
                 "name it once, or its jobs would count double",

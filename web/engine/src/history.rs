@@ -69,7 +69,8 @@ impl History {
     }
 
     pub fn advise(&self, files: JsValue, variables: &str, later: Option<History>, request: JsValue) -> Reply {
-        let Request { options, replace_expressions } = read(request, "numbers, but names for `exclude`, as options")?;
+        let Request { options, replace_expressions } =
+            read(request, "numbers, but names for `exclude` and `include`, as options")?;
         let (files, rendering) = read_rules(files, variables)?;
         Failure::if_any_error(&rendering)?;
         let rules = (!files.is_empty()).then(|| RuleSet::load(files)).transpose()?;

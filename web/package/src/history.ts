@@ -38,6 +38,8 @@ export interface AdviseOptions {
   maxStep?: number;
   /** Tools to leave alone: ids, short names or patterns. */
   exclude?: readonly string[];
+  /** Job names that are one tool at this site, although unrelated jobs get them by default, such as `wrap`. */
+  include?: readonly string[];
   /** Change only so many tools, those that save most. */
   top?: number;
   /** How many of each tool's jobs to list, for a plot. */
@@ -90,7 +92,7 @@ export class History {
 
   /** What each tool should get, with a backtest. */
   advise(options: AdviseOptions = {}): Advice {
-    const tuning = ["floor", "margin", "maxStep", "exclude", "top", "dots"];
+    const tuning = ["floor", "margin", "maxStep", "exclude", "include", "top", "dots"];
     checkKeys(options, ["rules", "variables", "later", "replaceExpressions", ...tuning]);
     const { rules = [], variables, later, replaceExpressions = false, maxStep, ...rest } = options;
     if (later !== undefined && !(later instanceof History)) throw new AllotError("`later` comes from `readHistory`");

@@ -1,6 +1,8 @@
 //! Right-sizing, on generated histories.
 
+mod doubt;
 mod method;
+mod names;
 mod rules;
 mod writing;
 
@@ -81,6 +83,14 @@ impl Jobs {
     fn advise_over(&self, rules: &RuleSet) -> Report {
         advise(&self.history(), Some(rules), None, &Options::default()).unwrap()
     }
+}
+
+/// The history in a file that has `rows` eight times over, with `#` standing for the number of the round.
+fn repeated(header: &str, rows: &str) -> History {
+    let rounds: String = (1..=8).map(|round| format!("{}\n", rows.replace('#', &round.to_string()))).collect();
+    let mut reader = HistoryReader::new(None);
+    reader.read("history", format!("{header}\n{rounds}").as_bytes()).unwrap();
+    reader.finish().unwrap()
 }
 
 fn jobs() -> Jobs {

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use allot_core::data::Data;
 use allot_core::rules::RuleSet;
-use allot_core::source::{self, Diagnostic, Problem, Severity, SourceFile, Sources, yaml};
+use allot_core::source::{self, Diagnostic, Severity, SourceFile, Sources};
 use allot_core::{limits, quantity};
 
 use crate::failure::{Failure, Outcome};
@@ -123,27 +122,12 @@ impl RuleTexts {
 
     /// The files with their templates rendered, and what rendering had to say. One that failed is empty.
     pub fn prepare(&self) -> Outcome<(Vec<SourceFile>, Vec<Diagnostic>)> {
-        let vars = self.variables()?;
+        let vars: Vec<_> = self.vars.iter().map(|file| SourceFile::new(&file.name, &file.text)).collect();
+        let (vars, warnings) =
+            source::read_variables(&vars).map_err(|error| Failure::Diagnostics(vec![*error], Sources(vars)))?;
         let prepared = self.files.iter().map(|file| source::prepare(&file.name, &file.text, &vars));
         let (files, diagnostics): (Vec<_>, Vec<_>) = prepared.unzip();
-        Ok((files, diagnostics.concat()))
-    }
-
-    fn variables(&self) -> Outcome<Data> {
-        let mut entries = Vec::new();
-        for NamedText { name, text } in &self.vars {
-            let file = SourceFile::new(name, text);
-            let refuse = |problem: Problem| Failure::in_file(problem.locate(&Sources(vec![file.clone()])), &file);
-            let Some(node) = yaml::parse(&file, 0).map_err(refuse)?.filter(|node| !node.is_null()) else { continue };
-            let Data::Map(found) = node.to_data() else {
-                let message = format!("variables must be a mapping, but this is {}", node.kind());
-                return Err(refuse(
-                    Problem::error("invalid-vars", node.span, message).help("write `name: value` lines"),
-                ));
-            };
-            entries.extend_from_slice(&found);
-        }
-        Ok(Data::Map(entries.into()))
+        Ok((files, [warnings, diagnostics.concat()].concat()))
     }
 }
 

@@ -25,6 +25,7 @@ const STEPS: &[Step] = &[
 const REAL_HOSTS: &[Step] = &[
     ("schedulers", "real schedulers judge the output written for them", schedulers),
     ("tpv", "the decision cases and random rule sets, beside TPV", beside_tpv),
+    ("templates", "generated templates and variables, beside ansible-core", beside_ansible),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
     ("history", "advice from real PostgreSQL and `sacct`, in TPV and Slurm", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
@@ -80,4 +81,9 @@ fn beside_tpv() -> Outcome {
     };
     script("tests/decisions/cases.py --oracle tests/tpv/oracle.py").run()?;
     script("tests/random_rules/compare.py --decisions 2000").arg(native::debug()?).run()
+}
+
+fn beside_ansible() -> Outcome {
+    let python = crate::python::environment("ansible", "ansible-core==2.19.15")?.join("python");
+    std::process::Command::new(python).arg("tests/templates/compare.py").arg(native::debug()?).run()
 }

@@ -3,7 +3,9 @@
 mod apply;
 mod decision;
 mod finish;
+mod idle_host;
 mod json;
+mod lack;
 mod machine;
 mod matching;
 pub mod objects;
@@ -20,6 +22,7 @@ pub use matching::Objection;
 pub(crate) use selections::Selections;
 pub use trace::{Attempt, DestinationRun, Matched, RuleOutcome, RuleRun, Seen, Sized, Trace};
 
+use self::lack::Lack;
 use self::objects::{Author, EntityObject, Mapper};
 use self::stop::{Flow, Stop};
 use crate::data::Data;
@@ -30,7 +33,7 @@ use crate::prelude::*;
 use crate::rules::{Entity, Form, Kind, RuleSet};
 use crate::script::{Code, ops};
 use crate::source::Span;
-use crate::value::{Given, Runtime, Value};
+use crate::value::{Given, Outcome, Runtime, Value};
 
 /// What a decision takes from outside the job. The default has no chance, no clock and no host.
 #[derive(Clone, Default)]
@@ -92,6 +95,9 @@ impl<'a> Decider<'a> {
     fn place(&mut self) -> Flow<Box<Placement>> {
         self.runtime.share_context(&self.rules.globals().context);
         galaxy::bind(&mut self.runtime)?;
+        if self.runtime.job.tool.lacks_version() {
+            self.warn_of_missing_version();
+        }
         let mapper = self.runtime.shared_object(Mapper::of(self.rules))?;
         self.runtime.set_variable(Given::Mapper, mapper);
 
@@ -102,6 +108,16 @@ impl<'a> Decider<'a> {
         // These have run, and must not run again with the destination's.
         Rc::make_mut(&mut job).set_rules(Vec::new());
         self.place_on_destination(job)
+    }
+
+    #[cold]
+    fn warn_of_missing_version(&mut self) {
+        let message = format!(
+            "this Tool Shed id does not end in a version, as Galaxy's do, so `tool.version` is `{}` and keys that \
+             expect a version may not match; add the version to the id",
+            self.runtime.job.tool.version()
+        );
+        self.runtime.warn("tool-version", message);
     }
 
     fn place_on_destination(&mut self, job: Rc<Entity>) -> Flow<Box<Placement>> {
@@ -154,12 +170,20 @@ impl<'a> Decider<'a> {
         self.author = Author { span: code.span, language: code.language };
         let program = code.program(self.rules.compiler()).map_err(|error| Stop::uncompilable(code, error))?;
         let outcome = program.run(&mut self.runtime);
-        let value = outcome.map_err(|raised| Stop::in_code(raised, code, self.runtime.host.missed.take()))?;
-        if let Some(missed) = &self.runtime.host.missed {
-            self.runtime.warn("host-unavailable", stop::caught_message(self.rules, code, missed));
-            self.runtime.host.missed = None;
+        if self.runtime.host.missed.is_some() {
+            return self.after_missing_the_host(code, outcome);
         }
-        Ok(value)
+        outcome.map_err(|raised| Stop::in_code(raised, code, None))
+    }
+
+    #[cold]
+    fn after_missing_the_host(&mut self, code: &Rc<Code>, outcome: Outcome) -> Flow<Value> {
+        let (first, latest) = (self.runtime.host.missed_first.take(), self.runtime.host.missed.take());
+        let lack = latest.map(|latest| Lack::find(code, first, latest, outcome.as_ref().err()));
+        if let (Ok(_), Some(lack)) = (&outcome, &lack) {
+            self.runtime.warn("host-unavailable", lack.caught_message(self.rules, code));
+        }
+        outcome.map_err(|raised| Stop::in_code(raised, code, lack))
     }
 
     /// A number or an expression.

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
+use super::lack::Lack;
 use super::{Reason, Verdict, describe_entry};
-use crate::host::Missed;
 use crate::job::Job;
 use crate::prelude::*;
 use crate::rules::{Entity, Field, RuleSet};
@@ -19,7 +19,7 @@ pub(super) struct Stop(Box<Cause>);
 
 enum Cause {
     Decided(Verdict),
-    Raised { raised: Raised, site: Site, missed: Option<Missed> },
+    Raised { raised: Raised, site: Site, missed: Option<Lack> },
 }
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ impl Stop {
     }
 
     #[cold]
-    pub fn in_code(raised: Raised, code: &Rc<Code>, missed: Option<Missed>) -> Self {
+    pub fn in_code(raised: Raised, code: &Rc<Code>, missed: Option<Lack>) -> Self {
         let site = Site { span: Some(code.span), code: Some(code.clone()), rule: None };
         Self(Box::new(Cause::Raised { raised, site, missed }))
     }
@@ -90,7 +90,7 @@ impl Stop {
             Cause::Raised { raised, site, missed } => (raised, site, missed),
         };
         let exception = raised.exception();
-        let mut range = raised.range();
+        let range = raised.range();
         if raised.is(&exceptions::JOB_MAPPING_EXCEPTION) {
             let message = exception.args.first().map(|message| text_of(message, Some(job))).unwrap_or_default();
             return Verdict::Refused(Reason { message, place_prefix: 0, ..site.reason(rules, range, "") });
@@ -98,11 +98,9 @@ impl Stop {
         if raised.is(&exceptions::JOB_NOT_READY_EXCEPTION) {
             return Verdict::Wait(site.reason(rules, range, "the job is not ready; ask again later"));
         }
-        if let Some((missed, code)) = missed.zip(site.code.as_ref()).filter(|_| raised.is_catchable()) {
-            let key;
-            (range, key) = missed.locate(&code.text, range.filter(|_| raised.is(&exceptions::HOST_UNAVAILABLE)));
-            let message = format!("{}; give the job an answer for `{key}` under `answers`", needs(&missed));
-            return Verdict::NeedsHost(Reason { answer: Some(key), ..site.reason(rules, range, &message) });
+        if let Some(lack) = missed.filter(|_| raised.is_catchable()) {
+            let reason = site.reason(rules, lack.range.clone(), &lack.message());
+            return Verdict::NeedsHost(Reason { answer: Some(lack.key), ..reason });
         }
         let mut message = String::from(exception.class_name());
         let text = text_of(&Value::Exception(exception.clone()), Some(job));
@@ -131,21 +129,6 @@ impl Site {
         });
         message.extend(entry.map(|entry| format!("in {entry}{}: ", rule.unwrap_or_default())));
         Reason { place_prefix: message.len(), place: Some(place), ..Reason::new(message + what) }
-    }
-}
-
-/// The warning for code that reached for the host, and went on without it.
-#[cold]
-pub(super) fn caught_message(rules: &RuleSet, code: &Code, missed: &Missed) -> String {
-    let (range, key) = missed.locate(&code.text, None);
-    let place = rules.sources().place(range.map_or(code.span, |range| code.locate(rules.sources(), range)));
-    format!("{place}: {}, and the code went on without it; an answer for `{key}` would stand in", needs(missed))
-}
-
-fn needs(missed: &Missed) -> String {
-    match &missed.refusal {
-        Some(reason) => format!("the host refused `{}` ({reason})", missed.name),
-        None => format!("`{}` needs the live host", missed.name),
     }
 }
 

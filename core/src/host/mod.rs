@@ -39,6 +39,8 @@ pub struct Link {
     pub live: Option<Rc<dyn Host>>,
     /// The latest use that raised `HostUnavailable`. Take it after each block of code.
     pub missed: Option<Missed>,
+    /// The first such use in the block, if there were several.
+    pub(crate) missed_first: Option<Missed>,
     fetched: Vec<Part>,
     handles: OrderedMap<i64, Value>,
     /// The `job` that rule code was given, which owns the input datasets.
@@ -106,7 +108,8 @@ impl Missed {
 /// Notes that `name` needs a host, and makes the exception for it.
 #[cold]
 pub fn unavailable(runtime: &mut Runtime, name: &str, refusal: Option<String>) -> Raised {
-    runtime.host.missed = Some(Missed { name: name.into(), refusal });
+    let earlier = runtime.host.missed.replace(Missed { name: name.into(), refusal });
+    runtime.host.missed_first = runtime.host.missed_first.take().or(earlier);
     Raised::new(&exceptions::HOST_UNAVAILABLE, name)
 }
 

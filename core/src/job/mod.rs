@@ -50,6 +50,12 @@ impl Tool {
         self.version.as_deref().unwrap_or_else(|| self.id.rsplit_once('/').map_or("1.0.0", |(_, last)| last))
     }
 
+    /// Whether no version is stated, and the id is a Tool Shed's without its last part: `HOST/repos/OWNER/REPO/NAME`.
+    pub(crate) fn lacks_version(&self) -> bool {
+        let is_shed_id_with_version = || self.id.rsplit('/').nth(4) == Some("repos") && !self.id.ends_with('/');
+        self.version.is_none() && !is_shed_id_with_version() && self.id.split('/').skip(1).any(|part| part == "repos")
+    }
+
     pub fn tool_type(&self) -> &str {
         self.tool_type.as_deref().unwrap_or("default")
     }

@@ -3,6 +3,7 @@
 use core::cell::{Cell, OnceCell, RefCell};
 use core::ops::Range;
 
+use super::answer_key::{self, AnswerKey};
 use super::{CompileError, Language, Mode, Program, python, rhai};
 use crate::prelude::*;
 use crate::source::yaml::locate_in_scalar;
@@ -19,12 +20,15 @@ pub struct Code {
     is_generated: bool,
     /// The latest answer of [`Code::locate`]. Code that fails tends to fail in one place, job after job.
     located: Cell<Option<(u32, u32, Span)>>,
+    /// What [`Code::answer_key`] has found, by where each use starts. Finding one takes longer than a decision.
+    answer_keys: RefCell<Vec<(u32, Str, AnswerKey)>>,
     compiled: OnceCell<Compiled>,
 }
 
 impl Code {
     pub fn new(text: Str, mode: Mode, language: Language, span: Span) -> Self {
-        Self { text, mode, language, span, is_generated: false, located: Cell::new(None), compiled: OnceCell::new() }
+        let (located, answer_keys, compiled) = Default::default();
+        Self { text, mode, language, span, is_generated: false, located, answer_keys, compiled }
     }
 
     /// Text that the code at `span` made.
@@ -50,6 +54,19 @@ impl Code {
             known.unwrap_or_else(|| locate_in_scalar(sources.text(self.span), self.span, &self.text, bytes.clone()));
         self.located.set(Some((bytes.start, bytes.end, span)));
         span
+    }
+
+    /// What to answer in place of the use of the host that is `written` at these bytes.
+    pub(crate) fn answer_key(&self, bytes: &Range<u32>, written: &Str) -> AnswerKey {
+        const MOST_KEPT: usize = 32;
+        let mut known = self.answer_keys.borrow_mut();
+        if let Some((.., key)) = known.iter().find(|(start, name, _)| *start == bytes.start && name == written) {
+            return key.clone();
+        }
+        let key = answer_key::find(&self.language.parse(&self.text, self.mode).unwrap_or_default(), bytes, written);
+        known.truncate(MOST_KEPT);
+        known.push((bytes.start, written.clone(), key.clone()));
+        key
     }
 
     /// What to tell an author whose code does not compile, when the compiler has nothing better.

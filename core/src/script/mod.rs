@@ -1,5 +1,6 @@
 //! Rule code: the one interface that both languages sit behind.
 
+mod answer_key;
 pub mod builtins;
 pub mod chance;
 mod code;

@@ -6,9 +6,11 @@ mod file;
 mod jinja;
 mod prepare;
 mod suggest;
+mod variables;
 pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Edit, Fix, Problem, Severity};
 pub use file::{Place, SourceFile, Sources, Span, decode};
 pub use prepare::{is_template, prepare};
 pub use suggest::{did_you_mean, edit_distance, nearest};
+pub use variables::read_variables;

@@ -7,6 +7,7 @@ mod args;
 mod class;
 mod dict;
 pub mod exceptions;
+mod idle;
 mod name;
 mod object;
 mod raised;

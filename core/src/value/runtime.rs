@@ -290,6 +290,9 @@ impl Runtime {
 
     #[inline(never)]
     fn value_of_answer(&mut self, name: &str, answer: &Data) -> Outcome {
+        if answer.get("$idle") == Some(&Data::Bool(true)) {
+            return self.leaf(super::idle::Idle);
+        }
         let Some(members) = answer.get("$set").and_then(Data::as_list) else {
             return self.value_of(answer);
         };

@@ -1,10 +1,11 @@
 //! Rule files that are Ansible templates.
 
 use allot_core::data::Data;
-use allot_core::source::{Diagnostic, SourceFile, prepare};
+use allot_core::source::{Diagnostic, SourceFile, prepare, read_variables};
 
 const VARS: &str = r#"{
     "root": "/data", "tmp": "{{ root }}/tmp", "count": 4, "twice": "{{ count * 2 }}", "nothing": null, "itself": "{{ itself }}x",
+    "broken": "{{ disks.gone }}/x",
     "disks": {"5": {"path": "/d5"}, "db": {"path": "/db"}}, "names": ["b", "a"]
 }"#;
 
@@ -33,8 +34,8 @@ fn templates_render_as_in_ansible() {
         ),
         ("{{ {'a': {'b': 1}} | combine({'a': {'c': 2}}, recursive=True) | to_json }}", r#"{"a": {"b": 1, "c": 2}}"#),
         ("{{ disks | dict2items | map(attribute='key') | join(',') }} {{ names | difference(['a']) }}", "5,db ['b']"),
-        ("{{ {'b': [1], 'a': 2} | to_nice_yaml(indent=2) | indent(2) }}", "a: 2\n  b: [1]"),
-        ("{{ [{'if': 'a: b'}, 'no'] | to_nice_yaml }}", "- {if: \"a: b\"}\n- no\n"),
+        ("{{ {'b': [1], 'a': 2} | to_nice_yaml(indent=2) | indent(2) }}", "a: 2\n  b:\n  - 1"),
+        ("{{ [{'if': 'a: b'}, 'no'] | to_nice_yaml }}", "-   if: 'a: b'\n- 'no'\n"),
         ("{{ '%s-%d' % ('a', count) }} {{ 7 % 4 }} {{ 'x' | int }} {{ '2.5' | int }}", "a-4 3 0 2"),
         (
             "{% set l = [] %}{% for n in names %}{{ l.append(n) }}{% endfor %}{{ l.append(l) }}{{ l }}",
@@ -52,6 +53,39 @@ fn templates_render_as_in_ansible() {
         let (file, diagnostics) = render(template);
         assert_eq!((file.text().trim_end(), diagnostics), (expected.trim_end(), vec![]), "{template}");
     }
+}
+
+fn render_with(variables: &str, template: &str) -> (String, Vec<String>) {
+    let (variables, mut said) = read_variables(&[SourceFile::new("vars.yml", variables)]).unwrap();
+    let (file, warnings) = prepare("rules.yml.j2", template, &variables);
+    said.extend(warnings);
+    (file.text().into(), said.iter().map(ToString::to_string).collect())
+}
+
+#[test]
+fn variables_are_read_as_ansible_reads_them() {
+    let variables = "a: [no, 'no', y, 0755, 1:30, 1e3, 1.0e+3]\nb: !unsafe '{{ x }}'\nc: {5: x, '6': y}";
+    let expected = "[False, 'no', 'y', 493, 90, '1e3', 1000.0] {{ x }} {5: 'x', '6': 'y'}";
+    assert_eq!(render_with(variables, "{{ a }} {{ b }} {{ c }}"), (expected.into(), vec![]));
+
+    let (text, said) = render_with("a: 1\na: 2", "{{ a }}");
+    assert!(text == "2" && said[0].starts_with("vars.yml:2:1: `a` is already defined"), "{said:?}");
+}
+
+#[test]
+fn an_encrypted_variable_is_named_where_it_is_used() {
+    let variables = "key: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\ndb:\n  host: here\n  password: !vault x\n";
+    assert_eq!(render_with(variables, "{{ db.host }}"), ("here".into(), vec![]));
+    for (template, expected, name) in [
+        ("{{ key | default('none') }}", "unset_key", "`key`"),
+        ("{{ db.password == 'a' }}", "False", "`db.password`"),
+        ("{{ db.values() | join(' ') }}", "here unset_db_password", "`db.password`"),
+    ] {
+        let (text, said) = render_with(variables, template);
+        assert!(text == expected && said.len() == 1 && said[0].contains(name), "{text} {said:?}");
+    }
+    let whole = read_variables(&[SourceFile::new("vault.yml", "$ANSIBLE_VAULT;1.1;AES256\n6161\n")]);
+    assert_eq!(whole.unwrap_err().message, "this file is encrypted");
 }
 
 #[test]
@@ -93,7 +127,10 @@ fn places_are_the_templates_own() {
 fn faults_name_their_line() {
     for (template, message) in [
         ("a: 1\nb: {{ count | nonsense }}", "nonsense"),
-        ("a: 1\nb: {{ disks.typo.path }}", "undefined"),
+        ("a: 1\nb: {{ disks.typo.path }}", "`disks.typo` is undefined"),
+        ("a: 1\nb: {{ disks['typo'] | int }}", "typo"),
+        ("a: 1\nb: {{ names | flatten(level=1) }}", "`flatten`: got an unexpected keyword argument 'level'"),
+        ("a: 1\nb: {{ broken }}", "`disks.gone` is undefined (in the value of `broken`)"),
         ("a: 1\nb: {{ count + }}", "unexpected"),
         ("a: 1\nb: {{ itself }}", "defined by itself"),
         ("a: 1\n{% include 'other.yml' %}", "include"),

@@ -1,6 +1,7 @@
 //! The engine's tests, in one binary so that they link once.
 
 mod advise;
+mod answers;
 mod decisions;
 mod diff;
 mod explain;

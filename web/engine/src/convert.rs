@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use allot_core::data::Data;
 use allot_core::render::Settings;
-use allot_core::source::{self, Problem, Severity, Sources, yaml};
+use allot_core::source::{self, Severity};
 use allot_core::{Diagnostic, Job, Options, SourceFile};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -73,20 +73,11 @@ pub fn read_file(file: JsValue) -> Result<SourceFile, Failure> {
 /// The files with their templates rendered, and what rendering had to say.
 pub fn read_rules(files: JsValue, variables: &str) -> Result<(Vec<SourceFile>, Vec<Diagnostic>), Failure> {
     let files: Vec<File> = read(files, "the rule files as an array of `{ name, text }`, both strings")?;
-    let variables = read_variables(variables)?;
+    let (variables, warnings) =
+        source::read_variables(&[SourceFile::new("variables", variables)]).map_err(|error| vec![*error])?;
     let (files, diagnostics): (_, Vec<_>) =
         files.iter().map(|it| source::prepare(&it.name, &it.text, &variables)).unzip();
-    Ok((files, diagnostics.concat()))
-}
-
-fn read_variables(text: &str) -> Result<Data, Failure> {
-    let file = SourceFile::new("variables", text);
-    let refuse = |problem: Problem| Failure::from(vec![problem.locate(&Sources(vec![file.clone()]))]);
-    match yaml::parse(&file, 0).map_err(refuse)? {
-        Some(node) if node.as_map().is_some() || node.is_null() => Ok(node.to_data()),
-        Some(node) => Err(refuse(Problem::error("invalid-vars", node.span, "template variables must be a mapping"))),
-        None => Ok(Data::Null),
-    }
+    Ok((files, [warnings, diagnostics.concat()].concat()))
 }
 
 pub fn read_job(text: &str) -> Result<Rc<Job>, Failure> {

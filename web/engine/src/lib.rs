@@ -2,12 +2,12 @@
 
 #![cfg(target_family = "wasm")]
 
-mod answers;
 mod convert;
 mod history;
 
 use std::rc::Rc;
 
+use allot_core::data::Data;
 use allot_core::diff::{self, Change, Comparer};
 use allot_core::explain::{self, NotFound};
 use allot_core::inventory::Inventory;
@@ -15,7 +15,7 @@ use allot_core::outline::Outline;
 use allot_core::render::{Rendering, Target};
 use allot_core::suite::{self, Suite};
 use allot_core::sweep::Sweep;
-use allot_core::{Decision, Diagnostic, Job, RuleSet, Str, lint, nextflow, probe, reference, tidy};
+use allot_core::{Decision, Diagnostic, Job, Options, RuleSet, Str, lint, nextflow, probe, reference, tidy};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
@@ -109,7 +109,9 @@ impl Rules {
     }
 
     pub fn stand_ins(&self, job: &str) -> Reply {
-        reply(&answers::stand_ins(&self.rules, read_job(job)?))
+        // Which answers are needed does not depend on the day, but code that asks for it must get one.
+        let options = Options { now: Some(0), ..Options::default() };
+        reply(&Data::map(self.rules.idle_answers(&*read_job(job)?, &options)))
     }
 
     pub fn job_firing(&self, file: &str, line: u32, options: JsValue) -> Reply {

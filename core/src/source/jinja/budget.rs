@@ -1,7 +1,7 @@
 //! Makes a template pay for its bytes out of its fuel, before they are allocated.
 
-use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
-use minijinja::{Environment, Error, ErrorKind, Output, State, Value, filters};
+use minijinja::value::ValueKind;
+use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use crate::limits;
 use crate::prelude::*;
@@ -14,22 +14,6 @@ pub(super) fn add_to(environment: &mut Environment) {
     environment.add_filter("_times", times);
     environment.add_function("_plain", pay);
     environment.add_function("range", range);
-    environment.set_formatter(print);
-    let growing = [
-        ("replace", Value::from_function(filters::replace)),
-        ("join", Value::from_function(filters::join)),
-        ("indent", Value::from_function(filters::indent)),
-        ("format", Value::from_function(filters::format)),
-        ("batch", Value::from_function(filters::batch)),
-        ("slice", Value::from_function(filters::slice)),
-    ];
-    for (name, filter) in growing {
-        environment.add_filter(name, move |state: &mut State, args: Rest<ValueOrKwargs>| {
-            let args: Vec<Value> = args.0.into_iter().map(ValueOrKwargs::into_value).collect();
-            pay_for_call(state, name, &args)?;
-            filter.call(state, &args)
-        });
-    }
 }
 
 pub(super) fn is_spent(error: &Error) -> bool {
@@ -55,31 +39,6 @@ pub(super) fn pay_for(state: &State, value: &Value, depth: usize) -> Result<(), 
         }
     }
     Ok(())
-}
-
-/// Pays for the most that a filter or method can make of its subject, which comes first, and its arguments.
-pub(super) fn pay_for_call(state: &State, name: &str, args: &[Value]) -> Result<(), Error> {
-    args.iter().try_for_each(|value| pay_for(state, value, 0))?;
-    let Some((subject, args)) = args.split_first() else { return Ok(()) };
-    let text = subject.as_str().unwrap_or_default();
-    let named = args
-        .iter()
-        .filter(|value| value.is_kwargs())
-        .flat_map(|named| named.try_iter().into_iter().flatten().filter_map(|key| named.get_item(&key).ok()));
-    let magnitude = |value: Value| value.as_i64().map_or(value.len().unwrap_or(0) as u64, i64::unsigned_abs);
-    let largest = args.iter().cloned().chain(named).map(magnitude).max().unwrap_or(0);
-    let widths = text.split(|character: char| !character.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-    let bytes = match name {
-        "replace" => {
-            largest.saturating_mul(text.matches(args.first().and_then(Value::as_str).unwrap_or("")).count() as u64)
-        }
-        "join" => largest.saturating_mul(subject.len().unwrap_or(0) as u64),
-        "indent" => largest.saturating_mul(text.lines().count() as u64 + 1),
-        "format" => widths.fold(0, u64::saturating_add),
-        "batch" | "slice" | "zfill" | "center" | "ljust" | "rjust" => largest.saturating_mul(BYTES_PER_ITEM),
-        _ => 0,
-    };
-    pay(state, bytes)
 }
 
 /// Jinja's `*`.
@@ -129,13 +88,4 @@ fn range(first: i64, end: Option<i64>, step: Option<i64>) -> Result<Value, Error
     }
     let item = move |index: u32| start.wrapping_add(step.wrapping_mul(index.into()));
     Ok(Value::make_iterable(move || (0..count as u32).map(item)))
-}
-
-/// As in Ansible, `None` prints nothing.
-fn print(out: &mut Output, state: &mut State, value: &Value) -> Result<(), Error> {
-    if value.is_undefined() && state.undefined_behavior() == minijinja::UndefinedBehavior::Chainable {
-        return Err(ErrorKind::UndefinedError.into());
-    }
-    pay_for(state, value, 0)?;
-    if value.is_none() { Ok(()) } else { minijinja::escape_formatter(out, state, value) }
 }

@@ -4,6 +4,7 @@ mod budget;
 mod changeable;
 mod filters;
 mod guard;
+mod library;
 mod variables;
 
 use alloc::sync::Arc;
@@ -36,7 +37,9 @@ pub(super) fn render(template: &SourceFile, vars: &Data) -> (Option<SourceFile>,
         Ok((rendered, spans)) => {
             let origins = line_origins(text, &guarded, &rendered, &spans);
             let file = SourceFile::rendered(template.name.clone(), text, &rendered, origins);
-            (Some(file), variables.stood_in_for().iter().map(|name| unknown_variable(name, &guarded, vars)).collect())
+            let unknown = variables.stood_in_for().into_iter().map(|name| unknown_variable(&name, &guarded, vars));
+            let secrets = variables.secrets_used(text, &rendered).into_iter().map(|path| secret(&path, &guarded));
+            (Some(file), unknown.chain(secrets).collect())
         }
         Err(error) => (None, vec![explain(&error, text, &guarded)]),
     }
@@ -84,6 +87,7 @@ fn environment(syntax: SyntaxConfig) -> Environment<'static> {
     environment.set_fuel(Some(limits::STEPS));
     environment.set_recursion_limit(limits::NESTING);
     environment.remove_global("debug");
+    library::add_to(&mut environment);
     filters::add_to(&mut environment);
     budget::add_to(&mut environment);
     environment
@@ -108,6 +112,8 @@ fn run(guarded: &Guarded, text: &str, variables: &Arc<Variables>) -> Result<(Str
                 environment.set_undefined_behavior(UndefinedBehavior::Chainable);
             }
             ErrorKind::UndefinedError | ErrorKind::InvalidOperation if variables.change_forms(code) => {}
+            // In this mode an error names the key that was missing. It also looks up variables, so it comes last.
+            _ if !environment.debug() => environment.set_debug(true),
             _ => return Err(error),
         }
         tries += 1;
@@ -159,7 +165,8 @@ fn line_around(text: &str, bytes: Range<usize>) -> Range<usize> {
 fn explain(error: &Error, text: &str, guarded: &Guarded) -> Problem {
     let bytes = error_bytes(error, guarded);
     let span = Span::new(0, if bytes.is_empty() { line_around(text, bytes) } else { bytes });
-    let detail = error.detail().map_or_else(|| error.kind().to_string(), ToOwned::to_owned);
+    let code = text.get(span.bytes()).and_then(|code| code.lines().next()).unwrap_or_default();
+    let detail = error.detail().map_or_else(|| format!("{} in `{code}`", error.kind()), ToOwned::to_owned);
     if budget::is_spent(error) {
         let problem = Problem::error("limit", span, "the template takes too many steps or too much memory");
         return problem.help("look for a loop or a macro that runs away");
@@ -188,4 +195,10 @@ fn unknown_variable(name: &str, guarded: &Guarded, vars: &Data) -> Problem {
     let known = vars.as_map().unwrap_or_default().iter().map(|(name, _)| name.as_str());
     let problem = Problem::warning("template-variable", span, message);
     problem.help("give its value in a file of variables, with `--vars`").maybe_help(super::did_you_mean(name, known))
+}
+
+fn secret(path: &str, guarded: &Guarded) -> Problem {
+    let span = Span::new(0, guarded.first_mention(path.split('.').next().unwrap_or(path)).unwrap_or(0..0));
+    let message = format!("the template variable `{path}` is encrypted with Ansible Vault, so a stand-in is used");
+    Problem::warning("template-variable", span, message).help("give it a harmless value in a later file of variables")
 }

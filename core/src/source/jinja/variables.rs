@@ -13,6 +13,7 @@ use super::guard::Guarded;
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
+use crate::source::yaml::{QUOTED_KEY, UNSAFE, VAULT};
 
 /// Variables that refer to one another render one inside the other, on the stack.
 const MOST_NESTED_VARIABLES: usize = 20;
@@ -38,6 +39,8 @@ struct Notes {
     forms: BTreeMap<String, usize>,
     /// For each unknown variable, how often it was used other than by `default` and `is defined`.
     uses: OrderedMap<String, i64>,
+    /// The dotted path of each encrypted value in the variables that were looked up.
+    secrets: Vec<String>,
 }
 
 impl Variables {
@@ -53,6 +56,14 @@ impl Variables {
 
     pub fn stood_in_for(&self) -> Vec<String> {
         lock(&self.notes).uses.iter().filter(|(_, uses)| **uses > 0).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The encrypted values that `template` names or that reached its result.
+    pub fn secrets_used(&self, template: &str, rendered: &str) -> Vec<String> {
+        let is_used = |path: &&String| {
+            path.rsplit_once('.').is_none_or(|(_, key)| template.contains(key)) || rendered.contains(&placeholder(path))
+        };
+        lock(&self.notes).secrets.iter().filter(is_used).cloned().collect()
     }
 
     /// Gives the next form to the stand-ins that `code` names, and tells whether any had one left.
@@ -77,21 +88,26 @@ impl Variables {
         }
         notes.rendering.push(name.to_owned());
         drop(notes);
-        let value = self.render_inside(given);
+        let value = self.render_inside(given, name);
         let mut notes = lock(&self.notes);
         notes.rendering.pop();
-        notes.rendered.insert(name.to_owned(), value.as_ref().map_err(copy)?.clone());
+        notes.rendered.insert(name.to_owned(), value.as_ref().map_err(|error| inside(name, error))?.clone());
         value
     }
 
-    fn render_inside(self: &Arc<Self>, value: &Value) -> Result<Value, Error> {
+    fn render_inside(self: &Arc<Self>, value: &Value, path: &str) -> Result<Value, Error> {
+        let tagged = |tag: &str| value.get_attr(tag).ok().filter(|text| !text.is_undefined());
+        let inside = |key: &dyn fmt::Display, item: &Value| self.render_inside(item, &format!("{path:.200}.{key}"));
         match (value.as_str(), value.kind()) {
             (Some(text), _) if text.contains("{{") || text.contains("{%") => self.render_text(text),
-            (_, ValueKind::Seq) => {
-                Ok(value.try_iter()?.map(|item| self.render_inside(&item)).collect::<Result<Vec<_>, _>>()?.into())
+            (_, ValueKind::Seq) => value.try_iter()?.enumerate().map(|(index, item)| inside(&index, &item)).collect(),
+            (_, ValueKind::Map) if tagged(VAULT).is_some() => {
+                lock(&self.notes).secrets.push(path.to_owned());
+                Ok(placeholder(path).into())
             }
+            (_, ValueKind::Map) if let Some(text) = tagged(UNSAFE) => Ok(text),
             (_, ValueKind::Map) => {
-                let entry = |key: Value| Ok((key.clone(), self.render_inside(&value.get_item(&key)?)?));
+                let entry = |key: Value| Ok((key.clone(), inside(&key, &value.get_item(&key)?)?));
                 Ok(Value::from_pairs(value.try_iter()?.map(entry).collect::<Result<Vec<_>, Error>>()?))
             }
             _ => Ok(value.clone()),
@@ -106,6 +122,7 @@ impl Variables {
             only.map_or_else(|| text.to_owned(), |inside| format!("{{% set _value = {} %}}", inside.trim_matches('-')));
         let mut environment = self.environment.clone();
         environment.set_syntax(SyntaxConfig::default());
+        environment.set_debug(true);
         environment.set_fuel(Some(limits::STEPS.saturating_sub(lock(&self.notes).spent)));
         let guarded = Guarded::new(&source, 0, environment.syntax()).map_err(|_| ErrorKind::OutOfFuel)?;
         let template = environment.template_from_str(&guarded.text)?;
@@ -130,8 +147,8 @@ impl Object for Variables {
 }
 
 /// The error without its place, which is in a variable's text and not in the file.
-fn copy(error: &Error) -> Error {
-    Error::new(error.kind(), format!("{} (in the value of a variable)", error.detail().unwrap_or("undefined value")))
+fn inside(variable: &str, error: &Error) -> Error {
+    Error::new(error.kind(), format!("{} (in the value of `{variable}`)", error.detail().unwrap_or("undefined value")))
 }
 
 pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -172,10 +189,14 @@ impl StandIn {
     }
 }
 
+fn placeholder(path: &str) -> String {
+    format!("unset_{}", path.replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
+}
+
 impl fmt::Debug for StandIn {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.count_uses(1);
-        write!(out, "unset_{}", self.path.replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
+        out.write_str(&placeholder(&self.path))
     }
 }
 
@@ -211,7 +232,7 @@ pub(super) fn to_value(data: &Data) -> Value {
         key.parse::<i64>()
             .ok()
             .filter(|number| number.to_string() == *key)
-            .map_or_else(|| key.as_str().into(), Value::from)
+            .map_or_else(|| key.trim_start_matches(QUOTED_KEY).into(), Value::from)
     };
     match data {
         Data::Null => ().into(),

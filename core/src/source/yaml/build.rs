@@ -2,12 +2,18 @@
 
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
-use super::scalar::{plain_meaning, plain_meaning_in_1_1};
+use super::scalar::{plain_meaning, plain_meaning_in_1_1, plain_meaning_in_ansible};
 use super::{Content, Node, Style};
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
 use crate::source::{Problem, SourceFile, Span};
+
+/// A value with one of Ansible's tags becomes a mapping with one of these keys, as in Ansible's own JSON.
+pub(crate) const VAULT: &str = "__ansible_vault";
+pub(crate) const UNSAFE: &str = "__ansible_unsafe";
+/// [`Data`] has only text for keys, so this mark keeps the variable key `"5"` apart from `5`.
+pub(crate) const QUOTED_KEY: char = '\0';
 
 pub(super) enum Failure {
     Syntax(ScanError),
@@ -44,12 +50,14 @@ pub(super) struct Builder<'a> {
     /// Where the last event ended.
     reached: usize,
     is_version_1_1: bool,
+    pub is_for_ansible: bool,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(source: &'a SourceFile, file: u32) -> Self {
         let (problems, open, children, anchors) = Default::default();
-        Self { source, file, problems, open, children, anchors, expansion: 0, reached: 0, is_version_1_1: false }
+        let (expansion, reached, is_version_1_1, is_for_ansible) = Default::default();
+        Self { source, file, problems, open, children, anchors, expansion, reached, is_version_1_1, is_for_ansible }
     }
 
     /// The document, or `None` for a file that has none.
@@ -102,7 +110,16 @@ impl<'a> Builder<'a> {
             ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => Style::Quoted,
             _ => Style::Block,
         };
-        let meaning = if self.is_version_1_1 { plain_meaning_in_1_1 } else { plain_meaning };
+        if self.is_for_ansible
+            && let Some(node) = self.marked_for_ansible(text, style, tag, span)
+        {
+            return node;
+        }
+        let meaning = match (self.is_for_ansible, self.is_version_1_1) {
+            (true, _) => plain_meaning_in_ansible,
+            (_, true) => plain_meaning_in_1_1,
+            _ => plain_meaning,
+        };
         let data = match tag.map(|tag| (tag.core_suffix(), tag)) {
             None if style == Style::Plain => meaning(text),
             None | Some((Some("str"), _)) => Some(text.into()),
@@ -120,6 +137,24 @@ impl<'a> Builder<'a> {
             Data::Int(1)
         });
         Node { span, style, anchored: false, content: Content::Scalar(data) }
+    }
+
+    fn marked_for_ansible(&self, text: &str, style: Style, tag: Option<&Tag>, span: Span) -> Option<Node> {
+        let node = |content| Node { span, style, anchored: false, content };
+        let scalar = |text: &str| node(Content::Scalar(text.into()));
+        let is_key = self
+            .open
+            .last()
+            .is_some_and(|open| open.is_map && (self.children.len() - open.first_child).is_multiple_of(2));
+        if is_key && style == Style::Quoted && text.parse::<i64>().is_ok() {
+            return Some(scalar(&format!("{QUOTED_KEY}{text}")));
+        }
+        let mark = match &*tag?.original().to_string() {
+            "!vault" | "!vault-encrypted" => VAULT,
+            "!unsafe" => UNSAFE,
+            _ => return None,
+        };
+        Some(node(Content::Map([(scalar(mark), scalar(text))].into())))
     }
 
     fn start(&mut self, span: Span, style: StructureStyle, is_map: bool, anchor: usize) -> Result<(), Problem> {
@@ -200,10 +235,15 @@ impl<'a> Builder<'a> {
         for (key, value) in entries {
             match settled.entry(identity(&key)) {
                 indexmap::map::Entry::Vacant(slot) => drop(slot.insert((key, value))),
-                indexmap::map::Entry::Occupied(first) => {
+                indexmap::map::Entry::Occupied(mut first) => {
                     let line = self.source.place(first.get().0.span.bytes()).line;
                     let message = format!("`{}` is already defined on line {line}", key.key_text());
-                    self.problems.push(Problem::error("duplicate-key", key.span, message).help("merge the two"));
+                    self.problems.push(if self.is_for_ansible {
+                        first.get_mut().1 = value;
+                        Problem::warning("duplicate-key", key.span, message).help("Ansible takes this later value")
+                    } else {
+                        Problem::error("duplicate-key", key.span, message).help("merge the two")
+                    });
                 }
             }
         }

@@ -1,12 +1,16 @@
 //! YAML that remembers where each value was written, read as TPV's ruamel.yaml reads it: version 1.2, with merge keys,
 //! and with a repeated key refused.
 
+mod ansible;
 mod build;
 mod recover;
 mod reparse;
 mod scalar;
 mod write;
 
+pub(crate) use ansible::parse_as_ansible;
+#[cfg(feature = "std")]
+pub(crate) use build::{QUOTED_KEY, UNSAFE, VAULT};
 pub use recover::{parse, parse_leniently};
 pub use reparse::reparse;
 pub use scalar::{locate_in_scalar, plain_meaning};

@@ -30,6 +30,44 @@ pub(super) fn plain_meaning_in_1_1(text: &str) -> Option<Data> {
     }
 }
 
+/// The same as PyYAML reads it, where `y` and `1e3` are text, and `1:30` is 90.
+pub(super) fn plain_meaning_in_ansible(text: &str) -> Option<Data> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (sign, is_signed) = (if text.starts_with('-') { "-" } else { "" }, unsigned.len() < text.len());
+    let (whole, fraction) = unsigned.split_once('.').map_or((unsigned, None), |(whole, rest)| (whole, Some(rest)));
+    let starts_with_digit = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
+    let is_text = match fraction {
+        _ if unsigned.starts_with("0x") || unsigned.starts_with("0b") => false,
+        None if whole.starts_with('0') && whole.len() > 1 && is_digits(whole, 8) => {
+            return number(&format!("{sign}0o{whole}"));
+        }
+        _ if whole.contains(':') => return Some(base_sixty(whole, fraction, sign).unwrap_or(text.into())),
+        None if starts_with_digit(whole) => !is_digits(whole, 10) || (whole.starts_with('0') && whole.len() > 1),
+        None => matches!(text, "y" | "Y" | "n" | "N") || whole.starts_with('_'),
+        Some(fraction) if fraction.eq_ignore_ascii_case("inf") || fraction.eq_ignore_ascii_case("nan") => false,
+        Some(fraction) => {
+            let lacks_sign = fraction.split_once(['e', 'E']).is_some_and(|(_, power)| !power.starts_with(['+', '-']));
+            lacks_sign || (whole.is_empty() && (is_signed || !starts_with_digit(fraction)))
+        }
+    };
+    if is_text { Some(text.into()) } else { plain_meaning_in_1_1(text) }
+}
+
+fn base_sixty(whole: &str, fraction: Option<&str>, sign: &str) -> Option<Data> {
+    let (first, rest) = whole.split_once(':')?;
+    let is_first = is_digits(first, 10) && !first.starts_with('_') && (fraction.is_some() || !first.starts_with('0'));
+    let mut total: i64 = first.replace('_', "").parse().ok().filter(|_| is_first)?;
+    for part in rest.split(':') {
+        let sixtieths = part.parse::<u8>().ok().filter(|it| *it < 60 && part.len() <= 2 && is_digits(part, 10))?;
+        total = total.checked_mul(60)?.checked_add(sixtieths.into())?;
+    }
+    match fraction {
+        Some(fraction) if !fraction.is_empty() && !is_digits(fraction, 10) => None,
+        Some(fraction) => number(&format!("{sign}{total}.{fraction}")),
+        None => number(&format!("{sign}{total}")),
+    }
+}
+
 fn number(text: &str) -> Option<Data> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let sign = if text.starts_with('-') { "-" } else { "" };

@@ -31,6 +31,7 @@ pub mod probe;
 pub mod quantity;
 pub mod reference;
 pub mod render;
+mod rewrite;
 pub mod rules;
 pub mod script;
 pub mod slurm;

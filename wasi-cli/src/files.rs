@@ -1,13 +1,12 @@
-//! Reading files, standard input and URLs within a limit, and replacing a file all at once.
+//! Reading files, standard input and URLs within a limit.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
 use std::time::Duration;
 
 use allot_core::source::{self, Sources};
 
-use crate::chance;
 use crate::failure::{Failure, Outcome, cause};
 
 /// The name that messages give to `path`.
@@ -87,55 +86,4 @@ fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
 fn fetch(url: &str, _timeout: Duration) -> Outcome<Box<dyn Read>> {
     let message = format!("cannot fetch `{url}`: WASI has no network");
     Err(Failure::with_help(message, "download the file and give its path, or use the native command"))
-}
-
-/// Gives the file new contents, or leaves it as it was, whatever happens on the way. It keeps its permissions, and a
-/// symbolic link keeps pointing at it.
-pub fn write_atomically(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Outcome<()> {
-    let path = path.as_ref();
-    replace(path, contents.as_ref()).map_err(|error| {
-        let message = format!("cannot write `{}`: {}", path.display(), cause(&error));
-        Failure::Message { message, help: path.is_file().then(|| "the file is as it was".to_owned()) }
-    })
-}
-
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A device or a pipe, such as /dev/stdout, has nothing to lose and must not be replaced.
-        return fs::write(path, contents);
-    }
-    let path = link_target(path)?;
-    let draft = path.with_file_name(format!(".allot-{:016x}.tmp", chance::entropy()));
-    let mut file = OpenOptions::new().write(true).create_new(true).open(&draft)?;
-    let outcome = old
-        .map_or(Ok(()), |old| copy_access(&old, &file))
-        .and_then(|()| file.write_all(contents))
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::rename(&draft, &path));
-    if outcome.is_err() {
-        let _ = fs::remove_file(&draft);
-    }
-    outcome
-}
-
-fn link_target(path: &Path) -> io::Result<PathBuf> {
-    const MOST_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = path.with_file_name("").join(target);
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
-}
-
-fn copy_access(old: &fs::Metadata, file: &File) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and only a member to its group.
-        let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
-    }
-    // WASI has no permissions to read or set.
-    if cfg!(target_os = "wasi") { Ok(()) } else { file.set_permissions(old.permissions()) }
 }

@@ -16,7 +16,8 @@ pub mod output;
 mod preopens;
 pub mod progress;
 pub mod render_args;
-pub mod report;
+pub mod replace;
+mod report;
 pub mod rule_args;
 
 use std::process::ExitCode;

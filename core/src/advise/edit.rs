@@ -1,6 +1,6 @@
 //! Writes advice into the site's own files, and checks by deciding that the result does what the advice says.
 //!
-//! A tool's own entry is edited where it stands. Without one that can be, an entry is added at the end of `tools:`.
+//! An entry that only this tool can match is edited where it stands. Otherwise an entry is added at the end of `tools:`.
 
 use serde::Serialize;
 
@@ -11,10 +11,10 @@ use super::splice::{self, Splice};
 use super::subject::Given;
 use super::{Report, ToolAdvice};
 use crate::decide;
-use crate::history::split_version;
 use crate::pattern::Pattern;
 use crate::prelude::*;
-use crate::rules::{Definition, Entity, Field, Kind, RuleSet};
+use crate::rewrite::{Objection, Rewrite, load_error};
+use crate::rules::{Definition, Entity, Entry, Field, Kind, RuleSet};
 use crate::source::yaml::{Node, Style};
 use crate::source::{SourceFile, Span};
 
@@ -48,7 +48,6 @@ enum Way {
 }
 
 struct Editor<'a> {
-    report: &'a Report,
     rules: &'a RuleSet,
     /// The positions of the files that may be changed.
     writable: Vec<usize>,
@@ -61,7 +60,7 @@ impl Report {
         let files = &rules.sources().0;
         let writable =
             (0..files.len()).filter(|file| !files[*file].is_template() && is_writable(&files[*file].name)).collect();
-        let (editor, mut edits) = (Editor { report: self, rules, writable }, Edits::default());
+        let (editor, mut edits) = (Editor { rules, writable }, Edits::default());
         let mut pending: Vec<(&ToolAdvice, Vec<Way>)> = Vec::new();
         for tool in self.tools.iter().filter(|tool| tool.changes_anything()) {
             let own = editor.own_entries(tool);
@@ -79,15 +78,27 @@ impl Report {
                 edits.unwritten.push(Unwritten { tool: tool.label.clone(), reason, is_expression: false });
             }
             let edited = editor.edited(&pending);
-            let loaded = RuleSet::load(edited.clone()).ok();
+            let after = RuleSet::load_leniently(edited.clone());
+            let loads = load_error(&after).is_none();
             let mut works = true;
             for (tool, ways) in &mut pending {
-                if !loaded.as_ref().is_some_and(|loaded| takes_effect(tool, loaded)) || editor.cannot_append(&ways[0]) {
+                if !(loads && takes_effect(tool, &after)) || editor.cannot_append(&ways[0]) {
                     ways.remove(0);
                     works = false;
                 }
             }
             if works {
+                let tools: Vec<&ToolAdvice> = pending.iter().map(|(tool, _)| *tool).collect();
+                if let Err(objection) = check(rules, &after, &tools) {
+                    let reason = objection.to_string();
+                    let unwritten = |tool: &ToolAdvice| Unwritten {
+                        tool: tool.label.clone(),
+                        reason: reason.clone(),
+                        is_expression: false,
+                    };
+                    edits.unwritten.extend(tools.into_iter().map(unwritten));
+                    return edits;
+                }
                 let changed = edited.iter().zip(files).filter(|(new, old)| new.text() != old.text());
                 edits.files = changed
                     .map(|(new, _)| EditedFile { name: new.name.clone(), text: new.text().to_owned() })
@@ -97,6 +108,35 @@ impl Report {
             }
         }
     }
+}
+
+/// Only entries that no other tool can match are meant to change.
+fn check(before: &RuleSet, after: &RuleSet, tools: &[&ToolAdvice]) -> Result<(), Objection> {
+    let is_meant = |entry: &Entry| {
+        entry.entity.kind == Kind::Tool
+            && before.default_entry(Kind::Tool).is_none_or(|default| default.key != entry.key)
+            && tools.iter().any(|tool| matches_only(&entry.key, tool))
+    };
+    let jobs: Vec<_> = tools.iter().flat_map(|tool| &tool.probes).map(|(job, ..)| job.clone()).collect();
+    Rewrite::Entries { before, after, is_meant: &is_meant, jobs: &jobs }.check()
+}
+
+/// Whether the key is sure to match no other tool. One that merely starts with the tool's id, as `align` and `align/*`
+/// do, matches `align_add` too.
+fn matches_only(mut key: &str, tool: &ToolAdvice) -> bool {
+    while let Some(inner) = key.strip_prefix("(?:").and_then(|it| it.strip_suffix(')')).filter(|_| key != tool.pattern)
+    {
+        key = inner;
+    }
+    let after_id = tool.tool.chars().try_fold(key.trim_start_matches('^'), |rest, letter| {
+        let escaped = rest.strip_prefix('\\').filter(|_| letter.is_ascii_punctuation());
+        escaped.or((!r"\+*?()[]{}|^$".contains(letter)).then_some(rest))?.strip_prefix(letter)
+    });
+    let is_versions = |rest: &str| {
+        let versions = rest.trim_start_matches('\\').strip_prefix('/');
+        versions.is_some_and(|versions| !versions.starts_with(['*', '?', '{']) && !versions.contains('|'))
+    };
+    key == tool.pattern || (tool.versions.is_none() && after_id.is_some_and(|rest| rest == "$" || is_versions(rest)))
 }
 
 fn takes_effect(tool: &ToolAdvice, rules: &RuleSet) -> bool {
@@ -162,20 +202,12 @@ impl<'a> Editor<'a> {
     /// Whether a change to the entry reaches all of this advice's versions, and no other tool.
     fn affects_only(&self, entry: &Definition, tool: &ToolAdvice) -> bool {
         let Ok(key) = Pattern::new(&entry.key) else { return false };
-        let others =
-            self.report.tools.iter().filter(|other| other.pattern != tool.pattern).flat_map(|other| &other.ids);
-        let sibling = tool.tool.rsplit_once('/').filter(|_| tool.ids.iter().any(|id| split_version(id).is_some()));
         let is_parent = self
             .rules
             .definitions()
             .any(|child| child.entity.kind == Kind::Tool && child.entity.text(Field::Inherits) == Some(&entry.key));
         let is_default = self.rules.default_entry(Kind::Tool).is_some_and(|default| default.key == entry.key);
-        (entry.key == tool.pattern || !entry.key.contains('|'))
-            && !is_parent
-            && !is_default
-            && tool.ids.iter().all(|id| matches(&key, id))
-            && !others.into_iter().any(|id| matches(&key, id))
-            && !sibling.is_some_and(|(repository, _)| matches(&key, &format!("{repository}/another/1.0")))
+        matches_only(&entry.key, tool) && !is_parent && !is_default && tool.ids.iter().all(|id| matches(&key, id))
     }
 
     fn in_place(&self, entry: &Definition, tool: &ToolAdvice) -> Option<Way> {
@@ -209,7 +241,7 @@ impl<'a> Editor<'a> {
         let entries = |margin: &str, step: &str| {
             let entry = |tool: &&ToolAdvice| {
                 let mut key = tool.pattern.clone();
-                while parsed.definitions.iter().any(|entry| entry.key == key) {
+                while self.rules.entries(Kind::Tool).contains_key(key.as_str()) {
                     key = format!("(?:{key})");
                 }
                 tool.entry.yaml(&key, parsed.language, margin, step)

@@ -9,7 +9,7 @@ use crate::source::yaml::plain_meaning;
 
 const RULE_ID: &str = "allot_advice";
 /// Starts every comment of ours, so that the next round can tell them from the site's.
-pub(super) const MARK: &str = "# allot: ";
+pub(super) const MARK: &str = crate::rewrite::OWN_COMMENT;
 /// YAML allows a key of 1024 characters without a `?` before it.
 const LONGEST_KEY: usize = 1000;
 

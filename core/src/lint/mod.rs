@@ -8,14 +8,17 @@ mod failures;
 mod fix;
 mod free_names;
 mod known_params;
-mod noqa;
+pub(crate) mod noqa;
+mod patch;
 mod reference;
+mod renaming;
 mod sizes;
 mod subject;
 mod tree;
+mod wrapped;
 
 pub use checks::CHECKS;
-pub use fix::{Fixed, fix};
+pub use fix::{Declined, Fixed, Mended, fix, mend};
 pub use reference::reference;
 use serde::Serialize;
 
@@ -67,6 +70,13 @@ pub fn lint(files: Vec<SourceFile>, options: &Options) -> Vec<Diagnostic> {
 
 /// As [`lint`], for rules that came from [`RuleSet::load_leniently`].
 pub fn lint_rules(rules: &RuleSet, options: &Options) -> Vec<Diagnostic> {
+    let mut found = findings(rules, options);
+    fix::withdraw_harmful(rules, &mut found);
+    found
+}
+
+/// With their fixes not yet tried out.
+fn findings(rules: &RuleSet, options: &Options) -> Vec<Diagnostic> {
     let subject = Subject::new(rules, &options.jobs);
     let mut report = Report { code: "", found: OrderedMap::default() };
     for check in CHECKS {

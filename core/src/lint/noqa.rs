@@ -7,15 +7,20 @@ use crate::prelude::*;
 use crate::source::{Diagnostic, Sources};
 
 /// One `# noqa` comment.
-pub(super) struct Comment<'a> {
+pub(crate) struct Comment<'a> {
     /// Empty for a bare one, which silences everything.
     pub codes: Vec<&'a str>,
-    lines: RangeInclusive<u32>,
+    pub lines: RangeInclusive<u32>,
+}
+
+/// What follows `# noqa`, if the line has it.
+pub(crate) fn after_noqa(line: &str) -> Option<&str> {
+    line.split('#').skip(1).find_map(|comment| comment.trim_start().strip_prefix("noqa"))
 }
 
 /// A comment at the end of a line covers that line and what is indented under it. One on a line of its own covers the
 /// entry or rule whose body it opens, and else the next line in the same way.
-pub(super) fn comments(text: &str) -> Vec<Comment<'_>> {
+pub(crate) fn comments(text: &str) -> Vec<Comment<'_>> {
     if !text.contains("noqa") {
         return Vec::new();
     }
@@ -30,7 +35,7 @@ pub(super) fn comments(text: &str) -> Vec<Comment<'_>> {
     let covered = |index: usize| {
         let next = content.partition_point(|line| *line < index);
         let opens_body = |last: &usize| {
-            lines[content[*last]].trim_end().ends_with(':')
+            lines[content[*last]].split(" #").next().is_some_and(|key| key.trim_end().ends_with(':'))
                 && content.get(next).is_some_and(|it| depth(*it) > depth(content[*last]))
         };
         let head = next.checked_sub(1).filter(|last| !has_content(lines[index]) && opens_body(last)).unwrap_or(next);
@@ -39,7 +44,7 @@ pub(super) fn comments(text: &str) -> Vec<Comment<'_>> {
         Some(first as u32 + 1..=after.map_or(u32::MAX, |after| *after as u32))
     };
     let found = lines.iter().enumerate().filter_map(|(index, line)| {
-        let rest = line.split('#').skip(1).find_map(|comment| comment.trim_start().strip_prefix("noqa"))?;
+        let rest = after_noqa(line)?;
         let words = rest.trim_start_matches([':', ' ']).split(',').filter_map(|code| code.split_whitespace().next());
         let codes = words.filter(|code| rest.starts_with(':') || CHECKS.iter().any(|check| check.answers_to(code)));
         Some(Comment { codes: codes.collect(), lines: covered(index)? })

@@ -202,6 +202,12 @@ impl<'a> Subject<'a> {
         if self.is_whole { self.rules.destinations() } else { &[] }
     }
 
+    /// Whether any entry, rule or `global` section gives this variable under `context`.
+    pub fn has_context_variable(&self, name: &str) -> bool {
+        let tables = self.holders.iter().map(|holder| &holder.entity.context);
+        tables.chain([&self.rules.globals().context]).any(|table| table.get(name).is_some())
+    }
+
     pub fn default_of(&self, kind: Kind) -> Option<&Entity> {
         self.rules.default_entry(kind).map(|entry| &*entry.entity)
     }

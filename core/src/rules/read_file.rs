@@ -1,7 +1,7 @@
 //! Reads one file's sections. What is wrong is reported and left out, and reading goes on.
 
 use super::setting::value_of_node;
-use super::{Entity, Form, Kind, Origin, Setting, Table};
+use super::{Entity, Field, Form, Kind, Origin, Setting, Table};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::script::Language;
@@ -128,16 +128,22 @@ impl Reader<'_> {
         let span = if value.span.bytes().is_empty() { key.span } else { value.span };
         let problem =
             Problem::error("wrong-type", span, format!("`{name}` takes {wanted}, but this is {}", value.kind()));
-        let is_plain = value.style == Style::Plain;
+        // Other places may share the value of an anchor.
+        let is_plain = value.style == Style::Plain && !value.anchored;
         self.problems.push(match value.scalar() {
             Some(Data::Null) => problem.help(format!("give `{name}` a value, or remove it")),
             Some(Data::Str(_))
                 if wanted.starts_with("a list") && is_plain && !text.contains(['[', ']', '{', '}', ':']) =>
             {
-                problem.help(format!("write `[{text}]`")).fix("make it a list", span, format!("[{text}]"))
+                let is_name = |item: &str| !item.trim().contains([' ', ';', '|']) && !item.eq_ignore_ascii_case("none");
+                let problem = problem.help(format!("write `[{text}]`")).guess_unless(text.split(',').all(is_name));
+                problem.fix("make it a list", span, format!("[{text}]"))
             }
-            Some(Data::Int(_) | Data::Bool(_)) if wanted.starts_with("text") => {
-                problem.help(format!("write `\"{text}\"`")).fix("quote it", span, format!("\"{text}\""))
+            Some(Data::Int(_) | Data::Bool(_)) if wanted.starts_with("text") && is_plain => {
+                // Quotes around it keep `007` as written. They would turn `fail: false` into a refusal.
+                let quotes = [span.start, span.end].map(|at| (Span { start: at, end: at, ..span }, "\"".into()));
+                let problem = problem.help("put it in quotes").guess_unless(Field::named(&name).is_none());
+                Problem { fix: Some(("quote it".into(), quotes.into())), ..problem }
             }
             _ if wanted.contains("text") => problem.help("put it in quotes"),
             None if value.style == Style::Flow && value.as_map().is_some() => {
@@ -157,10 +163,14 @@ impl Reader<'_> {
     ) {
         let (name, known) = (key.key_text(), known.collect::<Vec<_>>());
         let problem = Problem::warning("unknown-key", key.span, format!("unknown key `{name}` {place} has no effect"));
-        self.problems.push(match nearest(&name, known.iter().copied()) {
+        // `cpus` is one letter from `gpus`, but is other schedulers' word for cores.
+        let in_our_words = name.to_ascii_lowercase().replace("cpus", "cores").replace("cpu", "cores");
+        let meant = known.iter().copied().find(|known| *known == in_our_words);
+        self.problems.push(match meant.or_else(|| nearest(&in_our_words, known.iter().copied())) {
             Some(meant) if mapping.get(meant).is_some() => problem.help(format!("did you mean `{meant}`?")),
             Some(meant) => {
-                problem.help(format!("did you mean `{meant}`?")).fix(format!("write `{meant}`"), key.span, meant)
+                let problem = problem.help(format!("did you mean `{meant}`?")).guess_unless(false);
+                problem.fix(format!("write `{meant}`"), key.span, meant)
             }
             None if known.len() <= 8 => problem.help(format!("the keys here are `{}`", known.join("`, `"))),
             None => problem.help("remove it, or move it under `params`, `env` or `context`"),

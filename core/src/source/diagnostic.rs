@@ -24,13 +24,15 @@ pub struct Problem {
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
-    /// A title, and the replacements that make up a safe fix.
+    /// A title, and the replacements that make up a fix.
     pub fix: Option<(String, Vec<(Span, String)>)>,
+    /// Whether the author may have meant something other than the fix.
+    pub is_guess: bool,
 }
 
 impl Problem {
     pub fn new(severity: Severity, code: &'static str, span: Span, message: impl Into<String>) -> Self {
-        Self { code, severity, span, message: message.into(), help: None, fix: None }
+        Self { code, severity, span, message: message.into(), help: None, fix: None, is_guess: false }
     }
 
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
@@ -58,9 +60,18 @@ impl Problem {
         Self { fix: Some((title.into(), vec![(span, text.into())])), ..self }
     }
 
+    /// Makes the fix one that an editor offers and `--fix` leaves alone, unless it `is_sure`.
+    pub(crate) fn guess_unless(self, is_sure: bool) -> Self {
+        Self { is_guess: !is_sure, ..self }
+    }
+
     pub fn locate(self, sources: &Sources) -> Diagnostic {
-        // Text that a template produced has no place of its own to edit.
-        let fix = self.fix.filter(|(_, edits)| edits.iter().all(|(span, _)| sources.is_verbatim(*span)));
+        // Text that a template produced has no place of its own to edit, and a template would read `{{` as Jinja.
+        let can_edit = |(span, text): &(Span, String)| {
+            let is_jinja = ["{{", "{%", "{#"].iter().any(|mark| text.contains(mark));
+            sources.is_verbatim(*span) && !(is_jinja && sources.file(*span).is_some_and(|file| file.is_template()))
+        };
+        let (fix, is_guess) = (self.fix.filter(|(_, edits)| edits.iter().all(can_edit)), self.is_guess);
         let edit = |(span, text)| Edit { place: sources.place(span), text };
         let is_of_layout = matches!(self.code, "yaml-syntax" | "wrong-type" | "unknown-key");
         let pasted =
@@ -74,7 +85,7 @@ impl Problem {
             place: sources.place(self.span),
             message: self.message,
             help: help.or(self.help),
-            fix: fix.map(|(title, edits)| Fix { title, edits: edits.into_iter().map(edit).collect() }),
+            fix: fix.map(|(title, edits)| Fix { title, edits: edits.into_iter().map(edit).collect(), is_guess }),
         }
     }
 }
@@ -96,6 +107,9 @@ pub struct Diagnostic {
 pub struct Fix {
     pub title: String,
     pub edits: Vec<Edit>,
+    /// Whether the author may have meant something else. A guess is for a person to accept, and `--fix` leaves it.
+    #[serde(default)]
+    pub is_guess: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,15 @@
 //! Changes a suite's text in place, so that its comments and layout are kept.
 
+use core::fmt;
 use core::ops::Range;
 
-use super::compare::document;
+use super::compare::{document, mismatches};
 use super::{Report, Suite, Test, TestResult, VERSION};
 use crate::data::Data;
 use crate::decide::Decision;
 use crate::job::Job;
 use crate::prelude::*;
+use crate::rewrite::{self, Rewrite};
 use crate::source::yaml::{self, Node, Style, block, flow};
 use crate::source::{Diagnostic, Problem, SourceFile, Sources, Span};
 
@@ -32,21 +34,24 @@ impl Suite {
             }
         }
         updated += &text[copied..];
-        let again =
-            Suite::read(SourceFile::new("", &updated)).ok().filter(|again| again.tests.len() == self.tests.len());
-        let is_mended = |index: usize, old: &Test, result: &TestResult| {
-            let new = again.as_ref().map(|again| &again.tests[index]);
-            new.is_some_and(|new| {
-                new.job.to_data().to_string() == old.job.to_data().to_string()
-                    && super::compare::mismatches(new, &result.decision, &self.file).is_empty()
-            })
+        let (after, failed) = (SourceFile::new(self.file.name.clone(), &updated), results().enumerate());
+        let failed: Vec<_> = failed.filter(|(_, (_, result))| !result.passed).collect();
+        let Some((_, (first, _))) = failed.first() else { return Ok(updated) };
+        let refuse = |test: &Test, reason: &dyn fmt::Display| {
+            let help = "write out the anchors and aliases in its `expect`, or change it yourself";
+            refusal(&self.file, test.node.span, &format!("this test cannot be updated: {reason}"), help)
         };
-        let mut unmended = results().enumerate().filter(|(index, (test, result))| !is_mended(*index, test, result));
-        let Some((_, (test, _))) = unmended.find(|(_, (_, result))| again.is_some() || !result.passed) else {
-            return Ok(updated);
-        };
-        let help = "write out the anchors and aliases in its `expect`, or change it yourself";
-        Err(refusal(&self.file, test.node.span, "this test cannot be updated without changing others", help))
+        let meant: Vec<String> = failed.iter().map(|(index, _)| format!("tests.{index}.expect")).collect();
+        Rewrite::Values { before: &self.file, after: &after, meant: &meant }
+            .check()
+            .map_err(|it| refuse(first, &it))?;
+        let again = Suite::read(after).map_err(|_| refuse(first, &"the result would not be a suite"))?;
+        for (index, (test, result)) in &failed {
+            if again.tests.get(*index).is_none_or(|new| !mismatches(new, &result.decision, &self.file).is_empty()) {
+                return Err(refuse(test, &"it would still fail"));
+            }
+        }
+        Ok(updated)
     }
 }
 
@@ -76,8 +81,11 @@ pub fn append(
         let (indent, end) = (line.len() - line.trim_start().len(), end_of_block(text, list.span.start as usize));
         [&text[..end], &with_line_ends_of(text, &item(indent)), &text[end..]].concat()
     });
-    let has_grown =
-        |text: &String| Suite::read(SourceFile::new("", text)).is_ok_and(|it| it.tests.len() > before.len());
+    let has_grown = |text: &String| {
+        let (after, meant) = (SourceFile::new("", text), [format!("tests.{}", before.len())]);
+        Rewrite::Values { before: suite, after: &after, meant: &meant }.check().is_ok()
+            && Suite::read(after).is_ok_and(|it| it.tests.len() > before.len())
+    };
     let help = "write `tests:` as a list with a `- ` before each test";
     appended.filter(has_grown).ok_or_else(|| refusal(suite, Span::default(), "cannot add a test to this suite", help))
 }
@@ -108,7 +116,8 @@ fn mend(text: &str, test: &Test, result: &TestResult) -> Vec<Edit> {
         (None, Style::Flow) => (start + 1..start + 1, format!("expect: {}, ", flow(&expect))),
         (Some((key, _)), _) => {
             let bytes = key.span.start as usize..end_of_block(text, key.span.start as usize);
-            let comments = text[bytes.clone()].lines().filter_map(comment);
+            let comments = rewrite::comments(text, Some(&test.node)).into_iter();
+            let comments = comments.filter(|(at, _)| bytes.contains(at)).map(|(_, comment)| comment);
             let comments: String = comments.map(|comment| format!("\n{}{comment}", " ".repeat(indent + 2))).collect();
             (bytes, format!("expect:{comments}{}", block(&expect, indent + 2)))
         }
@@ -161,14 +170,6 @@ fn end_of_block(text: &str, at: usize) -> usize {
         start += line.len();
     }
     end
-}
-
-/// A line's comment. A `#` after an odd number of quotes is taken to be inside them.
-fn comment(line: &str) -> Option<&str> {
-    let starts = |at: &usize| {
-        line[..*at].chars().last().is_none_or(char::is_whitespace) && line[..*at].matches('"').count().is_multiple_of(2)
-    };
-    line.match_indices('#').map(|(at, _)| at).find(starts).map(|at| line[at..].trim_end())
 }
 
 fn with_line_ends_of(text: &str, new: &str) -> String {

@@ -1,14 +1,17 @@
 //! Tidies a rule file: its indentation, spacing and the order of each entry's keys.
 //!
 //! It moves whole lines and never rewrites a value, so comments and quoting are kept. Entries, rules, `env` and
-//! `params` keep their order, which decides. The result is parsed again, and given only if it says the same.
+//! `params` keep their order, which decides. The result is parsed again, and given only if it says and
+//! silences the same.
 
+mod comments;
 mod order;
 mod outline;
 
 use self::order::Scope;
 use self::outline::Outline;
 use crate::prelude::*;
+use crate::rewrite::Rewrite;
 use crate::source::yaml::{self, Content, Node};
 use crate::source::{Diagnostic, Problem, SourceFile, Sources, Span, is_template};
 
@@ -19,28 +22,40 @@ pub fn tidy(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
 }
 
 fn tidy_file(file: &SourceFile) -> Result<String, Box<Problem>> {
-    let refuse = |message, help| Box::new(Problem::error("cannot-tidy", Span::default(), message).help(help));
+    let refuse =
+        |message: &str, help: &str| Box::new(Problem::error("cannot-tidy", Span::default(), message).help(help));
     if is_template(&file.name) {
         return Err(refuse("a template cannot be tidied", "its layout is part of what it renders; leave it out"));
     }
     let Some(document) = yaml::parse(file, 0)? else { return Ok(file.text().to_owned()) };
     let tidied = settle(file, &document, true).or_else(|| settle(file, &document, false));
-    tidied.ok_or_else(|| refuse("the file cannot be tidied safely", "it uses a rare form of YAML; it is left as it is"))
+    let reason = match tidied {
+        Some(text) if text == file.text() => return Ok(text),
+        Some(text) => {
+            match (Rewrite::Layout { before: file, after: &SourceFile::new(file.name.clone(), &text) }).check() {
+                Ok(()) => return Ok(text),
+                Err(objection) => objection.to_string(),
+            }
+        }
+        None => "it has a rare form of YAML, or a `# noqa` that would come to cover other lines".into(),
+    };
+    Err(refuse("the file cannot be tidied safely", &format!("{reason}; it is left as it is")))
 }
 
 /// Tidies until nothing changes. A comment that has moved beside another key can take a second round.
 fn settle(file: &SourceFile, document: &Node, sorts: bool) -> Option<String> {
     const MOST_ROUNDS: usize = 4;
+    let silenced = comments::silenced(file, document);
     let (mut file, mut latest) = (file.clone(), document.clone());
     for _ in 0..MOST_ROUNDS {
         let mut outline = Outline::read(file.text(), &latest);
         if sorts {
-            order::sort(&mut outline.items, Scope::File);
+            order::sort_file(&mut outline);
         }
         let is_crlf = file.text().split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
         let text = if is_crlf { outline.text().replace('\n', "\r\n") } else { outline.text() };
         if text == file.text() {
-            return Some(text);
+            return (comments::silenced(&file, &latest) == silenced).then_some(text);
         }
         let is_all_there = text.matches('#').count() == file.text().matches('#').count();
         file = SourceFile::new("", &text);

@@ -1,6 +1,7 @@
 //! Where the order of keys is free, and what it should be there.
 
-use super::outline::Item;
+use super::comments;
+use super::outline::{Item, Outline};
 use crate::rules::Kind;
 
 const SECTIONS: &str = "? global tools roles users pools destinations";
@@ -44,15 +45,34 @@ impl Scope {
     }
 }
 
-pub fn sort(items: &mut [Item], scope: Scope) {
+pub fn sort_file(outline: &mut Outline) {
+    let Outline { head, items, .. } = outline;
+    let is_free = items.first_mut().is_none_or(|first| comments::share_head(head, first));
+    if can_move(items) {
+        sort_keys(items.get_mut(usize::from(!is_free)..).unwrap_or_default(), Scope::File);
+    }
+    items.iter_mut().for_each(|section| sort_under(section, Scope::File.inner(section.key.as_deref())));
+}
+
+/// An alias must stay below its anchor.
+fn can_move(items: &[Item]) -> bool {
+    items.iter().all(|item| item.key.is_some() && !item.has_anchor())
+}
+
+fn sort_keys(items: &mut [Item], scope: Scope) {
+    items.sort_by_cached_key(|item| scope.rank(item.key.as_deref().unwrap_or_default()));
+}
+
+fn sort_under(parent: &mut Item, scope: Scope) {
     if scope == Scope::Fixed {
         return;
     }
-    // An alias must stay below its anchor.
-    if items.iter().all(|item| item.key.is_some() && !item.has_anchor()) {
-        items.sort_by_cached_key(|item| scope.rank(item.key.as_deref().unwrap_or_default()));
+    let (is_list_item, items) = (parent.key.is_none(), &mut parent.children);
+    if scope == Scope::Entry && can_move(items) {
+        let rank = |index: &usize| scope.rank(items[*index].key.as_deref().unwrap_or_default());
+        let first = (0..items.len()).min_by_key(rank).unwrap_or(0);
+        let is_free = first == 0 || comments::change_first_key(items, first, is_list_item);
+        sort_keys(&mut items[usize::from(!is_free)..], scope);
     }
-    for item in items {
-        sort(&mut item.children, scope.inner(item.key.as_deref()));
-    }
+    items.iter_mut().for_each(|item| sort_under(item, scope.inner(item.key.as_deref())));
 }

@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use core::ops::Range;
 
 use crate::limits;
+use crate::lint::noqa::after_noqa;
 use crate::prelude::*;
 use crate::source::yaml::{Content, Node, Style};
 
@@ -11,8 +12,8 @@ const STEP: usize = 2;
 
 #[derive(Default)]
 pub struct Outline<'a> {
-    /// The comments and markers above the first key. They are about the file, and stay at its top.
-    head: Vec<&'a str>,
+    /// The comments and markers above the first key. They stay at the top.
+    pub head: Vec<&'a str>,
     pub items: Vec<Item<'a>>,
     tail: Vec<&'a str>,
 }
@@ -23,9 +24,11 @@ pub struct Item<'a> {
     pub key: Option<Str>,
     pub children: Vec<Item<'a>>,
     column: usize,
-    text: String,
+    pub text: String,
+    /// For a dash: whether the item's first line is the dash's own.
+    shares_its_line: bool,
     /// Comments and blank lines.
-    above: Vec<&'a str>,
+    pub above: Vec<&'a str>,
     below: Vec<&'a str>,
     /// The further lines of a value that spans several.
     continued: Vec<&'a str>,
@@ -98,7 +101,7 @@ impl<'a> Outline<'a> {
                 _ => outline.add(&mut open, &mut pending, line, start, &marks),
             }
         }
-        outline.place_comments(&mut open, &mut pending, 0);
+        outline.place_comments(&mut open, &mut pending, 0, false);
         outline.close(&mut open, |_| true);
         outline.tail = pending;
         outline
@@ -117,9 +120,10 @@ impl<'a> Outline<'a> {
         if open.is_empty() {
             self.head = core::mem::take(pending);
         }
-        self.place_comments(open, pending, column);
         // A list may stand at the same column as its key.
         let is_in_list = is_dash(line[column..].trim_end());
+        let follows_key = !is_in_list && open.iter().any(|item| item.column == column && item.key.is_some());
+        self.place_comments(open, pending, column, follows_key);
         self.close(open, |top| top.column > column || (top.column == column && (!is_in_list || is_dash(&top.text))));
         let mut above = core::mem::take(pending);
         while is_dash(&line[column..]) && open.len() < 2 * limits::NESTING {
@@ -127,7 +131,8 @@ impl<'a> Outline<'a> {
             if rest.is_empty() || rest.starts_with('#') {
                 break;
             }
-            open.push(Item { column, text: "-".into(), above: core::mem::take(&mut above), ..Item::default() });
+            let above = core::mem::take(&mut above);
+            open.push(Item { column, text: "-".into(), shares_its_line: true, above, ..Item::default() });
             column = line.len() - rest.len();
         }
         let (mut text, mut key) = (line[column..].to_owned(), line[column..].starts_with("<<:").then(|| "<<".into()));
@@ -143,17 +148,28 @@ impl<'a> Outline<'a> {
         open.push(Item { key, column, text, above, ..Item::default() });
     }
 
-    /// Comments that are indented more than the next line, at `column`, are about what is above them.
-    fn place_comments(&mut self, open: &mut Vec<Item<'a>>, pending: &mut Vec<&'a str>, column: usize) {
+    /// Comments are about what is above them if they are indented more than the next line, at `column`. Between two
+    /// keys, so are those that touch the first and stand apart from the second. A `# noqa` is about what follows it.
+    fn place_comments(
+        &mut self,
+        open: &mut Vec<Item<'a>>,
+        pending: &mut Vec<&'a str>,
+        column: usize,
+        follows_key: bool,
+    ) {
+        let gap = pending.iter().position(|line| line.trim().is_empty()).filter(|_| follows_key);
         let mut placed = 0;
         for (index, line) in pending.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
             let own = indent_of(line);
-            if !open.iter().any(|item| column < item.column && item.column <= own) {
+            let is_inside = open.iter().any(|item| column < item.column && item.column <= own);
+            let is_beside = own == column && gap.is_some_and(|gap| index < gap);
+            if !(is_inside || is_beside || (follows_key && own > column)) || after_noqa(line).is_some() {
                 break;
             }
-            self.close(open, |top| top.column > own);
-            open.last_mut().into_iter().for_each(|item| item.below.extend(&pending[placed..=index]));
-            placed = index + 1;
+            self.close(open, |top| top.column > own || (!is_inside && top.key.is_none() && top.column == column));
+            let last = if is_beside && gap == Some(index + 1) { index + 1 } else { index };
+            open.last_mut().into_iter().for_each(|item| item.below.extend(&pending[placed..=last]));
+            placed = last + 1;
         }
         pending.drain(..placed);
     }
@@ -186,6 +202,15 @@ impl Item<'_> {
         let flow = self.continued.iter().copied().filter(|_| self.style == Some(Style::Flow));
         flow.chain([self.text.as_str()]).any(|line| line.split([' ', '[', ',']).any(is_anchor))
             || self.children.iter().any(Item::has_anchor)
+    }
+
+    pub fn has_noqa(&self) -> bool {
+        self.above.iter().copied().chain([&*self.text]).any(|line| after_noqa(line).is_some())
+    }
+
+    /// False if the first line ends in the middle of a value.
+    pub fn can_end_in_comment(&self) -> bool {
+        self.continued.is_empty() || !self.header().is_empty()
     }
 
     /// The header of a block scalar, such as `|-`.
@@ -231,7 +256,9 @@ impl Writer {
     fn item(&mut self, item: &Item, column: usize, dashes: &str) {
         self.comments(&item.above, column - dashes.len());
         let mut children = item.children.iter();
-        let first = if item.text.trim_end() == "-" { children.next() } else { None };
+        // On the line of the dash, a `# noqa` would cover the whole item.
+        let stays_alone = !item.shares_its_line && item.children.first().is_some_and(Item::has_noqa);
+        let first = if item.text.trim_end() == "-" && !stays_alone { children.next() } else { None };
         if let Some(first) = first {
             self.item(first, column + STEP, &format!("{dashes}- "));
         } else {
@@ -242,7 +269,11 @@ impl Writer {
             self.refuses_blank = !item.children.is_empty() || item.keeps_blank_lines();
         }
         children.for_each(|child| self.item(child, column + STEP, ""));
-        self.comments(&item.below, column);
+        for line in &item.below {
+            // One that goes on from the end of the line above stays further in, unless a value would take it in.
+            let further = if item.children.is_empty() && item.continued.is_empty() { indent_of(line) } else { 0 };
+            self.comments(&[line], column + further.saturating_sub(item.column));
+        }
     }
 
     fn continued(&mut self, item: &Item, column: usize) {

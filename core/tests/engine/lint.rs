@@ -140,7 +140,7 @@ tools:
     let fix = |text: &str| lint::fix(vec![SourceFile::new("rules.yml", text)], &Options::default());
     for ending in ["\n", "\r\n"] {
         let fixed = fix(&before.replace('\n', ending));
-        assert_eq!((&*fixed[0].text, fixed[0].fixes), (&*after.replace('\n', ending), 8));
+        assert_eq!((&*fixed[0].text, fixed[0].fixes), (&*after.replace('\n', ending), 7));
     }
     assert_eq!((fix(after), codes(after)), (vec![], vec![]));
     for (name, text, _) in cases() {

@@ -5,6 +5,7 @@ mod answers;
 mod decisions;
 mod diff;
 mod explain;
+mod fixing;
 mod fuzz_findings;
 mod galaxy;
 mod gpus;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use allot_core::diff::Comparer;
-use allot_core::{Job, Options, RuleSet, SourceFile, probe, tidy};
+use allot_core::{Job, Options, RuleSet, SourceFile, lint, probe, tidy};
 
 const RULE_SETS: u64 = 40;
 const JOBS_EACH: usize = 30;
@@ -131,6 +131,89 @@ fn fmt_never_changes_a_decision_and_is_done_after_one_pass() {
         assert_ne!(tidied, texts);
         assert_eq!(Vec::from_iter(tidied.iter().map(tidy)), tidied);
         assert_same_decisions(texts, &tidied, jobs, options);
+    });
+}
+
+/// Lines with a mistake, each with what `--fix` may make of it, if anything.
+const MISTAKES: &[(&str, Option<&str>)] = &[
+    ("gpu: 0", Some("gpus: 0")),
+    ("min-mem: 6", Some("min_mem: 6")),
+    ("min_core: 3", Some("min_cores: 3")),
+    ("min_gpus: \"{0 * 1}\"", Some("min_gpus: \"0 * 1\"")),
+    ("resubmit: {again: {handler: '${POOL}'}}", Some("resubmit: {again: {handler: '${{POOL}}'}}")),
+    ("inherit: nobody", None),
+    ("cpus: 8", None),
+    ("max_cpus: 2", None),
+    ("memo: 3", None),
+    ("ranks: 4", None),
+    ("contact: the imaging lab", None),
+    ("notes: [old]", None),
+    ("content: {a: 1}", None),
+    ("core: facility", None),
+];
+
+#[test]
+fn fixing_random_mistakes_never_breaks_the_load_or_touches_an_unrelated_job() {
+    let (fixes, unrelated) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
+    for_each_rule_set(|texts, jobs, options| {
+        let (mut draw, mut texts) = (Draw(options.seed.unwrap()), texts.to_vec());
+        for (mistake, _) in draw.shuffled(MISTAKES.to_vec()).into_iter().take(4) {
+            let file = draw.below(texts.len());
+            let entries = texts[file].match_indices("\n    max_").map(|(at, _)| at).collect::<Vec<_>>();
+            texts[file].insert_str(entries[draw.below(entries.len())], &format!("\n    {mistake}"));
+        }
+        let (before, mut fixed, mut edited) = (load(&texts), texts.clone(), Vec::new());
+        for file in lint::fix(before.sources().0.clone(), &lint::Options::default()) {
+            let index: usize = file.name[..1].parse().unwrap();
+            let lines = (1..).zip(texts[index].lines().zip(file.text.lines()));
+            for (line, (old, new)) in lines.filter(|(_, (old, new))| old != new) {
+                assert!(MISTAKES.contains(&(old.trim(), Some(new.trim()))), "{old} became {new}");
+                let starts_above = |span| before.sources().place(span).line < line;
+                let entries = before.files()[index].definitions.iter().map(|entry| entry.entity.span);
+                edited.extend(entries.filter(|span| starts_above(*span)).max());
+            }
+            fixed[index] = file.text;
+        }
+        let after = load(&fixed);
+        let destinations = before.destinations().iter().flat_map(|entry| entry.lineage.iter());
+        let is_for_all = destinations.into_iter().any(|entry| edited.contains(&entry.entity.span));
+        for job in jobs {
+            let ((old, trace), new) = (before.trace(job, options), after.decide(job, options));
+            let mut met = trace.matched.iter().flat_map(|matched| matched.entry.lineage.iter());
+            if !is_for_all && !met.any(|entry| edited.contains(&entry.entity.span)) {
+                assert_eq!((old.status(), old.placement()), (new.status(), new.placement()), "{}", fixed.join("---\n"));
+                unrelated.set(unrelated.get() + usize::from(!edited.is_empty()));
+            }
+        }
+        fixes.set(fixes.get() + edited.len());
+    });
+    assert!(fixes.get() > 20 && unrelated.get() > 100, "only {fixes:?} fixes and {unrelated:?} jobs were checked");
+}
+
+#[test]
+fn fmt_never_changes_what_random_noqa_comments_silence() {
+    for_each_rule_set(|texts, _, options| {
+        let (mut draw, mut text, mut notes) = (Draw(options.seed.unwrap()), String::new(), 0..);
+        for line in texts[0].lines() {
+            let key = line.trim_start();
+            let indent = &line[..line.len() - key.len()];
+            if SETTINGS.iter().any(|(name, _)| key.starts_with(&format!("{name}:"))) {
+                text += &format!("{indent}zz_note_{}: 1\n", notes.next().unwrap());
+            }
+            let is_key = key.split_once(':').is_some_and(|(name, _)| !name.contains(['{', '#']));
+            text += &match draw.below(if is_key { 14 } else { 1 }) {
+                1 => format!("{indent}# noqa: unknown-key\n{line}\n"),
+                2 => format!("{line}  # noqa: unknown-key\n"),
+                _ => format!("{line}\n"),
+            };
+        }
+        let reported = |text: &str| {
+            let found = lint::lint(vec![SourceFile::new("rules.yml", text)], &lint::Options::default());
+            let unknown = found.into_iter().filter(|it| it.code == "unknown-key").map(|it| it.message);
+            unknown.collect::<std::collections::BTreeSet<_>>()
+        };
+        let tidied = tidy::tidy("rules.yml", &text).unwrap_or_else(|problems| panic!("{problems:?}\n{text}"));
+        assert_eq!(reported(&text), reported(&tidied), "{text}");
     });
 }
 

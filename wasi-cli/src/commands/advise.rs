@@ -12,7 +12,7 @@ use allot_core::source::Diagnostic;
 use crate::failure::{Answer, Failure, Outcome};
 use crate::progress::Progress;
 use crate::rule_args::RuleArgs;
-use crate::{files, output};
+use crate::{files, output, replace};
 
 /// Right-size tools from job history, with a backtest of the saving
 ///
@@ -151,31 +151,21 @@ fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome
 }
 
 fn write(report: &Report, rules: &RuleSet, replace_expressions: bool) -> Outcome<()> {
-    const BYTE_ORDER_MARK: &str = "\u{feff}";
-    let on_disk = |name: &str| {
-        let file = Path::new(name).metadata().ok()?;
-        // WASI shows no permissions, but its runtime refuses to open such a file for writing.
-        let is_read_only = match cfg!(target_os = "wasi") {
-            true => std::fs::OpenOptions::new().append(true).open(name).is_err(),
-            false => file.permissions().readonly(),
-        };
-        (file.is_file() && !is_read_only).then(|| std::fs::read_to_string(name).ok())?
-    };
+    let text_of = |name: &str| rules.sources().named(name).map_or("", |file| file.text());
     // Rules that stand inside a job configuration go by its name, but are not all of its text.
-    let is_writable = |name: &str| {
-        on_disk(name)
-            .zip(rules.sources().named(name))
-            .is_some_and(|(text, file)| text.trim_start_matches(BYTE_ORDER_MARK) == file.text())
-    };
+    let is_writable = |name: &str| replace::is_whole_file(name, text_of(name)) && !replace::is_read_only(name);
     let edits = report.edit(rules, &is_writable, replace_expressions);
-    for file in &edits.files {
-        let mark = if on_disk(&file.name).is_some_and(|text| text.starts_with(BYTE_ORDER_MARK)) {
-            BYTE_ORDER_MARK
-        } else {
-            ""
-        };
-        files::write_atomically(file.name.as_str(), [mark, &file.text].concat())?;
-        output::note(format_args!("wrote {}", file.name));
+    let rewritten = edits.files.iter().map(|file| replace::Rewritten {
+        path: file.name.to_string(),
+        old: text_of(&file.name).to_owned(),
+        new: file.text.clone(),
+    });
+    replace::rewrite_all(&rewritten.collect::<Vec<_>>())?;
+    edits.files.iter().for_each(|file| output::note(format_args!("wrote {}", file.name)));
+    if !edits.unwritten.is_empty() {
+        let names = rules.sources().0.iter().map(|file| file.name.as_str());
+        let read_only = names.filter(|name| Path::new(name).is_file() && replace::is_read_only(name));
+        read_only.for_each(|name| output::note(format_args!("`{name}` is read-only")));
     }
     for unwritten in &edits.unwritten {
         let way = if unwritten.is_expression { "--replace-expressions" } else { "--format rules" };

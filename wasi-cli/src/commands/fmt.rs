@@ -6,6 +6,7 @@ use allot_core::source::{SourceFile, Sources};
 use allot_core::{limits, tidy};
 
 use crate::failure::{Failure, Outcome};
+use crate::replace::{self, Rewritten};
 use crate::{files, output};
 
 const URL_TIMEOUT: Duration = Duration::from_secs(30);
@@ -32,28 +33,30 @@ pub fn run(args: Args) -> Outcome {
     if let Some(path) = args.files.iter().find(|path| args.write && (*path == "-" || files::is_url(path))) {
         return Err(Failure::with_help(format_args!("`{path}` cannot be changed in place"), "drop `--write`"));
     }
-    let (mut is_untidy, mut last_failure) = (false, None::<Failure>);
+    let (mut untidy, mut last_failure) = (Vec::new(), None::<Failure>);
     for path in &args.files {
         match tidy_one(&args, path) {
-            Ok(has_changes) => is_untidy |= has_changes,
+            Ok(file) => untidy.extend((file.new != file.old).then_some(file)),
             Err(failure) => last_failure.replace(failure).iter().for_each(Failure::report),
         }
     }
-    last_failure.map_or(Ok((!(args.check && is_untidy)).into()), Err)
+    if args.write {
+        match replace::rewrite_all(&untidy) {
+            Ok(()) => untidy.iter().for_each(|file| output::note(format_args!("tidied {}", file.path))),
+            Err(failure) => last_failure.replace(failure).iter().for_each(Failure::report),
+        }
+    }
+    last_failure.map_or(Ok((!args.check || untidy.is_empty()).into()), Err)
 }
 
-fn tidy_one(args: &Args, path: &str) -> Outcome<bool> {
-    let (name, text) = (files::display_name(path), files::fetch_text(path, limits::RULE_BYTES, URL_TIMEOUT)?);
-    let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![SourceFile::new(name, &text)]));
-    let tidied = tidy::tidy(name, &text).map_err(refuse)?;
-    let has_changes = tidied != text;
+fn tidy_one(args: &Args, path: &str) -> Outcome<Rewritten> {
+    let (name, old) = (files::display_name(path), files::fetch_text(path, limits::RULE_BYTES, URL_TIMEOUT)?);
+    let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![SourceFile::new(name, &old)]));
+    let new = tidy::tidy(name, &old).map_err(refuse)?;
     if !args.write && !args.check {
-        output::print(tidied)?;
-    } else if has_changes && args.check {
+        output::print(&new)?;
+    } else if new != old && args.check {
         output::print(format_args!("not tidy: {name}\n"))?;
-    } else if has_changes {
-        files::write_atomically(path, tidied)?;
-        output::note(format_args!("tidied {name}"));
     }
-    Ok(has_changes)
+    Ok(Rewritten { path: path.to_owned(), old, new })
 }

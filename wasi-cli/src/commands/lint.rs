@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use allot_core::lint::{self, CHECKS, Fixed, Options};
+use allot_core::lint::{self, CHECKS, Declined, Fixed, Options};
 use allot_core::source::{Diagnostic, Severity, Sources, did_you_mean};
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::job_lines::JobLines;
+use crate::replace::{self, Rewritten};
 use crate::rule_args::{RuleArgs, RuleTexts};
 use crate::{files, output, report};
 
@@ -29,7 +30,7 @@ pub struct Args {
     /// Codes to leave out, separated by commas: ours, or TPV's T101 to T104
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// Apply the safe fixes to the files, and report what is left
+    /// Apply the fixes that are no guess and change nothing else, and report what is left
     #[arg(long)]
     fix: bool,
     /// Show every hint, however many there are
@@ -102,7 +103,7 @@ pub fn run(args: Args) -> Outcome {
         }
     }
     if !matches!(args.format, Format::Json) {
-        output::print(summary(&found, !args.hints && hints > MOST_HINTS_SHOWN))?;
+        output::print(summary(&found, args.fix, !args.hints && hints > MOST_HINTS_SHOWN))?;
     }
     Ok((hints == found.len()).into())
 }
@@ -144,27 +145,27 @@ fn read_jobs(path: &str) -> Outcome<Vec<Rc<allot_core::job::Job>>> {
 }
 
 fn fix(texts: &mut RuleTexts, options: &Options) -> Outcome<()> {
-    for Fixed { name, text, fixes } in lint::fix(texts.prepare()?.0, options) {
-        let Ok(old) = std::fs::read(name.as_str()) else {
-            output::warning(format_args!("`{name}` is not a file of its own here, so it was not fixed"));
-            continue;
-        };
-        files::write_atomically(name.as_str(), encode_like(&old, &text))?;
-        output::note(format_args!("{name}: applied {}", count(fixes, "fix", "fixes")));
-        texts.files.iter_mut().filter(|file| file.name == name).for_each(|file| file.text.clone_from(&text));
+    let (sources, rendering) = texts.prepare()?;
+    if rendering.iter().any(|it| it.severity == Severity::Error) {
+        output::warning("nothing was fixed, since a template does not render");
+        return Ok(());
+    }
+    let own: Vec<_> = texts.files.iter().filter(|file| replace::is_whole_file(&file.name, &file.text)).collect();
+    let mended = lint::mend(sources, options, &|name| own.iter().any(|file| file.name == name));
+    for Declined { place, title, reason } in &mended.declined {
+        output::warning(format_args!("{place}: not fixed ({title}): {reason}"));
+    }
+    let mut rewritten = Vec::new();
+    for file in &mut texts.files {
+        let Some(fixed) = mended.files.iter().find(|fixed| fixed.name == file.name) else { continue };
+        let old = std::mem::replace(&mut file.text, fixed.text.clone());
+        rewritten.push(Rewritten { path: file.name.clone(), old, new: fixed.text.clone() });
+    }
+    replace::rewrite_all(&rewritten)?;
+    for Fixed { name, fixes, .. } in &mended.files {
+        output::note(format_args!("{name}: applied {}", count(*fixes, "fix", "fixes")));
     }
     Ok(())
-}
-
-/// The text with the encoding and byte order mark that the file had.
-fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
-    let has_mark = matches!(old, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0xef, 0xbb, 0xbf, ..]);
-    let text = if has_mark { format!("\u{feff}{text}") } else { text.to_owned() };
-    match old {
-        [0xff, 0xfe, ..] | [_, 0, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        [0xfe, 0xff, ..] | [0, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => text.into_bytes(),
-    }
 }
 
 /// A workflow command. Text from the files is escaped, so that it cannot start a command of its own.
@@ -191,7 +192,7 @@ fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
 
-fn summary(found: &[Diagnostic], hides_hints: bool) -> String {
+fn summary(found: &[Diagnostic], has_fixed: bool, hides_hints: bool) -> String {
     let of = |severity| found.iter().filter(move |it| it.severity == severity);
     let kinds = [
         (Severity::Error, "error", "errors"),
@@ -201,8 +202,8 @@ fn summary(found: &[Diagnostic], hides_hints: bool) -> String {
     let counts = kinds.into_iter().filter(|(severity, ..)| of(*severity).next().is_some());
     let counts: Vec<String> = counts.map(|(severity, one, many)| count(of(severity).count(), one, many)).collect();
     let mut text = if found.is_empty() { "no findings".to_owned() } else { counts.join(", ") };
-    let fixable = found.iter().filter(|it| it.fix.is_some()).count();
-    if fixable > 0 {
+    let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| !fix.is_guess)).count();
+    if fixable > 0 && !has_fixed {
         let _ = write!(text, "; `--fix` mends {fixable}");
     }
     if hides_hints {

@@ -8,6 +8,7 @@ use allot_core::source::{SourceFile, Sources};
 use allot_core::suite::{Report, Suite};
 
 use crate::failure::{Failure, Outcome};
+use crate::replace::{self, Rewritten};
 use crate::rule_args::{ReadingArgs, RuleArgs};
 use crate::{chance, files, output};
 
@@ -50,6 +51,13 @@ enum Format {
 
 pub fn run(args: Args) -> Outcome {
     let (mut total, mut loaded) = (Report::default(), None::<(RuleArgs, RuleSet)>);
+    let (mut updated, mut notes) = (Vec::new(), Vec::new());
+    if args.update && args.suites.iter().any(|path| path == "-") {
+        return Err(Failure::with_help(
+            "`-` cannot be changed in place",
+            "save the suite as a file, or drop `--update`",
+        ));
+    }
     for path in &args.suites {
         let file = SourceFile::new(files::display_name(path), &files::read_text(path, limits::RULE_BYTES)?);
         let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![file.clone()]));
@@ -63,14 +71,16 @@ pub fn run(args: Args) -> Outcome {
         let mut report = suite.run(rules, now);
         if args.update && report.failed > 0 {
             let text = suite.updated(&report).map_err(refuse)?;
-            files::write_atomically(path, &text)?;
-            output::note(format_args!("updated {} of {} tests in {path}", report.failed, report.tests.len()));
+            updated.push(Rewritten { path: path.clone(), old: file.text().to_owned(), new: text.clone() });
+            notes.push(format!("updated {} of {} tests in {path}", report.failed, report.tests.len()));
             report = Suite::read(SourceFile::new(path, &text)).map_err(refuse)?.run(rules, now);
         }
         total.add(report);
     }
+    replace::rewrite_all(&updated)?;
+    notes.iter().for_each(output::note);
     if let Some(path) = &args.junit {
-        files::write_atomically(path, total.junit())?;
+        replace::write_atomically(path, total.junit())?;
     }
     match args.format {
         Format::Text => output::print(total.text(if args.coverage { usize::MAX } else { GAPS_SHOWN }))?,

@@ -2,7 +2,7 @@
 
 use crate::support::Folder;
 
-const SITE: &str = "\u{feff}tools:\r\n  sort:\r\n    mem: 32  # a guess\r\n  bwa:\r\n    mem: 8 * 4\r\ndestinations:\r\n  local: {runner: local}\r\n";
+const SITE: &str = "\u{feff}tools:\r\n  sort$:\r\n    mem: 32  # a guess\r\n  bwa$:\r\n    mem: 8 * 4\r\ndestinations:\r\n  local: {runner: local}\r\n";
 
 fn folder() -> Folder {
     let jobs = "sort,1073741824,17179869184,3600\nbwa,4294967296,17179869184,3600\n".repeat(10);

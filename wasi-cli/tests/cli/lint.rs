@@ -67,3 +67,12 @@ fn checks_can_be_looked_up() {
     assert!(folder.run("allot lint --explain T102").ends(0).starts_with("### cores-without-mem"));
     folder.run("allot lint --explain nothing").refuses(&["no check named `nothing`"]);
 }
+
+#[test]
+fn fixing_never_replaces_a_job_configuration_with_the_rules_inside_it() {
+    let conf = "execution:\n  environments:\n    tpv_dispatcher:\n      tpv_configs:\n        - tools:\n            fold: {gpu: 1}\n";
+    let folder = Folder::new().with("job_conf.yml", conf);
+    let ran = folder.run("allot lint --fix --job-conf job_conf.yml");
+    assert!(ran.stderr.contains("job_conf.yml:6: not fixed (write `gpus`)"), "{ran:#?}");
+    assert_eq!(folder.read("job_conf.yml"), conf);
+}

@@ -95,3 +95,21 @@ fn a_full_disk_or_a_kill_leaves_the_file_whole() {
         assert_eq!(folder.read("file.yml"), undisturbed.read("file.yml"), "{arguments}");
     }
 }
+
+#[test]
+fn a_read_only_file_is_not_replaced_even_by_root_and_then_neither_are_the_others() {
+    let cases = [
+        ("lint --fix", "tools:\n  bwa:\n    core: 4\n"),
+        ("fmt --write", "tools:   {}\n"),
+        ("test --update", STALE_SUITE),
+    ];
+    for (command, before) in cases {
+        let folder = Folder::new().with("open.yml", before).with("locked.yml", before);
+        folder.run("chmod 444 locked.yml && ln -s locked.yml link.yml").ends(0);
+        for name in ["locked.yml", "link.yml"] {
+            folder.run(&format!("allot {command} open.yml {name}")).refuses(&[name, "read-only", "as they were"]);
+            assert_eq!([folder.read("open.yml"), folder.read("locked.yml")], [before; 2]);
+        }
+        assert!(!folder.run("ls -A").ends(0).contains(".tmp"), "{command}");
+    }
+}

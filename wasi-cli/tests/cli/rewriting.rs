@@ -41,3 +41,21 @@ fn coverage_adds_up_over_suites_in_several_folders() {
     assert_eq!(folder.run("allot test ./suite.yml more/suite.yml").ends(0), expected);
     folder.run("allot test rules.yml").refuses(&["a rule file, not a test suite"]);
 }
+
+#[test]
+fn a_rewritten_file_keeps_its_encoding() {
+    let wide = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>();
+    let folder =
+        Folder::new().with("site.yml", wide("tools:   {}\n")).with("suite.yml", format!("\u{feff}{STALE_SUITE}"));
+    folder.run("allot fmt -w site.yml && allot test --update suite.yml").ends(0);
+    assert_eq!(std::fs::read(folder.path().join("site.yml")).unwrap(), wide("tools: {}\n"));
+    assert!(folder.read("suite.yml").starts_with("\u{feff}version"));
+}
+
+#[test]
+fn no_suite_is_updated_unless_all_can_be() {
+    let folder = Folder::new().with("suite.yml", STALE_SUITE).with("broken.yml", "tests: [");
+    folder.run("allot test --update suite.yml broken.yml").refuses(&["broken.yml:1"]);
+    folder.run("allot test --update - < suite.yml").refuses(&["cannot be changed in place"]);
+    assert_eq!(folder.read("suite.yml"), STALE_SUITE);
+}

@@ -1,6 +1,9 @@
 //! What loading itself reports, described here so that every code has its page.
 
-use crate::lint::Check;
+use crate::lint::subject::Subject;
+use crate::lint::{Check, Report};
+use crate::rules::Kind;
+use crate::script::{Mode, python};
 
 pub const YAML_SYNTAX: Check = Check {
     code: "yaml-syntax",
@@ -17,8 +20,27 @@ tools:
     rules:
       - if: input_size > 90
         fail: "Too big. Hint: split it""#,
+    run: confirm_quotes,
     ..Check::ON_LOAD
 };
+
+/// A second `: ` on a line may be that of a second key, but not in a sentence or in a whole expression.
+fn confirm_quotes(subject: &Subject, report: &mut Report) {
+    let sources = subject.rules.sources();
+    for problem in subject.rules.problems().iter().filter(|it| it.code == YAML_SYNTAX.code && it.fix.is_some()) {
+        let before = sources.file(problem.span).and_then(|file| file.text().get(..problem.span.start as usize));
+        let value = sources.text(problem.span);
+        let is_key = |word: &str| Kind::Rule.keys().any(|key| word.strip_suffix(':') == Some(key));
+        let is_sure = match before.and_then(|before| before.split_whitespace().next_back()) {
+            Some("fail:") => !value.split(' ').any(is_key),
+            Some("if:") => {
+                python::parse(value, Mode::Expression).is_ok_and(|tree| crate::lint::tree::result(&tree).is_some())
+            }
+            _ => false,
+        };
+        report.add(problem.clone().guess_unless(is_sure));
+    }
+}
 
 pub const DUPLICATE_KEY: Check = Check {
     code: "duplicate-key",

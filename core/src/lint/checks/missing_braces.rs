@@ -37,11 +37,14 @@ fn run(subject: &Subject, report: &mut Report) {
             let Some(text) = value.as_str().filter(|text| AMOUNTS.iter().any(|name| text.contains(name))) else {
                 continue;
             };
-            if is_code(text, &key.key_text().to_ascii_lowercase()) {
+            let wants_number = wants_number(&key.key_text().to_ascii_lowercase());
+            if is_code(text, wants_number) {
                 let message = format!("this is passed on as the text `{}`, not worked out", tree::brief(text));
                 let braced = format!("\"{{{}}}\"", text.trim());
                 let problem = report.problem(Severity::Warning, value.span, message, format!("write `{braced}`"));
                 let is_safe = subject.is_written_as(value.span, text) && !text.contains(['"', '\\', '\n']);
+                // `cores` and `gpus-2` are also what a setting or a partition may be called.
+                let problem = problem.guess_unless(wants_number && text.contains(['*', '(']));
                 report.add(if is_safe { problem.fix("add braces", value.span, braced) } else { problem });
             } else if let Some((written, name)) =
                 AMOUNTS.into_iter().find_map(|name| Some((unbraced(text, name)?, name)))
@@ -56,15 +59,18 @@ fn run(subject: &Subject, report: &mut Report) {
     }
 }
 
+fn wants_number(key: &str) -> bool {
+    let has_any = |words: &str| words.split(' ').any(|word| key.contains(word));
+    has_any("mem heap cpu core thread slot gpu proc task job") && !has_any("formula expr note comment")
+}
+
 /// Whether all of the text is arithmetic on the amounts.
-fn is_code(text: &str, key: &str) -> bool {
+fn is_code(text: &str, wants_number: bool) -> bool {
     let parsed = python::parse(text.trim(), Mode::Expression).unwrap_or_default();
     let reads = free_names::of(&parsed);
     let is_amount = |read: &Read| AMOUNTS.contains(&&*read.name);
     let is_known =
         |read: &Read| is_amount(read) || matches!(&*read.name, "int" | "round" | "min" | "max" | "float" | "str");
-    let wants_number =
-        ["mem", "cpu", "core", "thread", "slot", "gpu", "proc", "task", "job"].iter().any(|word| key.contains(word));
     let is_formula = tree::result(&parsed).is_some_and(|result| match result.kind {
         ExprKind::Name(_) => wants_number,
         ExprKind::Binary { .. } | ExprKind::Call { .. } | ExprKind::Or(_) | ExprKind::Conditional { .. } => true,

@@ -37,6 +37,7 @@ mod no_destination;
 mod null_keeps_inherited;
 mod param_mismatch;
 mod prefix_match;
+mod resubmit_expression;
 mod rule_order;
 mod shadowed_rule;
 mod shell_braces;
@@ -120,6 +121,7 @@ pub static CHECKS: &[&Check] = listed![
     &null_keeps_inherited::CHECK,
     &param_mismatch::CHECK,
     &prefix_match::CHECK,
+    &resubmit_expression::CHECK,
     &rule_order::CHECK,
     &shadowed_rule::CHECK,
     &shell_braces::CHECK,

@@ -52,6 +52,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 super::shell_braces::report_on(subject, block, read, report);
             } else if subject.is_whole || is_set_late(&read.name) || read.own != Own::No {
                 let (message, help) = explain(subject, block, read, &context);
+                let help = super::unknown_attribute::successor_of(&read.name).unwrap_or(help);
                 report.say(
                     if read.own == Own::Sometimes { Severity::Warning } else { Severity::Error },
                     span,

@@ -4,7 +4,8 @@ use crate::lint::subject::Subject;
 use crate::lint::{Check, Report};
 use crate::pattern::{self, Kind as Part};
 use crate::prelude::*;
-use crate::source::Severity;
+use crate::rules::Definition;
+use crate::source::{Problem, Severity, Span};
 
 pub const CHECK: Check = Check {
     code: "unescaped-plus",
@@ -38,10 +39,30 @@ fn run(subject: &Subject, report: &mut Report) {
         let escaped = format!("{}\\{}", &key[..at], &key[at..]);
         let message = "`+` repeats the character before it, so this key never matches a `+`";
         let problem = report.problem(Severity::Warning, span, message, format!("write `{escaped}`"));
-        let written = match subject.rules.sources().text(span).chars().next() {
-            Some('"' | '\'') => format!("'{}'", escaped.replace('\'', "''")),
-            _ => escaped,
-        };
-        report.add(problem.fix("escape the `+`", span, written));
+        let is_address = key[at..].contains('@') && !key.contains(['*', '(', '[', '|']);
+        let is_version = key[..at].ends_with(|last: char| last.is_ascii_digit()) && key[at..].starts_with("+galaxy");
+        // An abstract entry refuses the jobs that it matches, and two keys that become one are merged.
+        let entries = subject.rules.entries(definition.entity.kind);
+        let is_sure = (is_address || is_version)
+            && entries.get(key).is_some_and(|entry| !entry.entity.is_abstract)
+            && !entries.contains_key(escaped.as_str());
+        let edits = mentions(subject, definition).map(|span| Some((span, respelt(subject, span, key, &escaped)?)));
+        let fix = edits.collect::<Option<Vec<_>>>().map(|edits| ("escape the `+`".into(), edits));
+        report.add(Problem { fix, ..problem.guess_unless(is_sure) });
+    }
+}
+
+/// The entry's key in every file, and each `inherits` that names it.
+fn mentions<'a>(subject: &'a Subject, entry: &'a Definition) -> impl Iterator<Item = Span> + 'a {
+    let section = subject.rules.definitions().filter(|other| other.entity.kind == entry.entity.kind);
+    let names = section.flat_map(|other| [Some(&other.key_node), other.body.get("inherits")]).flatten();
+    let spans = names.filter(|name| name.as_str() == Some(&entry.key)).map(|name| (name.span, ()));
+    spans.collect::<OrderedMap<_, _>>().into_keys()
+}
+
+fn respelt(subject: &Subject, span: Span, old: &str, new: &str) -> Option<String> {
+    match subject.rules.sources().text(span) {
+        written if written.starts_with(['"', '\'']) => Some(format!("'{}'", new.replace('\'', "''"))),
+        written => (written.trim_end() == old).then(|| written.replacen(old, new, 1)),
     }
 }

@@ -55,7 +55,7 @@ fn run(subject: &Subject, report: &mut Report) {
         for node in tree::nodes(block.tree()) {
             scope.learn(node);
             let Some((range, owner, name, known)) = scope.unknown(node) else { continue };
-            let (span, help) = (subject.span(block, &range), did_you_mean(name, known));
+            let (span, help) = (subject.span(block, &range), successor_of(name).or_else(|| did_you_mean(name, known)));
             let help = help.unwrap_or_else(|| "see the names in `docs/rules.md`".into());
             match node {
                 Node::Target(_) => {
@@ -65,6 +65,13 @@ fn run(subject: &Subject, report: &mut Report) {
             }
         }
     }
+}
+
+/// What to write for a name that TPV 3 dropped.
+pub(super) fn successor_of(name: &str) -> Option<String> {
+    let help =
+        "TPV 3 replaced it with `SchedulingTags`, from `tpv.core.entities`; write `SchedulingTags(require=[\"name\"])`";
+    (name == "TagSetManager").then(|| help.into())
 }
 
 type Unknown<'a> = (core::ops::Range<u32>, String, &'a str, Vec<&'a str>);

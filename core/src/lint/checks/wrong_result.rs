@@ -39,8 +39,11 @@ fn run(subject: &Subject, report: &mut Report) {
             let inside = written.trim_matches(['{', '}', ' ']);
             let message = format!("`{key}` is code, not a template, so these braces make a set");
             let problem = report.problem(Severity::Error, whole, message, format!("write `{}`", tree::brief(inside)));
+            // Doubled braces are Jinja, in a file that is yet to be rendered.
             let is_safe = braced.range == result.range
-                && !inside.contains(['{', '}', ':', '#', '\'', '"'])
+                && written.matches('{').count() == 1
+                && !inside.ends_with(',')
+                && !inside.contains(['{', '}', ':', '#', '\'', '"', '\n'])
                 && subject.is_written_as(whole, written);
             report.add(if is_safe { problem.fix("drop the braces", whole, inside) } else { problem });
             continue;

@@ -137,7 +137,9 @@ fn explain(text: &str, file: u32, at: usize, error: &ScanError) -> Problem {
         let whole = Span::new(file, bytes.end - value.len()..bytes.end);
         let problem = problem("a value that contains `: ` must be quoted", "put the value in quotes, or after `|`");
         let problem = Problem { span: whole, ..problem };
-        if value.contains(" #") { problem } else { problem.fix("quote the value", whole, single_quoted(value)) }
+        // It may as well be two keys on one line.
+        let quoted = problem.clone().fix("quote the value", whole, single_quoted(value)).guess_unless(false);
+        if value.contains(" #") { problem } else { quoted }
     } else if value.is_some_and(|value| value.starts_with(['"', '\'', '{', '[', '*', '&', '%', '@', '`', '!'])) {
         problem(&format!("invalid YAML: {info}"), "if this is code or text, put all of it in quotes, or after `|`")
     } else {

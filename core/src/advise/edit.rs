@@ -123,11 +123,7 @@ fn check(before: &RuleSet, after: &RuleSet, tools: &[&ToolAdvice]) -> Result<(),
 
 /// Whether the key is sure to match no other tool. One that merely starts with the tool's id, as `align` and `align/*`
 /// do, matches `align_add` too.
-fn matches_only(mut key: &str, tool: &ToolAdvice) -> bool {
-    while let Some(inner) = key.strip_prefix("(?:").and_then(|it| it.strip_suffix(')')).filter(|_| key != tool.pattern)
-    {
-        key = inner;
-    }
+fn matches_only(key: &str, tool: &ToolAdvice) -> bool {
     let after_id = tool.tool.chars().try_fold(key.trim_start_matches('^'), |rest, letter| {
         let escaped = rest.strip_prefix('\\').filter(|_| letter.is_ascii_punctuation());
         escaped.or((!r"\+*?()[]{}|^$".contains(letter)).then_some(rest))?.strip_prefix(letter)
@@ -136,7 +132,16 @@ fn matches_only(mut key: &str, tool: &ToolAdvice) -> bool {
         let versions = rest.trim_start_matches('\\').strip_prefix('/');
         versions.is_some_and(|versions| !versions.starts_with(['*', '?', '{']) && !versions.contains('|'))
     };
-    key == tool.pattern || (tool.versions.is_none() && after_id.is_some_and(|rest| rest == "$" || is_versions(rest)))
+    ungrouped(key) == ungrouped(&tool.pattern)
+        || (tool.versions.is_none() && after_id.is_some_and(|rest| rest == "$" || is_versions(rest)))
+}
+
+/// A pattern without the groups that were put around it to make it a key of its own.
+fn ungrouped(mut key: &str) -> &str {
+    while let Some(inner) = key.strip_prefix("(?:").and_then(|rest| rest.strip_suffix(')')) {
+        key = inner;
+    }
+    key
 }
 
 fn takes_effect(tool: &ToolAdvice, rules: &RuleSet) -> bool {

@@ -29,6 +29,12 @@ struct Trial<'a> {
 
 /// Rewords or withdraws plans as needed, and gives the rules with the advice on top.
 pub(super) fn establish(rules: &RuleSet, subjects: &[Subject], plans: &mut [Plan]) -> Result<RuleSet, String> {
+    for plan in plans.iter_mut().filter(|plan| plan.entry.changes_anything()) {
+        // Under one of the site's own keys, it would move that entry past the others, and reach the entry's heirs.
+        while rules.entries(Kind::Tool).contains_key(plan.entry.pattern.as_str()) {
+            plan.entry.pattern = format!("(?:{})", plan.entry.pattern);
+        }
+    }
     let trials: Vec<Option<Trial>> =
         plans.iter().map(|plan| Trial::new(rules, &subjects[plan.subject], plan)).collect();
     let mut advised = on_top(rules, plans.iter().map(|plan| &plan.entry))?;

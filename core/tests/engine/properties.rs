@@ -103,8 +103,17 @@ fn load(texts: &[String]) -> RuleSet {
 
 /// Calls `check` with each rule set's files, some jobs for it, and options with a seed.
 fn for_each_rule_set(check: impl Fn(&[String], &[Rc<Job>], &Options)) {
+    for_rule_sets(RULE_SETS, check);
+}
+
+/// The same for checks that lint, which is slow. `ALLOT_SWEEP=1` takes ten times as many.
+fn for_a_few_rule_sets(check: impl Fn(&[String], &[Rc<Job>], &Options)) {
+    for_rule_sets(if std::env::var_os("ALLOT_SWEEP").is_some() { 80 } else { 8 }, check);
+}
+
+fn for_rule_sets(count: u64, check: impl Fn(&[String], &[Rc<Job>], &Options)) {
     let (mut placed, mut all) = (0, 0);
-    for seed in 0..RULE_SETS {
+    for seed in 0..count {
         let (mut draw, options) = (Draw(seed), Options { seed: Some(seed), ..Options::default() });
         let texts: Vec<_> = (0..1 + seed % 2).map(|index| draw.file(index == 0)).collect();
         let rules = load(&texts);
@@ -155,7 +164,7 @@ const MISTAKES: &[(&str, Option<&str>)] = &[
 #[test]
 fn fixing_random_mistakes_never_breaks_the_load_or_touches_an_unrelated_job() {
     let (fixes, unrelated) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    for_each_rule_set(|texts, jobs, options| {
+    for_a_few_rule_sets(|texts, jobs, options| {
         let (mut draw, mut texts) = (Draw(options.seed.unwrap()), texts.to_vec());
         for (mistake, _) in draw.shuffled(MISTAKES.to_vec()).into_iter().take(4) {
             let file = draw.below(texts.len());
@@ -187,12 +196,12 @@ fn fixing_random_mistakes_never_breaks_the_load_or_touches_an_unrelated_job() {
         }
         fixes.set(fixes.get() + edited.len());
     });
-    assert!(fixes.get() > 20 && unrelated.get() > 100, "only {fixes:?} fixes and {unrelated:?} jobs were checked");
+    assert!(fixes.get() > 4 && unrelated.get() > 20, "only {fixes:?} fixes and {unrelated:?} jobs were checked");
 }
 
 #[test]
 fn fmt_never_changes_what_random_noqa_comments_silence() {
-    for_each_rule_set(|texts, _, options| {
+    for_a_few_rule_sets(|texts, _, options| {
         let (mut draw, mut text, mut notes) = (Draw(options.seed.unwrap()), String::new(), 0..);
         for line in texts[0].lines() {
             let key = line.trim_start();

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use allot_core::lint::{self, CHECKS, Declined, Fixed, Options};
+use allot_core::rules::RuleSet;
 use allot_core::source::{Diagnostic, Severity, Sources, did_you_mean};
 
 use crate::failure::{Answer, Failure, Outcome};
@@ -103,7 +104,11 @@ pub fn run(args: Args) -> Outcome {
         }
     }
     if !matches!(args.format, Format::Json) {
-        output::print(summary(&found, args.fix, !args.hints && hints > MOST_HINTS_SHOWN))?;
+        output::print(summary(
+            &found,
+            if args.fix { 0 } else { fixable(&found, &sources) },
+            !args.hints && hints > MOST_HINTS_SHOWN,
+        ))?;
     }
     Ok((hints == found.len()).into())
 }
@@ -192,7 +197,16 @@ fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
 
-fn summary(found: &[Diagnostic], has_fixed: bool, hides_hints: bool) -> String {
+/// How many findings have a sure fix; none if the rules would still not load, since `--fix` then writes nothing.
+fn fixable(found: &[Diagnostic], sources: &Sources) -> usize {
+    let sure: Vec<_> = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| !fix.is_guess)).collect();
+    let remains =
+        |error: &Diagnostic| error.severity == Severity::Error && sure.iter().all(|it| it.place != error.place);
+    let is_stuck = || RuleSet::load(sources.0.clone()).is_err_and(|errors| errors.iter().any(remains));
+    if sure.is_empty() || is_stuck() { 0 } else { sure.len() }
+}
+
+fn summary(found: &[Diagnostic], fixable: usize, hides_hints: bool) -> String {
     let of = |severity| found.iter().filter(move |it| it.severity == severity);
     let kinds = [
         (Severity::Error, "error", "errors"),
@@ -202,8 +216,7 @@ fn summary(found: &[Diagnostic], has_fixed: bool, hides_hints: bool) -> String {
     let counts = kinds.into_iter().filter(|(severity, ..)| of(*severity).next().is_some());
     let counts: Vec<String> = counts.map(|(severity, one, many)| count(of(severity).count(), one, many)).collect();
     let mut text = if found.is_empty() { "no findings".to_owned() } else { counts.join(", ") };
-    let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| !fix.is_guess)).count();
-    if fixable > 0 && !has_fixed {
+    if fixable > 0 {
         let _ = write!(text, "; `--fix` mends {fixable}");
     }
     if hides_hints {

@@ -76,3 +76,12 @@ fn fixing_never_replaces_a_job_configuration_with_the_rules_inside_it() {
     assert!(ran.stderr.contains("job_conf.yml:6: not fixed (write `gpus`)"), "{ran:#?}");
     assert_eq!(folder.read("job_conf.yml"), conf);
 }
+
+#[test]
+fn rules_that_would_still_not_load_are_neither_promised_a_fix_nor_given_one() {
+    let text = format!("{TYPO}    inherits: elsewhere\n");
+    let folder = Folder::new().with("part.yml", &text);
+    assert!(folder.run("allot lint part.yml").ends(1).ends_with("1 error, 1 warning\n"));
+    assert!(folder.run("allot lint --fix part.yml").stderr.contains("the result would not load (part.yml:4:"));
+    assert_eq!(folder.read("part.yml"), text);
+}

@@ -36,8 +36,10 @@ pub(super) fn report_on(subject: &Subject, block: &Block, read: &Read, report: &
     let range = read.range.start - 2..read.range.start + inside.len() as u32 + 1;
     let (span, doubled) = (subject.span(block, &range), format!("${{{{{inside}}}}}"));
     let message = format!("`{}` is read as code here, and is not defined", read.name);
+    let is_in_jinja = subject.rules.sources().file(span).is_some_and(|file| file.is_template());
+    let written = if is_in_jinja { format!("{{% raw %}}{doubled}{{% endraw %}}") } else { doubled.clone() };
     let problem =
-        Problem::error(CHECK.code, span, message).help(format!("to leave it to the shell, write `{doubled}`"));
+        Problem::error(CHECK.code, span, message).help(format!("to leave it to the shell, write `{written}`"));
     let is_safe = subject.is_written_as(span, block.text(&range))
         && !inside.contains('{')
         && !read.name.contains(char::is_lowercase);

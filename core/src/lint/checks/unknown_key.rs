@@ -121,7 +121,7 @@ fn in_entry(used: &Used, holder: &Holder, problem: Problem, name: &str, value: &
     let meant = ours.map(String::from).or(nearest_key(&problem));
     // Ours is in GiB, so a new name alone would not do for `mem_mb`.
     let meant = meant.filter(|meant| suits(meant, value) && holder.node.get(meant).is_none() && !name.ends_with("_mb"));
-    let problem = Problem { fix: None, ..problem.maybe_help(ours.map(|ours| format!("here that is called `{ours}`"))) };
+    let problem = Problem { fix: None, ..problem.maybe_help(ours.map(|ours| our_name(ours))) };
     let Some(meant) = meant else {
         return problem.maybe_help(ours.is_none().then(|| where_it_belongs(name, value)).flatten());
     };
@@ -130,8 +130,14 @@ fn in_entry(used: &Used, holder: &Holder, problem: Problem, name: &str, value: &
     problem.fix(format!("write `{meant}`"), span, meant).guess_unless(is_sure)
 }
 
+fn our_name(key: &str) -> String {
+    let caveat =
+        if key == "walltime" { ", which Galaxy gets only through a template such as `{render.slurm}`" } else { "" };
+    format!("here that is called `{key}`{caveat}")
+}
+
 fn in_scheduling(holder: &Holder, problem: Problem, name: &str, value: &Node) -> Problem {
-    if is_key(holder.entity.kind, name) {
+    if is_key(holder.entity.kind, name) || is_key(holder.kind(), name) {
         return instead(problem, "it is a key of the entry; indent it less".into());
     }
     let tag = value.as_str().filter(|tag| value.style == Style::Plain && !value.anchored && !tag.contains([' ', '{']));

@@ -4,7 +4,7 @@ export const heldFiles = new Map<number, File>();
 let receive: ((files: string) => void) | undefined;
 
 /** Tells the app each file's number and name, as JSON. */
-function hold(files: Iterable<File>): void {
+export function hold(files: Iterable<File>): void {
   const held = [...files].map((file) => ({ number: heldFiles.set(heldFiles.size + 1, file).size, name: file.name }));
   if (held.length > 0) receive?.(JSON.stringify(held));
 }
@@ -13,8 +13,9 @@ export function watchHistory(receiver: (files: string) => void): void {
   receive = receiver;
 }
 
-export function holdHistory(name: string, text: string): void {
-  hold([new File([text], name)]);
+/** Gives its number, and leaves it to the app to add it. */
+export function holdHistory(name: string, text: string): number {
+  return heldFiles.set(heldFiles.size + 1, new File([text], name)).size;
 }
 
 export function pickHistory(): void {
@@ -23,14 +24,15 @@ export function pickHistory(): void {
   input.click();
 }
 
-/**
- * Takes the histories among these files and gives back the rest. A table is one wherever it was dropped, since as rules
- * it would be saved and shared.
- */
-export function withoutHistories(files: Iterable<File>, target?: EventTarget | null): File[] {
+/** A table of jobs is a history wherever it was dropped, since any other file would be saved and shared. */
+export async function isHistory(file: File, target?: EventTarget | null): Promise<boolean> {
+  if (/\.(ya?ml|j2|jinja2?)$/i.test(file.name)) return false;
+  const start = await file
+    .slice(0, 16 << 10)
+    .text()
+    .catch(() => "");
+  if (/^\W*(.*[|,\t])?(JobID(Raw)?|task_id)[|,\t]|\bClusterId"?\s*[:=]/i.test(start)) return true;
+  if (/^.*(memory\.total|NODELIST|HOSTNAMES)/m.test(start)) return false;
   const isOnPanel = target instanceof Element && target.closest(".history") !== null;
-  const isHistory = ({ name }: File): boolean =>
-    /\.(csv|tsv|psv|gz)$|trace.*\.txt$/i.test(name) || (isOnPanel && !/\.(ya?ml|j2)$/i.test(name));
-  hold([...files].filter(isHistory));
-  return [...files].filter((file) => !isHistory(file));
+  return isOnPanel || /\.(csv|tsv|psv|gz)$|trace.*\.txt$/i.test(file.name);
 }

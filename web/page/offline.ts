@@ -4,7 +4,7 @@ declare const self: ServiceWorkerGlobalScope;
 /** Filled in by the build: the site's files, and a hash of them all. */
 declare const SITE: { files: string[]; hash: string };
 
-const PATIENCE_MS = 4_000;
+const PATIENCE_MS = 1_000;
 // Several playgrounds may share an origin, each under its own path.
 const prefix = `allot ${self.registration.scope} `;
 const cacheName = prefix + SITE.hash;
@@ -22,11 +22,21 @@ async function dropOlderBuilds(): Promise<void> {
   await self.clients.claim();
 }
 
+/** Once the network has let one request of a visit down, the rest do not wait for it. */
+let isDown = false;
+
 async function serve(request: Request, address: string): Promise<Response> {
+  const kept = await caches.match(address, { cacheName });
+  if (request.mode === "navigate") isDown = false;
+  if (isDown && kept) return kept;
   const fetched = fetch(request, { cache: "no-cache" });
-  const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
+  // The page itself is waited for briefly. After a new one, the kept files may be of another build.
+  const patience = request.mode === "navigate" ? PATIENCE_MS : 4 * PATIENCE_MS;
+  const late = new Promise<undefined>((resolve) => setTimeout(resolve, patience));
   const response = await Promise.race([fetched.catch(() => undefined), late]);
-  return response?.ok ? response : ((await caches.match(address, { cacheName })) ?? fetched);
+  if (response?.ok) return response;
+  isDown = true;
+  return kept ?? fetched;
 }
 
 self.addEventListener("install", (event) => event.waitUntil(keep()));

@@ -1,7 +1,7 @@
 // What outlives the page: saved work, the theme, and the link in the address bar.
 
 // Several playgrounds may share an origin, each under its own path.
-const WORK = `allot work ${new URL(".", location.href).pathname}`;
+const keyOf = (what: string): string => `allot ${what} ${new URL(".", location.href).pathname}`;
 const THEME = "allot theme";
 const SAVE_DELAY_MS = 400;
 
@@ -23,11 +23,22 @@ function write(key: string, text: string): boolean {
   }
 }
 
-export const savedWork = (): string | undefined => read(WORK);
+/** What this tab last read or wrote, by what it is. */
+const known = new Map<string, string | undefined>();
 
-/** Keeps work that this version cannot read, so that saving does not destroy it. */
-export function setSavedWorkAside(): void {
-  write(`${WORK} (unreadable)`, read(WORK) ?? "");
+export function stored(what: string): string | undefined {
+  return known.set(what, read(keyOf(what))).get(what);
+}
+
+export function store(what: string, text: string): boolean {
+  const isWritten = write(keyOf(what), text);
+  if (isWritten) known.set(what, text);
+  return isWritten;
+}
+
+/** Keeps what this version cannot read, so that saving does not destroy it. */
+export function setAside(what: string): void {
+  write(`${keyOf(what)} (unreadable)`, read(keyOf(what)) ?? "");
 }
 
 let saveNow: (() => void) | undefined;
@@ -45,14 +56,23 @@ function flush(): void {
   saveNow?.();
 }
 
-/** `changed` hears what other tabs save, so that an old tab never writes over newer work. */
-export function keepWork(encode: () => string, failed: () => void, changed: (text: string) => void): void {
-  saveNow = () => write(WORK, encode()) || failed();
+/** `changed` hears what other tabs store, at the latest just before `save`, so that no tab writes over newer work. */
+export function keepWork(save: () => void, changed: (what: string, text: string) => void): void {
+  const catchUp = (): void => {
+    for (const [what, old] of known) {
+      const text = stored(what);
+      if (text && text !== old) changed(what, text);
+    }
+  };
+  saveNow = () => {
+    catchUp();
+    save();
+  };
   addEventListener("pagehide", flush);
+  addEventListener("blur", flush);
   document.addEventListener("visibilitychange", flush);
-  addEventListener("storage", ({ key, newValue }) => {
-    if (key === WORK && newValue) changed(newValue);
-  });
+  addEventListener("storage", catchUp);
+  addEventListener("pageshow", catchUp);
 }
 
 /** Calls back with each fragment that the page is opened with, and takes it out of the address bar. */

@@ -1,8 +1,10 @@
 // Chromium, and the playground as a user meets it: by the roles and names of its parts.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { chromium } from "playwright-core";
@@ -58,6 +60,21 @@ export async function inPlayground(address, use, { allowed = [], ...options } = 
   }
 }
 
+/** Runs the native command with a shell's `line`, in a folder of these files by their paths. */
+export function runBeside(files, line) {
+  const folder = mkdtempSync(join(tmpdir(), "allot-"));
+  try {
+    for (const [path, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), content);
+    }
+    const env = { ...process.env, ALLOT: process.env.ALLOT ?? join(root, "target/debug/allot") };
+    return spawnSync(line.replace(/^allot/, '"$ALLOT"'), { cwd: folder, env, shell: true, encoding: "utf8" });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
 export class Playground {
   constructor(page) {
     this.page = page;
@@ -65,6 +82,52 @@ export class Playground {
     this.decision = page.getByRole("region", { name: "Decision" });
     this.details = page.getByRole("region", { name: "Details" });
     this.notice = page.locator(".notice");
+    this.dialog = page.getByRole("dialog");
+    this.files = page.getByRole("tablist", { name: "Files" }).getByRole("tab");
+  }
+
+  /** Opens the same playground in another tab of this browser. */
+  async otherTab() {
+    const other = new Playground(await this.page.context().newPage());
+    await other.page.goto(this.page.url());
+    await other.settled();
+    return other;
+  }
+
+  /** Follows a link within the page, to a `#fragment` or a whole address. */
+  async follow(address) {
+    await this.page.evaluate(
+      (hash) =>
+        new Promise((resolve) => {
+          addEventListener("hashchange", () => resolve(), { once: true });
+          location.hash = hash;
+        }),
+      address.slice(address.indexOf("#")),
+    );
+    await this.settled();
+  }
+
+  /** Waits until the files, each as its mark and its name, are these. */
+  async lists(...expected) {
+    const listed = (wanted) =>
+      [...document.querySelectorAll(".files > *")].map((tab) => tab.textContent).join() === wanted;
+    await this.page.waitForFunction(listed, expected.join()).catch(() => undefined);
+    assert.deepEqual(await this.files.allTextContents(), expected);
+    await this.settled();
+  }
+
+  /** Presses each key of the text, at the end of the open file. */
+  async append(text) {
+    await this.editor.press("ControlOrMeta+End");
+    await this.page.keyboard.type(text);
+    await this.settled();
+  }
+
+  /** Presses each key of the text, in place of what a field has. */
+  async type(label, text) {
+    await this.field(label).press("ControlOrMeta+a");
+    await this.page.keyboard.type(text);
+    await this.settled();
   }
 
   /** Waits until the engine has answered every question. */
@@ -111,10 +174,23 @@ export class Playground {
     await (await opened).setFiles(files.map(given));
   }
 
+  /** Adds files, given as texts by their names, and waits until the page has asked about them or taken them. */
+  async add(texts) {
+    await this.page.getByRole("button", { name: "Dismiss" }).evaluateAll((all) => all.forEach((it) => it.click()));
+    await this.choose(Object.entries(texts).map(([name, text]) => ({ name, text })));
+    await this.notice.or(this.dialog).first().waitFor();
+    await this.settled();
+  }
+
+  /** Presses a button, and gives the name and the bytes of the file that it downloads. */
+  async save(name) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
+    return [download.suggestedFilename(), readFileSync(await download.path())];
+  }
+
   /** Presses a button, and gives the text of the file that it downloads. */
   async download(name) {
-    const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
-    return readFileSync(await download.path(), "utf8");
+    return String((await this.save(name))[1]);
   }
 
   /** Cores, memory, GPUs and destination. */

@@ -47,7 +47,7 @@ const [typing, interrupting] = await inPlayground("", async (app) => {
   await page.getByRole("textbox", { name: "Job as YAML" }).fill("tool: keystroke_benchmark");
   await app.openTab("Form");
   await app.choose(files);
-  await app.shows(page.locator(".files"), `${files.length}${files.at(-1).name.split(".")[0]}`);
+  await app.shows(app.files, files.at(-1).name);
   await app.settled();
   await app.decision.getByRole("button", { name: new RegExp(`:${line}$`) }).click();
   await page.locator(".rules .cm-focused").waitFor();

@@ -200,6 +200,8 @@ export async function outline(files: readonly RuleFile[], options: LoadOptions =
 }
 
 export interface DiffOptions extends LoadOptions {
+  /** The variables of the old files, if they are not `variables`. */
+  oldVariables?: LoadOptions["variables"];
   /** Without these, jobs are made from the rules themselves. */
   jobs?: readonly (Job | string)[];
   /** The most `changes` to list. The totals and groups still count them all. */
@@ -212,10 +214,10 @@ export async function diff(
   newFiles: readonly RuleFile[],
   options: DiffOptions = {},
 ): Promise<types.DiffReport & { changes: types.Change[] }> {
-  checkKeys(options, ["variables", "jobs", "maxChanges"]);
+  checkKeys(options, ["variables", "oldVariables", "jobs", "maxChanges"]);
   await init();
   const [variables, jobs] = [textOf(options.variables), options.jobs?.map(textOf)];
-  const before = call(oldFiles, () => new engine.Rules(oldFiles, variables));
+  const before = call(oldFiles, () => new engine.Rules(oldFiles, textOf(options.oldVariables ?? variables)));
   try {
     const most = Math.min(options.maxChanges ?? Infinity, 2 ** 31);
     return call(newFiles, () => before.diff(new engine.Rules(newFiles, variables), jobs, most, surroundings()));

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use allot_workspace::saved::Saved;
 use wasm_bindgen::closure::Closure;
 use yew::platform::{spawn_local, time::sleep};
 use yew::prelude::*;
 
 use crate::decision::{Glance, Live, use_live_answers};
-use crate::header::{Header, Offer};
+use crate::header::Header;
+use crate::intake::AddQuestion;
 use crate::job::JobPane;
+use crate::opening::ReplaceQuestion;
 use crate::page;
 use crate::panels::{Panels, history};
 use crate::rules::RulesPane;
 use crate::state::{Pane, State, Store, use_store};
-use crate::widgets::icon_button;
+use crate::widgets::{icon_button, prose};
 
 #[component]
 pub fn App() -> Html {
@@ -23,46 +24,50 @@ pub fn App() -> Html {
     html! {
         <ContextProvider<Store> context={store.clone()}>
             <Header />
-            <><Panes key={store.opened} /></>
-            <Offer />
+            <><Panes key={store.work().id.to_string()} /></>
+            <ReplaceQuestion />
+            <AddQuestion />
             <Notices />
         </ContextProvider<Store>>
     }
 }
 
-/// Saves the work, and listens for links, dropped files and other tabs for as long as the page lives.
+/// Saves the work, and listens for links, files, keys and other tabs for as long as the page lives.
 #[hook]
 fn use_browser(store: &Store) {
-    let to_save = use_mut_ref(|| store.work.clone());
-    let (latest, listening) = (to_save.clone(), store.clone());
-    use_effect_with(store.work.clone(), move |work| {
-        if to_save.replace(work.clone()) != *work {
-            page::save_soon();
-        }
-    });
+    let unsaved = store.is_unsaved().then(|| (store.work().clone(), store.session.shelf.clone()));
+    use_effect_with(unsaved, |unsaved| unsaved.iter().for_each(|_| page::save_soon()));
+    let store = store.clone();
     use_effect_with((), move |()| {
         let listener = |callback: Callback<String>| Closure::new(move |text| callback.emit(text));
-        let known = latest.clone();
-        let changed = listener(listening.on(move |state, text: String| {
-            if let Ok(work) = Saved::decode(&text) {
-                known.replace(work.clone());
-                state.open_file = state.open_file.min(work.workspace.files.len().saturating_sub(1));
-                state.work = work;
-            }
-        }));
-        let unsaved = listening.on(|state, ()| {
-            state.complain("This browser would not save your work (its storage is full or off). Download your files.");
-        });
-        let unsaved = Closure::new(move || unsaved.emit(()));
-        let encode = Closure::new(move || latest.borrow().encode());
-        let opened = listener(listening.on(|state, fragment: String| state.open_fragment(&fragment)));
-        let receiver = listening.receiver(State::load_file);
-        page::keep_work(&encode, &unsaved, &changed);
+        let save = store.on(|state, ()| state.save());
+        let save = Closure::new(move || save.emit(()));
+        let changed = store.on(|state, (what, text): (String, String)| state.take_stored(&what, &text));
+        let changed = Closure::new(move |what, text| changed.emit((what, text)));
+        page::keep_work(&save, &changed);
+        let opened = listener(store.on(|state, fragment: String| state.open_fragment(&fragment)));
         page::watch_fragment(&opened);
-        page::watch_files(&receiver);
-        let histories = listener(listening.on(history::receive));
+        let receiving = store.clone();
+        let receiver =
+            Closure::new(move |name: String, bytes: Vec<u8>, problem: Option<String>, request: Option<u32>, place| {
+                let turn = request.map(|request| (request, place));
+                receiving.update(move |state| state.receive(&name, problem.map_or(Ok(&bytes), Err), turn));
+            });
+        let admit = store.on(State::admit);
+        let admit = Closure::new(move |is_busy| admit.emit(is_busy));
+        let loading =
+            store.on(|state, json: String| state.intake.loading = serde_json::from_str(&json).unwrap_or_default());
+        let loading = listener(loading);
+        page::watch_files(&receiver, &admit, &loading);
+        let histories = listener(store.on(history::receive));
         page::watch_history(&histories);
-        move || drop((encode, unsaved, changed, opened, receiver, histories))
+        let keys = listener(store.on(|state, command: String| match command.as_str() {
+            "undo" => state.undo(),
+            "redo" => state.redo(),
+            _ => state.start_search(),
+        }));
+        page::watch_keys(&keys);
+        move || drop((save, changed, opened, receiver, admit, loading, histories, keys))
     });
 }
 
@@ -94,21 +99,25 @@ fn Notices() -> Html {
     let store = use_store();
     let fading = store.clone();
     use_effect_with(store.notice.clone(), move |notice| {
-        if let Some(notice) = notice.clone().filter(|notice| !notice.is_problem && notice.undo.is_none()) {
+        if let Some(notice) = notice.clone() {
             spawn_local(async move {
-                sleep(Duration::from_secs(6)).await;
+                sleep(Duration::from_secs(if notice.offers_undo { 12 } else { 6 })).await;
                 fading.update(move |state| drop(state.notice.take_if(|shown| *shown == notice)));
             });
         }
     });
     html! {
         <div class="notices" role="alert">
+            if let Some(problem) = &store.problem {
+                <div class="notice bad">
+                    <p>{prose(&problem.text)}</p>
+                    {icon_button("close", "Dismiss", store.on(|state, _| state.problem = None))}
+                </div>
+            }
             if let Some(notice) = &store.notice {
-                <div class={classes!("notice", notice.is_problem.then_some("bad"))}>
-                    <p>{&notice.text}</p>
-                    if notice.undo.is_some() {
-                        <button onclick={store.on(|state, _| state.undo())}>{"Undo"}</button>
-                    }
+                <div class="notice">
+                    <p>{prose(&notice.text)}</p>
+                    if notice.offers_undo { <button onclick={store.on(|state, _| state.undo())}>{"Undo"}</button> }
                     {icon_button("close", "Dismiss", store.on(|state, _| state.notice = None))}
                 </div>
             }

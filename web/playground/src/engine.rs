@@ -44,7 +44,7 @@ impl Lane {
 }
 
 /// All that a rule set is loaded from.
-#[derive(Clone, PartialEq, Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 pub struct Rules {
     pub files: Files,
     pub variables: Rc<str>,
@@ -137,6 +137,12 @@ fn read<T: DeserializeOwned>(reply: &str) -> Result<T, Failure> {
     serde_json::from_str(reply).unwrap_or_else(|error| Err(unreadable(error)))
 }
 
+/// Asks once.
+pub async fn reply<T: DeserializeOwned>(call: Call<impl Serialize + 'static>) -> Result<T, Failure> {
+    let reply = send(new_asker(), Lane::Panel.name_and_delay().0, 0, Box::new(move || page::json(&call))).await;
+    read(&reply.unwrap_or_default())
+}
+
 /// Asks once, as a button does. `take` gets the answer, and the user is told of a failure.
 pub fn ask<T: DeserializeOwned + 'static>(
     store: &Store,
@@ -145,8 +151,8 @@ pub fn ask<T: DeserializeOwned + 'static>(
 ) {
     let store = store.clone();
     spawn_local(async move {
-        let reply = send(new_asker(), Lane::Panel.name_and_delay().0, 0, Box::new(move || page::json(&call))).await;
-        store.update(move |state| match read(&reply.unwrap_or_default()) {
+        let reply = reply(call).await;
+        store.update(move |state| match reply {
             Ok(answer) => take(state, answer),
             Err(failure) => state.complain(format!("That did not work: {}", failure.message)),
         });

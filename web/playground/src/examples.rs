@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use allot_workspace::Workspace;
+use allot_workspace::version1::Parts;
 use serde::Deserialize;
 use yew::prelude::*;
 
@@ -11,23 +12,40 @@ use crate::state::use_store;
 use crate::widgets::{Closable, Dialog, prose, tab};
 
 #[derive(Deserialize)]
-pub struct Example {
+struct Example {
     id: String,
     title: String,
     teaches: String,
     language: String,
     #[serde(default)]
     broken: bool,
-    pub workspace: Workspace,
+    workspace: Parts,
 }
 
-pub fn all() -> Rc<[Example]> {
+impl Example {
+    fn workspace(&self) -> Workspace {
+        Workspace::from(self.workspace.clone()).made_up()
+    }
+}
+
+fn all() -> Rc<[Example]> {
     thread_local!(static ALL: Rc<[Example]> = serde_json::from_str(&page::examples()).expect("the build wrote them"));
     ALL.with(Rc::clone)
 }
 
 pub fn find(id: &str) -> Option<Workspace> {
-    all().iter().find(|example| example.id == id).map(|example| example.workspace.clone())
+    all().iter().find(|example| example.id == id).map(Example::workspace)
+}
+
+/// What a first visit shows.
+pub fn first() -> Workspace {
+    all().first().map(Example::workspace).unwrap_or_default()
+}
+
+/// Whether this is one of the examples, unchanged.
+pub fn has(workspace: &Workspace) -> bool {
+    let workspace = workspace.made_up();
+    all().iter().any(|example| example.workspace() == workspace)
 }
 
 #[component]
@@ -36,7 +54,7 @@ pub fn Gallery(Closable { on_close }: &Closable) -> Html {
     let language = use_state(|| "Python");
     let card = |title: &str, teaches: &str, broken: bool, workspace: Workspace| {
         let name = format!("“{title}”");
-        let (open, close) = (store.on(move |state, ()| state.offer(&name, workspace.clone())), on_close.clone());
+        let (open, close) = (store.on(move |state, ()| state.offer_example(&name, &workspace, None)), on_close.clone());
         let onclick = move |_| [&close, &open].into_iter().for_each(|step| step.emit(()));
         html! {
             <li><button class="example" {onclick}>
@@ -48,18 +66,17 @@ pub fn Gallery(Closable { on_close }: &Closable) -> Html {
     };
     let examples = all();
     let shown = examples.iter().filter(|example| example.language == *language);
-    let cards = shown.map(|example| card(&example.title, &example.teaches, example.broken, example.workspace.clone()));
+    let cards = shown.map(|example| card(&example.title, &example.teaches, example.broken, example.workspace()));
     let tabs = ["Python", "Rhai"].map(|name| {
         let choose = language.setter();
         tab(*language == name, (move |_| choose.set(name)).into(), name)
     });
-    let blank = Workspace { job: "tool: my_tool\n".into(), ..Workspace::default() };
     html! {
         <Dialog title="Examples" class="wide" {on_close}>
             <div class="tabs" role="tablist" aria-label="Language">{for tabs}</div>
             <ul class="examples">
                 {for cards}
-                {card("Empty", "No rules yet: start here with your site's own files.", false, blank)}
+                {card("Empty", "No rules yet: start here with your site's own files.", false, Workspace::default())}
             </ul>
         </Dialog>
     }

@@ -4,14 +4,19 @@
 #![cfg(target_family = "wasm")]
 
 mod app;
+mod choices;
 mod decision;
+mod earlier;
 mod engine;
 mod examples;
 mod header;
+mod intake;
 mod job;
+mod opening;
 mod page;
 mod panels;
 mod rules;
+mod saving;
 mod state;
 mod widgets;
 

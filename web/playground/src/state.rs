@@ -1,19 +1,19 @@
-//! Everything the page remembers, and each way that it can change.
+//! Everything the page remembers. The work and its history are a [`Session`]; the rest is what is on show.
 
 use std::ops::Deref;
 use std::rc::Rc;
 
 use allot_core::render::Target;
-use allot_core::source::{Fix, Place, SourceFile, decode};
+use allot_core::source::{Fix, Place, SourceFile};
 use allot_workspace::job::JobDocument;
-use allot_workspace::saved::Saved;
-use allot_workspace::{File, Workspace, link, unused_name};
-use wasm_bindgen::closure::Closure;
+use allot_workspace::shelf::Shelf;
+use allot_workspace::{Document, File, Id, Kind, Moment, Part, Session, Work, Workspace};
 use yew::prelude::*;
 
 use crate::engine::Rules;
-use crate::panels::history::HeldFile;
-use crate::{examples, page};
+use crate::intake::Intake;
+use crate::opening::Offer;
+use crate::page;
 
 /// What a narrow screen shows; a wide one shows all three.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -27,27 +27,21 @@ pub enum Pane {
 #[derive(Clone, PartialEq)]
 pub struct Notice {
     pub text: String,
-    /// A problem stays until it is dismissed.
-    pub is_problem: bool,
-    pub undo: Option<Undo>,
-}
-
-/// What an action has just taken away.
-#[derive(Clone, PartialEq)]
-pub enum Undo {
-    /// With its place in the load order.
-    File(usize, File),
-    Job(Rc<str>),
+    /// Whether it is about the latest step, and offers to undo it.
+    pub offers_undo: bool,
+    when: Moment,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
-    pub work: Saved,
-    /// Counts the workspaces opened, so that nothing shown for one outlives it.
-    pub opened: u32,
-    pub open_file: usize,
+    pub session: Session,
+    /// The shelf as the other tabs know it.
+    pub stored_shelf: Shelf,
+    open: Id,
     /// The place that the editor was last sent to, numbered so that it can be sent there again.
     pub reveal: Option<(u32, Place)>,
+    /// While the search is on show: how often it has been called for.
+    pub search: Option<u32>,
     pub pane: Pane,
     /// The title of the open panel.
     pub panel: &'static str,
@@ -55,206 +49,205 @@ pub struct State {
     pub scheduler: Option<Target>,
     /// The rule that the user asked about.
     pub asked: Option<Rc<str>>,
-    /// Job histories, which are neither saved nor shared.
-    pub history: Vec<HeldFile>,
     pub notice: Option<Notice>,
-    /// What would replace edited work, and its name, while the user is asked.
-    pub offer: Option<(Rc<str>, Workspace)>,
+    /// It stays until it is dismissed, or something that the user does later succeeds.
+    pub problem: Option<Notice>,
+    /// What would replace the work, while the user is asked.
+    pub offer: Option<Offer>,
+    pub intake: Intake,
+    rules: Rules,
+    /// The file that the engine means by `variables`.
+    variables_file: Option<Rc<str>>,
 }
 
 impl State {
-    pub fn restore() -> Self {
-        let mut state = Self::default();
-        match page::saved_work().map(|text| Saved::decode(&text)) {
-            Some(Ok(work)) => return Self { work, ..state },
-            Some(Err(cause)) => {
-                page::set_saved_work_aside();
-                state.complain(format!("Your saved work cannot be opened: {cause}. The browser keeps a copy of it."));
-            }
-            None => {}
-        }
-        state.replace(examples::all().first().map(|example| example.workspace.clone()).unwrap_or_default());
+    pub fn new(session: Session) -> Self {
+        let mut state = Self { session, ..Self::default() };
+        state.follow(&Work::default());
         state
     }
 
-    pub fn files(&self) -> &[File] {
-        &self.work.workspace.files
+    pub fn work(&self) -> &Work {
+        self.session.work()
     }
 
+    pub fn workspace(&self) -> &Workspace {
+        self.session.workspace()
+    }
+
+    /// The file in the editor.
+    pub fn document(&self) -> Option<&Document> {
+        self.workspace().get(self.open)
+    }
+
+    /// The rule files.
+    pub fn files(&self) -> &[File] {
+        &self.rules.files
+    }
+
+    /// The first rule file, without which there is nothing to decide.
     pub fn file(&self) -> Option<&File> {
-        self.files().get(self.open_file)
+        self.files().first()
     }
 
     pub fn rules(&self) -> Rules {
-        Rules { files: self.work.workspace.files.clone(), variables: self.work.workspace.variables.clone() }
+        self.rules.clone()
     }
 
     /// The job as YAML, which every call of the package takes in place of an object.
     pub fn job(&self) -> Rc<str> {
-        self.work.workspace.job.clone()
+        self.workspace().job.clone()
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_problem: false, undo: None });
+        self.notice = Some(Notice { text: text.into(), offers_undo: false, when: self.session.now });
+    }
+
+    /// Says what the latest step did, and offers to undo it.
+    pub fn tell_done(&mut self, text: impl Into<String>) {
+        self.forget_earlier_problems();
+        self.notice = Some(Notice { text: text.into(), offers_undo: true, when: self.session.now });
+    }
+
+    pub fn forget_earlier_problems(&mut self) {
+        self.problem.take_if(|problem| problem.when.gesture != self.session.now.gesture);
     }
 
     /// Problems add up, so that one bad file among several does not hide another.
     pub fn complain(&mut self, text: impl Into<String>) {
         let mut text = text.into();
-        if let Some(earlier) = self.notice.take().filter(|notice| notice.is_problem) {
+        if let Some(earlier) = self.problem.take() {
             text = if earlier.text.contains(&text) { earlier.text } else { format!("{}\n{text}", earlier.text) };
         }
-        self.notice = Some(Notice { text, is_problem: true, undo: None });
+        self.problem = Some(Notice { text, offers_undo: false, when: self.session.now });
     }
 
-    /// Opens a workspace, after asking if that would lose anything.
-    pub fn offer(&mut self, name: &str, workspace: Workspace) {
-        if self.work.edited && self.work.workspace != workspace {
-            self.offer = Some((name.into(), workspace));
-        } else {
-            self.replace(workspace);
-        }
-    }
-
-    pub fn replace(&mut self, workspace: Workspace) {
-        let notice = self.notice.take().filter(|notice| notice.is_problem);
-        let work = Saved { baseline: workspace.files.clone(), workspace, edited: false };
-        let history = std::mem::take(&mut self.history);
-        let (opened, panel, scheduler) = (self.opened + 1, self.panel, self.scheduler);
-        *self = Self { work, opened, panel, scheduler, history, notice, ..Self::default() };
-    }
-
-    pub fn open_fragment(&mut self, fragment: &str) {
-        let opened = match fragment.strip_prefix("example=") {
-            Some(id) => examples::find(id).ok_or_else(|| "there is no example of that name".to_owned()),
-            None => link::decode(fragment),
-        };
-        match opened {
-            Ok(workspace) => self.offer("this link", workspace),
-            Err(cause) => self.complain(format!("This link cannot be opened: {cause}. Your own work is untouched.")),
-        }
-    }
-
-    /// The workspace, to be changed.
-    pub fn edit(&mut self) -> &mut Workspace {
-        self.work.edited = true;
-        &mut self.work.workspace
+    pub fn set_job(&mut self, text: Rc<str>) {
+        self.session.type_in(Part::Job, text);
     }
 
     pub fn edit_job(&mut self, change: impl FnOnce(&mut JobDocument)) {
         if let Ok(mut job) = JobDocument::parse(&self.job()) {
             change(&mut job);
-            self.edit().job = job.to_yaml().into();
+            self.set_job(job.to_yaml().into());
         }
-    }
-
-    fn edit_files(&mut self, change: impl FnOnce(&mut Vec<File>)) {
-        let mut files = self.files().to_vec();
-        change(&mut files);
-        self.open_file = self.open_file.min(files.len().saturating_sub(1));
-        self.edit().files = files.into();
-    }
-
-    pub fn set_text(&mut self, name: &str, text: Rc<str>) {
-        self.edit_files(|files| {
-            if let Some(file) = files.iter_mut().find(|file| *file.name == *name) {
-                file.text = text;
-            }
-        });
-    }
-
-    /// Adds a file at the end of the load order, and opens it.
-    pub fn add_file(&mut self, name: &str, text: &str) -> Option<File> {
-        if self.files().len() >= Workspace::MAX_FILES {
-            self.complain(format!("No more than {} files can be open.", Workspace::MAX_FILES));
-            return None;
-        }
-        let file = File { name: unused_name(self.files(), name), text: text.into() };
-        self.open_file = self.files().len();
-        self.edit_files(|files| files.push(file.clone()));
-        Some(file)
-    }
-
-    /// Adds a file that exists elsewhere, and so belongs to the rules as loaded.
-    pub fn load_file(&mut self, name: &str, text: &str) {
-        // Nobody wants their site's rules layered over the example that happened to be open.
-        if examples::all().iter().any(|example| example.workspace.files == self.work.workspace.files) {
-            self.edit_files(Vec::clear);
-            self.work.baseline = Rc::default();
-            self.opened += 1;
-            if self.notice.is_none() {
-                self.tell("Your files took the place of the example's.");
-            }
-        }
-        if let Some(file) = self.add_file(name, text) {
-            let others = self.work.baseline.iter().filter(|old| old.name != file.name).cloned();
-            self.work.baseline = others.chain([file.clone()]).collect();
-        }
-    }
-
-    pub fn rename_file(&mut self, wanted: &str) {
-        let Some(old) = self.file().map(|file| file.name.clone()).filter(|old| **old != *wanted.trim()) else { return };
-        let (index, name) = (self.open_file, unused_name(self.files(), wanted));
-        self.edit_files(|files| files[index].name = name.clone());
-        let renamed =
-            |file: &File| File { name: if file.name == old { &name } else { &file.name }.clone(), ..file.clone() };
-        self.work.baseline = self.work.baseline.iter().map(renamed).collect();
-    }
-
-    pub fn move_file(&mut self, by: isize) {
-        let from = self.open_file;
-        if let Some(to) = from.checked_add_signed(by).filter(|to| *to < self.files().len()) {
-            self.open_file = to;
-            self.edit_files(|files| files.swap(from, to));
-        }
-    }
-
-    pub fn remove_file(&mut self) {
-        let (index, Some(file)) = (self.open_file, self.file().cloned()) else { return };
-        self.edit_files(|files| drop(files.remove(index)));
-        let text = format!("Removed {}.", file.name);
-        self.notice = Some(Notice { text, is_problem: false, undo: Some(Undo::File(index, file)) });
     }
 
     pub fn replace_job(&mut self, job: String) {
-        let undo = Some(Undo::Job(std::mem::replace(&mut self.edit().job, job.into())));
-        self.notice = Some(Notice { text: "The job was replaced.".into(), is_problem: false, undo });
+        if *self.job() != *job {
+            self.session.replace_job(job.into());
+            self.tell_done("The job was replaced.");
+        }
+    }
+
+    /// Puts a file in the editor.
+    pub fn open(&mut self, id: Id) {
+        if std::mem::replace(&mut self.open, id) != id {
+            self.reveal = None;
+        }
+    }
+
+    /// Makes a file, opens it, and gives its name.
+    pub fn create(&mut self, kind: Kind, name: &str, text: &str) -> Option<Rc<str>> {
+        let name = if name.trim().is_empty() { kind.usual_name() } else { name };
+        let id = self.session.create(Document::new(kind, name, text)).map_err(|cause| self.complain(cause)).ok()?;
+        self.open(id);
+        self.document().map(|file| file.name.clone())
+    }
+
+    /// Gives the files of these names these texts in one step, whose `label` ends "Undo ".
+    pub fn rewrite(&mut self, label: &str, files: &[File]) {
+        let with_id = |file: &File| Some((self.workspace().named(&file.name)?.id, file.text.clone()));
+        let texts = files.iter().filter_map(with_id).collect();
+        self.session.rewrite(label, texts);
+    }
+
+    pub fn remove_file(&mut self) {
+        if let Some(Document { id, name, .. }) = self.document().cloned() {
+            self.session.remove(id);
+            self.tell_done(format!("Removed {name}."));
+        }
     }
 
     pub fn undo(&mut self) {
-        match self.notice.take().and_then(|notice| notice.undo) {
-            Some(Undo::File(index, file)) => {
-                let file = File { name: unused_name(self.files(), &file.name), ..file };
-                self.open_file = index;
-                self.edit_files(|files| files.insert(index.min(files.len()), file));
-            }
-            Some(Undo::Job(job)) => self.edit().job = job,
-            None => {}
+        self.travel("Undid", self.session.to_undo().cloned(), Session::undo);
+    }
+
+    pub fn redo(&mut self) {
+        self.travel("Redid", self.session.to_redo().cloned(), Session::redo);
+    }
+
+    fn travel(&mut self, verb: &str, label: Option<Rc<str>>, go: fn(&mut Session) -> bool) {
+        let (Some(label), before) = (label, self.workspace().clone()) else { return };
+        if !go(&mut self.session) {
+            return self.complain(format!(
+                "Another tab has changed the same since {label}, so your work stays as it is. \
+                 How it was is under Earlier work."
+            ));
         }
+        let changed = self.workspace().files.iter().find(|file| before.get(file.id) != Some(file));
+        if let Some(id) = changed.map(|file| file.id) {
+            self.open(id);
+        }
+        self.tell(format!("{verb} {label}."));
     }
 
     pub fn apply_fix(&mut self, fix: &Fix) {
         let mut edits: Vec<_> = fix.edits.iter().collect();
         edits.sort_by(|first, second| second.place.cmp(&first.place));
+        let mut files = self.files().to_vec();
         for edit in edits {
             let Place { file, line, column, end_line, end_column } = &edit.place;
-            let Some(old) = self.files().iter().find(|open| *open.name == **file) else { continue };
+            let Some(old) = files.iter_mut().find(|open| *open.name == **file) else { continue };
             let source = SourceFile::new(file.clone(), &old.text);
             let (start, end) = (source.written_offset(*line, *column), source.written_offset(*end_line, *end_column));
-            let text = [&source.written()[..start], &edit.text, &source.written()[end..]].concat();
-            self.set_text(file, text.into());
+            old.text = [&source.written()[..start], &edit.text, &source.written()[end..]].concat().into();
         }
+        self.rewrite("the fix", &files);
+    }
+
+    /// One of the engine's places, by the name that its file has here.
+    pub fn locate(&self, place: &Place) -> Place {
+        let is_in_variables = place.file == "variables" && self.workspace().named(&place.file).is_none();
+        let file = self.variables_file.as_deref().filter(|_| is_in_variables).unwrap_or(&place.file);
+        Place { file: file.to_owned(), ..place.clone() }
     }
 
     pub fn reveal(&mut self, place: Place) {
-        if let Some(index) = self.files().iter().position(|file| *file.name == *place.file) {
+        let place = self.locate(&place);
+        if let Some(id) = self.workspace().named(&place.file).map(|file| file.id) {
             let number = self.reveal.as_ref().map_or(0, |(last, _)| last + 1);
-            (self.open_file, self.pane, self.reveal) = (index, Pane::Rules, Some((number, place)));
+            (self.open, self.pane, self.reveal) = (id, Pane::Rules, Some((number, place)));
         }
+    }
+
+    pub fn start_search(&mut self) {
+        (self.search, self.pane) = (Some(self.search.map_or(0, |calls| calls + 1)), Pane::Rules);
     }
 
     pub fn ask_about(&mut self, rule: Rc<str>) {
         (self.asked, self.pane, self.panel) = (Some(rule), Pane::Decision, "Why");
+    }
+
+    /// Keeps what is on show true of the work, which was `before`.
+    fn follow(&mut self, before: &Work) {
+        let is_other_work = self.work().id != before.id;
+        if is_other_work {
+            (self.asked, self.reveal, self.search) = (None, None, None);
+        }
+        let workspace = self.workspace().clone();
+        if self.document().is_none() {
+            let was_at = before.workspace.files.iter().position(|file| file.id == self.open);
+            let next = workspace.files.get(was_at.filter(|_| !is_other_work).unwrap_or(0)).or(workspace.files.last());
+            self.open(next.map(|file| file.id).unwrap_or_default());
+        }
+        if !Rc::ptr_eq(&workspace.files, &before.workspace.files) {
+            self.rules.files = workspace.rules();
+        }
+        if !workspace.all(Kind::Variables).eq(before.workspace.all(Kind::Variables)) {
+            let variables = workspace.variables();
+            (self.rules.variables, self.variables_file) = (variables.text, variables.file);
+        }
     }
 }
 
@@ -262,7 +255,14 @@ impl Reducible for State {
     type Action = Box<dyn FnOnce(&mut State)>;
 
     fn reduce(mut self: Rc<Self>, change: Self::Action) -> Rc<Self> {
-        change(Rc::make_mut(&mut self));
+        let state = Rc::make_mut(&mut self);
+        let (before, steps, notice) = (state.work().clone(), state.session.steps(), state.notice.clone());
+        state.session.now = Moment { gesture: page::gesture(), time: page::now() as u64 };
+        change(state);
+        state.follow(&before);
+        if state.session.steps() != steps && state.notice == notice {
+            state.notice.take_if(|notice| notice.offers_undo);
+        }
         self
     }
 }
@@ -296,17 +296,5 @@ impl Store {
             let change = change.clone();
             dispatcher.dispatch(Box::new(move |state| change(state, event)));
         })
-    }
-
-    /// Decodes the files that the page reads, and hands `take` each one's name and text.
-    pub fn receiver(&self, take: impl Fn(&mut State, &str, &str) + 'static) -> page::Receiver {
-        let receive = self.on(move |state, (name, bytes, problem): (String, Vec<u8>, Option<String>)| {
-            let decoded = || decode(&name, &bytes).map_err(|fault| format!("{}; save it as UTF-8", fault.message));
-            match problem.map_or_else(decoded, Err) {
-                Ok(text) => take(state, &name, &text),
-                Err(cause) => state.complain(format!("{name} cannot be opened: {cause}.")),
-            }
-        });
-        Closure::new(move |name, bytes, problem| receive.emit((name, bytes, problem)))
     }
 }

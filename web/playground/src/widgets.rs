@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use allot_core::data::Data;
 use allot_core::source::Place;
+use allot_workspace::Part;
 use wasm_bindgen::closure::Closure;
-use web_sys::{Element, HtmlDialogElement, HtmlInputElement};
+use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::engine::{Answer, Failure};
 use crate::page;
-use crate::state::Store;
+use crate::state::{Store, use_store};
 
 /// `name` is a class `i-NAME` in `web/style/icons.css`.
 pub fn icon(name: &str) -> Html {
@@ -46,7 +47,7 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn place_link(store: &Store, place: &Place) -> Html {
     let target = place.clone();
     let onclick = store.on(move |state, _| state.reveal(target.clone()));
-    html!(<button type="button" class="place" {onclick}>{place.to_string()}</button>)
+    html!(<button type="button" class="place" {onclick}>{store.locate(place).to_string()}</button>)
 }
 
 pub fn failure(store: &Store, failure: &Failure) -> Html {
@@ -185,9 +186,8 @@ pub struct DialogProps {
 pub fn Dialog(DialogProps { title, on_close, children, class }: &DialogProps) -> Html {
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
-        let opener = web_sys::window().and_then(|window| window.document()?.active_element());
-        node.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
-        move || drop(opener.map(|opener| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(opener).focus()))
+        node.cast::<Element>().inspect(page::show_dialog);
+        page::restore_focus
     });
     html! {
         <dialog ref={node} class={class.clone()} aria-label={title} onclose={on_close.reform(drop)}>
@@ -200,7 +200,7 @@ pub fn Dialog(DialogProps { title, on_close, children, class }: &DialogProps) ->
 /// A CodeMirror editor that lives as long as the component. `on_event` gets `edit` with the new text, `rule` with the
 /// rule whose gutter mark was clicked, and `fix` with a diagnostic as JSON.
 #[hook]
-pub fn use_editor(node: &NodeRef, for_rules: bool, on_event: Callback<(String, String)>) -> EditorHandle {
+pub fn use_editor(node: &NodeRef, on_event: Callback<(String, String)>) -> EditorHandle {
     let editor = use_mut_ref(|| None::<page::Editor>);
     let handler = use_mut_ref(Callback::noop);
     *handler.borrow_mut() = on_event;
@@ -210,7 +210,7 @@ pub fn use_editor(node: &NodeRef, for_rules: bool, on_event: Callback<(String, S
             let handler = handler.borrow().clone();
             handler.emit((kind, detail));
         });
-        *slot.borrow_mut() = node.cast::<Element>().map(|parent| page::Editor::new(&parent, for_rules, &listener));
+        *slot.borrow_mut() = node.cast::<Element>().map(|parent| page::Editor::new(&parent, &listener));
         move || {
             slot.take().inspect(|editor| editor.destroy());
             drop(listener);
@@ -237,11 +237,13 @@ pub struct YamlEditorProps {
     pub on_edit: Callback<Rc<str>>,
 }
 
+/// The editor of the job.
 #[component]
 pub fn YamlEditor(YamlEditorProps { label, text, on_edit }: &YamlEditorProps) -> Html {
     let node = use_node_ref();
-    let editor = use_editor(&node, false, on_edit.reform(|(_, text): (String, String)| text.into()));
-    use_editor_update(&editor, (*label, text.clone()), |editor, (label, text)| editor.show(label, text));
+    let editor = use_editor(&node, on_edit.reform(|(_, text): (String, String)| text.into()));
+    let shown = (*label, text.clone(), use_store().session.edits_elsewhere(Part::Job));
+    use_editor_update(&editor, shown, |editor, (label, text, edits)| editor.show("job", label, "job", text, *edits));
     html!(<div class="editor small" ref={node} />)
 }
 

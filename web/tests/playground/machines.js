@@ -70,4 +70,8 @@ it("takes nodes from a scheduler's listing", () =>
     await app.press("Add its nodes");
     await app.shows(app.editor, /gpu_cluster:\s*nodes:/);
     await app.shows(app.details.locator(".node"), "A100");
+    await app.page.getByRole("button", { name: "Add its nodes" }).dblclick();
+    await app.lists("1rules.yml", "2nodes.yml", "testtests.yml", "nodeslisting.txt");
+    await app.shows(app.notice, "nodes.yml gives gpu_cluster");
+    assert.equal(await app.page.locator(".notice.bad").count(), 0);
   }));

@@ -1,19 +1,20 @@
-//! Share links. The URL fragment is `v1.` and then the workspace as JSON, compressed by zlib, in URL-safe base64.
+//! Share links. The URL fragment is `v2.` and then the workspace as JSON, compressed by zlib, in URL-safe base64.
 //! zlib's checksum is what tells a link that was cut or changed from a whole one.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::TINFLStatus;
 
-use crate::Workspace;
+use crate::version1;
+use crate::workspace::Workspace;
 
-const VERSION: &str = "1";
+const VERSION: u32 = 2;
 /// The engine's limits on rules and on a job, together.
 pub const MAX_BYTES: usize = 20 << 20;
 
 /// The fragment, without its `#`.
 pub fn encode(workspace: &Workspace) -> String {
-    let json = serde_json::to_vec(workspace).unwrap_or_default();
+    let json = serde_json::to_vec(&workspace.without_ids()).unwrap_or_default();
     format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 9)))
 }
 
@@ -21,10 +22,11 @@ pub fn encode(workspace: &Workspace) -> String {
 pub fn decode(fragment: &str) -> Result<Workspace, String> {
     const DAMAGED: &str = "it was cut short or changed on its way here. Ask for it again, or for the files";
     let (version, packed) = fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or(DAMAGED)?;
-    if version != VERSION {
-        let is_newer = version.parse::<u32>().is_ok_and(|version| version > 1);
-        return Err(if is_newer { "it was made by a newer playground. Open it in that one" } else { DAMAGED }.into());
-    }
+    let version = match version.parse() {
+        Ok(version @ 1..=VERSION) => version,
+        Ok(0) | Err(_) => return Err(DAMAGED.into()),
+        Ok(_) => return Err("it was made by a newer playground. Open it in that one".into()),
+    };
     // Mail and chat programs take the punctuation after a link for part of it.
     let packed = packed.trim_end_matches(['.', ',', ';', ')', '>', ' ']);
     let packed = URL_SAFE_NO_PAD.decode(packed).map_err(|_| DAMAGED)?;
@@ -35,7 +37,11 @@ pub fn decode(fragment: &str) -> Result<Workspace, String> {
                 _ => DAMAGED.into(),
             }
         })?;
-    let workspace: Workspace = serde_json::from_slice(&json).map_err(|_| DAMAGED)?;
+    let read = match version {
+        1 => serde_json::from_slice::<version1::Parts>(&json).map(Workspace::from),
+        _ => serde_json::from_slice(&json),
+    };
+    let workspace = read.map_err(|_| DAMAGED)?;
     workspace.check()?;
-    Ok(workspace)
+    Ok(workspace.without_ids())
 }

@@ -14,7 +14,7 @@ pub(crate) use build::{QUOTED_KEY, UNSAFE, VAULT};
 pub use recover::{parse, parse_leniently};
 pub use reparse::reparse;
 pub use scalar::{locate_in_scalar, plain_meaning};
-pub(crate) use write::{block, flow};
+pub use write::{block, flow};
 
 use super::Span;
 use crate::data::Data;

@@ -23,7 +23,7 @@ pub fn JobPane() -> Html {
         let choose = as_yaml.setter();
         tab(*as_yaml == yaml, (move |_| choose.set(yaml)).into(), title)
     };
-    let on_edit = store.on(|state, text: Rc<str>| state.edit().job = text);
+    let on_edit = store.on(|state, text: Rc<str>| state.set_job(text));
     html! {
         <>
             <div class="bar">

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use allot_core::source::Place;
+use allot_workspace::{Document, Id, Kind, Workspace};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
-use crate::engine::{Call, Lane, use_engine};
+use crate::engine::{Call, Failure, Lane, Rules, use_engine};
 use crate::state::{Store, use_store};
 use crate::widgets::{answered, count, place_link, prose, section};
 
@@ -15,6 +17,7 @@ const MOST_GROUPS: usize = 50;
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Options {
+    old_variables: Rc<str>,
     variables: Rc<str>,
     max_changes: u32,
 }
@@ -70,18 +73,79 @@ struct HostNeed {
 #[component]
 pub fn Compare() -> Html {
     let store = use_store();
-    let (old, new) = (store.work.baseline.clone(), store.rules());
-    let is_edited = old != new.files;
-    let call = Call::function("diff", (old, new.files, Options { variables: new.variables, max_changes: 0 }));
-    let report = use_engine::<Report, _>(Lane::Panel, is_edited.then_some(call));
-    let rebase = store.on(|state, _| state.work.baseline = state.work.workspace.files.clone());
+    let loaded = use_memo(store.work().as_loaded(), |loaded| Rules {
+        files: loaded.rules(),
+        variables: loaded.variables().text,
+    });
+    let (old, new) = ((*loaded).clone(), store.rules());
+    let is_edited = old != new;
+    // Asked apart, since a fault in the old files must not be taken for one in those on screen.
+    let old_loads = is_edited.then(|| Call::method(old.clone(), "decide", ("tool: any",)));
+    let old_loads = use_engine::<IgnoredAny, _>(Lane::Panel, old_loads);
+    let options = Options { old_variables: old.variables, variables: new.variables, max_changes: 0 };
+    let call = Call::function("diff", (old.files, new.files, options));
+    let report = use_engine::<Report, _>(Lane::Panel, old_loads.current().map(|_| call));
+    let rebase = store.on(|state, _| state.session.count_as_loaded(None));
     html! {
         if is_edited {
-            {answered(&store, &report, |report| changes(&store, report))}
-            <div><button onclick={rebase}>{"Compare with the present rules from now on"}</button></div>
+            if let Some(failure) = &old_loads.failure {
+                {unloadable(failure, old_loads.fresh)}
+            } else {
+                {answered(&store, &report, |report| changes(&store, report))}
+            }
+            {section("Since the files were loaded", edits(&store.work().as_loaded(), store.workspace()).into_iter().map(|it| edit(&store, it)))}
+            <div><button class="long" onclick={rebase}>{"Compare with the present rules from now on"}</button></div>
         } else {
-            <p class="empty">{"The rules are as they were loaded. Edit them to see which jobs move, resize or break."}</p>
+            <p class="empty">{"The rules and variables are as they were loaded. Edit them, or add a file, to see which jobs move, resize or break."}</p>
         }
+    }
+}
+
+fn unloadable(failure: &Failure, is_fresh: bool) -> Html {
+    let first = failure.diagnostics.first();
+    let fault = first
+        .map_or(failure.message.clone(), |first| format!("{} (at {}, as it was then)", first.message, first.place));
+    html! {
+        <div class="group" aria-busy={(!is_fresh).to_string()}>
+            <p class="banner">{"There is nothing to compare with, because the files as they were loaded could not be read."}</p>
+            <p class="hint">{"This is about the file as loaded, not as it is now: "}{prose(&fault)}</p>
+        </div>
+    }
+}
+
+/// Each difference in what the engine is given, with the file that it is in.
+fn edits(old: &Workspace, new: &Workspace) -> Vec<(Option<Id>, String)> {
+    let counts = |file: &&Document| matches!(file.kind, Kind::Rules | Kind::Variables);
+    let (before, after) = (|| old.files.iter().filter(counts), || new.files.iter().filter(counts));
+    let present = after().filter_map(|file| match before().find(|was| was.id == file.id) {
+        None => Some((file, "added")),
+        Some(was) if was.text != file.text || was.kind != file.kind => Some((file, "changed")),
+        Some(was) => (was.name != file.name).then_some((file, "renamed")),
+    });
+    let removed = before().filter(|was| after().all(|file| file.id != was.id)).map(|was| (was, "removed"));
+    let order = |own: &Workspace, other: &Workspace| -> Vec<Id> {
+        own.files
+            .iter()
+            .filter(counts)
+            .map(|file| file.id)
+            .filter(|id| other.get(*id).filter(counts).is_some())
+            .collect()
+    };
+    let moved = (order(old, new) != order(new, old)).then(|| (None, "The load order was changed.".into()));
+    present
+        .chain(removed)
+        .map(|(file, verb)| (Some(file.id), format!("{} was {verb}.", file.name)))
+        .chain(moved)
+        .collect()
+}
+
+fn edit(store: &Store, (file, sentence): (Option<Id>, String)) -> Html {
+    let onclick = store.on(move |state, _| state.session.count_as_loaded(file));
+    html! {
+        <li class="item" key={sentence.clone()}>
+            <p class="what">{&sentence}</p>
+            if file.is_some() { <button class="small" title="Leave this out of the comparison" {onclick}>{"Count as loaded"}</button> }
+        </li>
     }
 }
 

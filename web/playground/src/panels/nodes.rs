@@ -3,16 +3,14 @@
 use allot_core::explain::{CardStep, DestinationStep, NodeStep};
 use allot_core::gpu::{Holding, Limit, listed};
 use allot_core::quantity::format_amount;
-use allot_core::value::Warning;
-use allot_workspace::File;
-use serde::Deserialize;
+use allot_workspace::{Document, Kind};
 use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::why::verdict_chip;
 use crate::decision::use_live;
-use crate::engine::{Call, ask};
-use crate::state::{State, Store, use_store};
+use crate::rules::add_nodes;
+use crate::state::{Store, use_store};
 use crate::widgets::{answered, count, place_link, prose};
 
 /// More jobs or cards than this are drawn as one block.
@@ -122,18 +120,6 @@ fn packing(node: &NodeStep, holding: &Holding) -> Html {
     }
 }
 
-/// What the package's `inventory` gives.
-#[derive(Deserialize)]
-struct Inventory {
-    text: String,
-    warnings: Vec<Warning>,
-}
-
-#[derive(serde::Serialize)]
-struct InventoryOptions {
-    destination: String,
-}
-
 #[derive(PartialEq, Properties)]
 struct ListingProps {
     destination: AttrValue,
@@ -149,8 +135,7 @@ fn Listing(ListingProps { destination }: &ListingProps) -> Html {
         let text = listing.cast::<HtmlTextAreaElement>().map(|area| area.value()).unwrap_or_default();
         let named = named.cast::<HtmlInputElement>().map(|field| field.value().trim().to_owned());
         let destination = named.filter(|name| !name.is_empty()).unwrap_or_else(|| usual.to_string());
-        let file = File { name: "listing".into(), text: text.into() };
-        ask(&store, Call::function("inventory", (file, InventoryOptions { destination })), add_nodes);
+        add_nodes(&store, Document::new(Kind::Listing, Kind::Listing.usual_name(), &text), destination);
     };
     html! {
         <details>
@@ -166,12 +151,5 @@ fn Listing(ListingProps { destination }: &ListingProps) -> Html {
                 </div>
             </form>
         </details>
-    }
-}
-
-fn add_nodes(state: &mut State, Inventory { text, warnings }: Inventory) {
-    if let Some(file) = state.add_file("nodes.yml", &text) {
-        state.tell(format!("Added {}.", file.name));
-        warnings.into_iter().for_each(|warning| state.complain(warning.message));
     }
 }

@@ -4,6 +4,7 @@ use allot_core::data::Data;
 use allot_core::render::{Executor, Rendered, Rendering, SlurmGpus, Target};
 use yew::prelude::*;
 
+use crate::choices::use_choice;
 use crate::decision::headline;
 use crate::engine::{Call, Lane, use_engine};
 use crate::state::use_store;
@@ -22,7 +23,7 @@ fn setting_of(target: Target) -> Option<(&'static str, &'static str, Vec<&'stati
 pub fn Schedulers() -> Html {
     let store = use_store();
     let (target, choice, lossy) =
-        (store.scheduler.unwrap_or(Target::Slurm), use_state(String::new), use_state(|| false));
+        (store.scheduler.unwrap_or(Target::Slurm), use_choice::<String>("setting"), use_choice::<bool>("lossy"));
     let setting = setting_of(target);
     let chosen = setting.as_ref().filter(|(_, _, choices)| choices.contains(&choice.as_str()));
     let settings = chosen.map(|(key, ..)| (*key, Data::from(choice.as_str())));

@@ -1,52 +1,32 @@
-//! The test suite: keeping a job and its decision, the results, and what the tests never reach.
+//! The test suites: keeping a job and its decision, the results, and what the tests never reach.
 
 use std::rc::Rc;
 
+use allot_core::Decision;
+use allot_core::data::Data;
 use allot_core::suite::{Covered, Report, TestResult};
-use allot_workspace::File;
-use serde::Serialize;
+use allot_workspace::{Document, File, Kind, Workspace, export};
 use web_sys::HtmlInputElement;
+use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::engine::{Call, Lane, ask, use_engine};
-use crate::page;
+use crate::engine::{Call, Failure, Lane, Rules, reply, use_engine};
+use crate::rules::{download, download_all};
 use crate::state::{State, Store, use_store};
-use crate::widgets::{YamlEditor, answered, button, place_link, prose, section};
+use crate::widgets::{answered, button, place_link, prose, section};
 
-const SUITE: &str = "tests.yml";
-const VARIABLES: &str = "vars.yml";
 const MOST_GAPS: usize = 30;
-
-fn suite(state: &State) -> File {
-    File { name: SUITE.into(), text: state.work.workspace.tests.clone() }
-}
-
-/// Asks the engine for the suite's new text.
-fn rewrite(store: &Store, method: &'static str, arguments: impl Serialize + 'static) {
-    let old = suite(store);
-    ask(store, Call::method(store.rules(), method, arguments), move |state, text: Rc<str>| {
-        if suite(state) == old {
-            state.edit().tests = text
-        } else {
-            state.tell("The tests changed meanwhile. Try again.")
-        }
-    });
-}
 
 #[component]
 pub fn Tests() -> Html {
     let (store, name) = (use_store(), use_node_ref());
-    let has_tests = !store.work.workspace.tests.trim().is_empty();
-    let report =
-        use_engine::<Report, _>(Lane::Panel, has_tests.then(|| Call::method(store.rules(), "test", (suite(&store),))));
     let (field, keeping) = (name.clone(), store.clone());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Some(field) = field.cast::<HtmlInputElement>() {
-            rewrite(&keeping, "addTest", (suite(&keeping), field.value(), keeping.job()));
-            field.set_value("");
-        }
+        field.cast::<HtmlInputElement>().into_iter().for_each(|field| keep(&keeping, field));
     };
+    let suites = store.workspace().all(Kind::Tests).filter(|suite| !suite.text.trim().is_empty());
+    let suites: Vec<_> = suites.map(|suite| html!(<Suite key={suite.id.to_string()} file={suite.file()} />)).collect();
     html! {
         <>
             <form class="row" {onsubmit}>
@@ -54,43 +34,121 @@ pub fn Tests() -> Html {
                     <span>{"Keep this job and its decision as a test"}</span>
                     <input ref={name} required=true placeholder="what it shows" />
                 </label>
-                <button class="primary">{"Keep"}</button>
+                <button class="primary" disabled={store.file().is_none()}>{"Keep"}</button>
             </form>
-            if has_tests {
-                {answered(&store, &report, |report| results(&store, report))}
-                {export(&store)}
+            if suites.is_empty() {
+                <p class="empty">{"No tests yet. Those that you keep, or add as a file, run again at every change to the rules."}</p>
+            } else if store.file().is_none() {
+                <p class="empty">{"Add rules to run the tests against."}</p>
             } else {
-                <p class="empty">{"No tests yet. Those that you keep run again at every change to the rules."}</p>
+                <>{for suites}</>
+                {exporting(store.workspace())}
             }
-            <details>
-                <summary>{"Edit the suite, or paste one"}</summary>
-                <YamlEditor label="Test suite" text={suite(&store).text}
-                    on_edit={store.on(|state, text| state.edit().tests = text)} />
-            </details>
         </>
     }
 }
 
-fn results(store: &Store, Report { passed, failed, tests, coverage }: &Report) -> Html {
-    let updating = store.clone();
-    let update = move |_| rewrite(&updating, "updateTests", (suite(&updating),));
-    html! {
-        <>
-            <div class="row wrap">
-                <p role="status" class={classes!("chip", if *failed == 0 { "good" } else { "bad" })}>
-                    {format!("{passed} passed, {failed} failed")}
-                </p>
-                <p class="hint">{coverage.to_string()}</p>
-                if *failed > 0 { <button class="small" onclick={update}>{"Expect the new decisions"}</button> }
-            </div>
-            {section("Results", tests.iter().map(result))}
-            {gaps(store, "Rules that never fired", &coverage.rules)}
-            {gaps(store, "Destinations never chosen", &coverage.destinations)}
-        </>
-    }
+/// A test that expects an error would pass for as long as the rule stays broken.
+fn refuse_error(decision: &Decision) -> Result<(), Failure> {
+    let error = decision.reason().filter(|_| decision.status() == "error");
+    error.map_or(Ok(()), |error| {
+        let message = format!("an error is no decision to expect. Mend this first: {}", error.message);
+        Err(Failure { message, diagnostics: Vec::new() })
+    })
 }
 
-fn result(test: &TestResult) -> Html {
+/// Takes a suite's new text from the engine, unless what it was made from has changed meanwhile.
+fn change_suite(
+    store: &Store,
+    text: impl Future<Output = Result<Rc<str>, Failure>> + 'static,
+    take: impl FnOnce(&mut State, Rc<str>) + 'static,
+) {
+    let (store, asked_of) = (store.clone(), store.workspace().clone());
+    spawn_local(async move {
+        let text = text.await;
+        store.update(move |state| match text {
+            _ if *state.workspace() != asked_of => state.tell("The work changed meanwhile. Try again."),
+            Ok(text) => take(state, text),
+            Err(failure) => state.complain(format!("The tests were not changed: {}", failure.message)),
+        });
+    });
+}
+
+/// Adds the test to the suite in the editor, or else to the first, or else to a new one.
+fn keep(store: &Store, name: HtmlInputElement) {
+    let open = store.document().filter(|file| file.kind == Kind::Tests);
+    let suite = open.or(store.workspace().all(Kind::Tests).next()).map(Document::file);
+    let old = suite.clone().unwrap_or(File { name: Kind::Tests.usual_name().into(), text: "".into() });
+    let (rules, job, title) = (store.rules(), store.job(), name.value());
+    let text = async move {
+        let likeliest = Data::map([("random", Data::Bool(false))]);
+        refuse_error(&reply(Call::method(rules.clone(), "decide", (job.clone(), likeliest))).await?)?;
+        reply(Call::method(rules, "addTest", (old, title, job))).await
+    };
+    change_suite(store, text, move |state, text| {
+        match suite {
+            Some(suite) => state.rewrite("keeping a test", &[File { text, ..suite }]),
+            None => {
+                let suite = Document::new(Kind::Tests, Kind::Tests.usual_name(), &text);
+                if let Err(cause) = state.session.create(suite) {
+                    return state.complain(cause);
+                }
+            }
+        }
+        name.set_value("");
+        state.tell_done("The test is kept.");
+    });
+}
+
+async fn updated(rules: Rules, suite: File) -> Result<Rc<str>, Failure> {
+    let report: Report = reply(Call::method(rules.clone(), "test", (suite.clone(),))).await?;
+    report.tests.iter().filter(|test| !test.passed).try_for_each(|test| refuse_error(&test.decision))?;
+    reply(Call::method(rules, "updateTests", (suite,))).await
+}
+
+#[derive(PartialEq, Properties)]
+struct SuiteProps {
+    file: File,
+}
+
+#[component]
+fn Suite(SuiteProps { file }: &SuiteProps) -> Html {
+    let store = use_store();
+    let report = use_engine::<Report, _>(Lane::Panel, Some(Call::method(store.rules(), "test", (file.clone(),))));
+    // The rows are those of the text that was run, and so must their expectations be.
+    let ran = use_mut_ref(Rc::<str>::default);
+    if report.current().is_some() {
+        ran.replace(file.text.clone());
+    }
+    let expectations = use_memo(ran.borrow().clone(), |text| export::expectations(text));
+    let (updating, suite) = (store.clone(), file.clone());
+    let update = move |_| {
+        let name = suite.name.clone();
+        change_suite(&updating, updated(updating.rules(), suite.clone()), |state, text| {
+            state.rewrite("the new expectations", &[File { name, text }]);
+            state.tell_done("The tests now expect the new decisions.");
+        });
+    };
+    answered(&store, &report, |Report { passed, failed, tests, coverage }| {
+        let rows = tests.iter().enumerate().map(|(index, test)| result(&store, test, expectations.get(index)));
+        html! {
+            <>
+                <div class="row wrap">
+                    <p role="status" class={classes!("chip", if *failed == 0 { "good" } else { "bad" })}>
+                        {format!("{passed} passed, {failed} failed")}
+                    </p>
+                    <p class="hint">{coverage.to_string()}</p>
+                    if *failed > 0 { <button class="small" onclick={update}>{"Expect the new decisions"}</button> }
+                </div>
+                {section(&format!("Results of {}", file.name), rows)}
+                {gaps(&store, "Rules that never fired", &coverage.rules)}
+                {gaps(&store, "Destinations never chosen", &coverage.destinations)}
+            </>
+        }
+    })
+}
+
+fn result(store: &Store, test: &TestResult, expected: Option<&String>) -> Html {
     let mismatches =
         test.mismatches.iter().map(|it| format!("`{}` should be {}, but is {}", it.key, it.expected, it.actual));
     html! {
@@ -98,11 +156,15 @@ fn result(test: &TestResult) -> Html {
             if test.passed { <span class="chip good">{"passes"}</span> } else { <span class="chip bad">{"fails"}</span> }
             <div class="what">
                 {test.name.as_str()}
+                if let Some(expected) = expected.filter(|expected| !expected.is_empty()) {
+                    <p class="hint">{"Expects "}{expected}</p>
+                }
                 {for mismatches.map(|line| html!(<p class="hint">{prose(&line)}</p>))}
                 if let Some(reason) = test.decision.reason().filter(|_| !test.passed) {
                     <p class="hint">{prose(&reason.message)}</p>
                 }
             </div>
+            {place_link(store, &test.place)}
         </li>
     }
 }
@@ -115,21 +177,26 @@ fn gaps(store: &Store, title: &str, all: &[Covered]) -> Html {
     section(title, missed().take(MOST_GAPS).map(row).chain(more))
 }
 
-fn export(store: &Store) -> Html {
-    let workspace = store.work.workspace.clone();
-    let names: Vec<&str> = store.files().iter().map(|file| &*file.name).collect();
-    let has_variables = !workspace.variables.trim().is_empty();
-    let variables = if has_variables { format!(" --vars {VARIABLES}") } else { String::new() };
-    let download = move |_| {
-        page::download(SUITE, &workspace.tests);
-        if has_variables {
-            page::download(VARIABLES, &workspace.variables);
+fn exporting(workspace: &Workspace) -> Html {
+    let (some, all) = (workspace.clone(), workspace.clone());
+    let export = move |_| {
+        // A browser saves no folders, so files that need them go in an archive.
+        if some.files.iter().any(|file| file.name.contains('/')) {
+            return download_all(&some);
+        }
+        let files = export::files(&some);
+        for kind in [Kind::Tests, Kind::Variables] {
+            files.iter().filter(|file| file.kind == kind).for_each(download);
         }
     };
     html! {
-        <div class="row wrap">
-            {button("download", "Export", download.into())}
-            <p class="hint">{"for "}<code>{format!("allot test {SUITE}{variables} --rules {}", names.join(" "))}</code></p>
+        <div class="group">
+            <div class="row wrap">
+                {button("download", "Export", export.into())}
+                {button("download", "Download all files", (move |_| download_all(&all)).into())}
+            </div>
+            <p class="hint">{"The tests run against the open files, and the export names those. Beside them, run "}
+                <code>{export::command(workspace)}</code></p>
         </div>
     }
 }

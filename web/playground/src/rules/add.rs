@@ -1,22 +1,12 @@
-//! The dialogs of the rules pane: adding files, renaming one, and the variables of templates.
+//! The dialogs that add files and rename one.
 
-use std::rc::Rc;
-
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
-use yew::platform::spawn_local;
+use allot_workspace::Kind;
+use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use crate::page;
-use crate::state::{State, Store, use_store};
-use crate::widgets::{Closable, Dialog, YamlEditor, button};
-
-pub fn choose_files(store: &Store) -> Callback<MouseEvent> {
-    let store = store.clone();
-    Callback::from(move |_| {
-        let receiver = store.receiver(State::load_file);
-        spawn_local(async move { page::pick_files(&receiver).await });
-    })
-}
+use crate::state::use_store;
+use crate::widgets::{Closable, Dialog, button};
 
 fn value_of(field: &NodeRef) -> String {
     field.cast::<HtmlInputElement>().map(|field| field.value()).unwrap_or_default()
@@ -38,31 +28,31 @@ fn submit(on_close: &Callback<()>, act: impl Fn() + 'static) -> Callback<SubmitE
 pub fn AddFiles(Closable { on_close }: &Closable) -> Html {
     let store = use_store();
     let (addresses, name, text) = (use_node_ref(), use_node_ref(), use_node_ref());
-    let (choose, closing) = (choose_files(&store), on_close.clone());
-    let choose = choose.reform(move |event| {
-        closing.emit(());
-        event
+    use_effect_with(addresses.clone(), |area| {
+        area.cast::<HtmlTextAreaElement>().inspect(|area| area.set_value(&page::unloaded_addresses()));
     });
-    let (field, loading) = (addresses.clone(), store.clone());
-    let fetch = submit(on_close, move || {
-        let (addresses, receiver) = (text_of(&field), loading.receiver(State::load_file));
-        spawn_local(async move {
-            for address in addresses.split_whitespace() {
-                page::fetch_file(address, &receiver).await;
+    let field = addresses.clone();
+    let fetch = submit(on_close, move || page::fetch_files(&text_of(&field)));
+    let fields = (name.clone(), text.clone());
+    let create = submit(on_close, move || {
+        let (name, text) = (value_of(&fields.0), text_of(&fields.1));
+        store.update(move |state| {
+            if text.trim().is_empty() {
+                let kind = allot_workspace::recognise::kind_by_name(&name);
+                state.create(kind, &name, if kind == Kind::Rules { "tools: {}\n" } else { "" });
+            } else {
+                state.receive(&name, Ok(text.as_bytes()), None);
+                state.admit(false);
             }
         });
     });
-    let fields = (name.clone(), text.clone());
-    let create = submit(on_close, move || match (value_of(&fields.0), text_of(&fields.1)) {
-        (name, text) if text.trim().is_empty() => store.update(move |state| drop(state.add_file(&name, "tools: {}\n"))),
-        (name, text) => store.update(move |state| state.load_file(&name, &text)),
-    });
     html! {
-        <Dialog title="Add rule files" {on_close}>
-            <p class="hint">{"Files load from left to right, and later ones override earlier ones. "}
-                {"A name that ends in .j2 is a Jinja template."}</p>
+        <Dialog title="Add files" {on_close}>
+            <p class="hint">{"Rules, template variables, tests, node listings and jobs are told apart by what they hold. \
+                Later rule files override earlier ones, and a name that ends in .j2 is a Jinja template."}</p>
             <div class="row wrap">
-                {button("upload", "Choose files…", choose)}<span class="hint">{"or drop them anywhere on the page"}</span>
+                {button("upload", "Choose files…", on_close.reform(|_| page::pick_files()))}
+                <span class="hint">{"or drop them anywhere on the page"}</span>
             </div>
             <form class="row" onsubmit={fetch}>
                 <label class="field"><span>{"From URLs, one a line"}</span>
@@ -70,7 +60,7 @@ pub fn AddFiles(Closable { on_close }: &Closable) -> Html {
                 <button>{"Load"}</button>
             </form>
             <form class="group" onsubmit={create}>
-                <label class="field"><span>{"Paste rules, or leave this empty for a new file"}</span>
+                <label class="field"><span>{"Paste rules or another file, or leave this empty for a new one"}</span>
                     <textarea ref={text} rows="5" spellcheck="false" /></label>
                 <div class="row">
                     <label class="field"><span>{"File name"}</span><input ref={name} placeholder="rules.yml" /></label>
@@ -83,33 +73,36 @@ pub fn AddFiles(Closable { on_close }: &Closable) -> Html {
 
 #[component]
 pub fn Rename(Closable { on_close }: &Closable) -> Html {
-    let store = use_store();
-    let name = use_node_ref();
-    let (field, old) = (name.clone(), store.file().map(|file| file.name.clone()));
+    let (store, name, holds) = (use_store(), use_node_ref(), use_node_ref());
+    let refusal = use_state(|| None::<String>);
+    let file = use_state(|| store.document().cloned().unwrap_or_default());
+    let (id, old_name, old_kind) = (file.id, file.name.clone(), file.kind);
     use_effect_with(name.clone(), move |name| {
-        if let Some((field, old)) = name.cast::<HtmlInputElement>().zip(old) {
-            field.set_value(&old);
-        }
+        name.cast::<HtmlInputElement>().inspect(|field| field.set_value(&old_name));
     });
-    let rename = store.on(|state, name: String| state.rename_file(&name));
+    let (fields, refuse, close) = ((name.clone(), holds.clone()), refusal.setter(), on_close.clone());
+    let onsubmit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let chosen =
+            fields.1.cast::<HtmlSelectElement>().and_then(|list| Kind::ALL.get(list.selected_index() as usize));
+        let (name, kind) = (value_of(&fields.0), chosen.copied().unwrap_or(old_kind));
+        if let Err(cause) = store.session.free_name(id, &name, kind) {
+            return refuse.set(Some(cause));
+        }
+        close.emit(());
+        store.update(move |state| state.session.rename(id, &name, kind).unwrap_or_else(|cause| state.complain(cause)));
+    };
+    let option = |kind: Kind| html!(<option selected={kind == old_kind}>{kind.noun()}</option>);
     html! {
         <Dialog title="Rename" {on_close}>
-            <form class="row" onsubmit={submit(on_close, move || rename.emit(value_of(&field)))}>
+            <form class="group" {onsubmit}>
                 <label class="field"><span>{"File name"}</span><input ref={name} required=true autofocus=true /></label>
-                <button class="primary">{"Rename"}</button>
+                <div class="row">
+                    <label class="field"><span>{"It holds"}</span><select ref={holds}>{for Kind::ALL.map(option)}</select></label>
+                    <button class="primary">{"Rename"}</button>
+                </div>
+                if let Some(cause) = &*refusal { <p class="banner bad" role="alert">{cause}</p> }
             </form>
-        </Dialog>
-    }
-}
-
-#[component]
-pub fn Variables(Closable { on_close }: &Closable) -> Html {
-    let store = use_store();
-    let on_edit = store.on(|state, text: Rc<str>| state.edit().variables = text);
-    html! {
-        <Dialog title="Template variables" {on_close}>
-            <p class="hint">{"What the .j2 files are rendered with, written as in an Ansible variables file."}</p>
-            <YamlEditor label="Template variables" text={store.work.workspace.variables.clone()} {on_edit} />
         </Dialog>
     }
 }

@@ -5,15 +5,16 @@ mod plot;
 use std::rc::Rc;
 
 use allot_core::quantity::{self, format_amount};
-use allot_workspace::{File, Files, Workspace};
+use allot_workspace::{Document, File, Files, HeldFile, Id, Kind, Workspace};
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
 use self::plot::{Dot, plot};
+use crate::choices::use_choice;
 use crate::engine::{Call, Lane, use_engine};
+use crate::page;
 use crate::state::{State, Store, use_store};
 use crate::widgets::{Field, answered, button, count, icon_button, prose};
-use crate::{examples, page};
 
 const EXAMPLE_RULES: &str = include_str!("../../../../../docs/advise/rules.yml");
 const EXAMPLE_HISTORY: &str = include_str!("../../../../../docs/advise/history.csv");
@@ -21,19 +22,14 @@ const EXAMPLE_JOB: &str = "tool: toolshed.g2.bx.psu.edu/repos/devteam/bwa/bwa_me
 const DOTS: u32 = 300;
 const ROWS_AT_FIRST: usize = 12;
 
-/// A file that the page holds for the workers.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct HeldFile {
-    number: u32,
-    name: Rc<str>,
-}
-
 /// Adds the files that the page has been given, as JSON, and opens the panel. A name that is known is replaced.
 pub fn receive(state: &mut State, files: String) {
     let files: Vec<HeldFile> = serde_json::from_str(&files).unwrap_or_default();
-    state.history.retain(|old| files.iter().all(|new| new.name != old.name));
-    state.history.extend(files);
-    (state.pane, state.panel) = (crate::state::Pane::Decision, "History");
+    state.session.add_histories(&files);
+    if !page::is_busy() {
+        state.pane = crate::state::Pane::Decision;
+    }
+    state.panel = "History";
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -99,15 +95,16 @@ struct Unwritten {
 #[component]
 pub fn History() -> Html {
     let store = use_store();
-    html!(<div class="history stack">if store.history.is_empty() { {invitation(&store)} } else { <Advised /> }</div>)
+    html!(<div class="history stack">if store.work().histories.is_empty() { {invitation(&store)} } else { <Advised /> }</div>)
 }
 
 fn invitation(store: &Store) -> Html {
-    let open_example = store.on(|state, ()| {
-        let files = [File { name: "rules.yml".into(), text: EXAMPLE_RULES.into() }].into();
-        state.offer("the example", Workspace { files, job: EXAMPLE_JOB.into(), ..Workspace::default() });
+    let try_example = store.on(|state, _| {
+        let files = [Document::new(Kind::Rules, "rules.yml", EXAMPLE_RULES)].into();
+        let number = page::hold_history("example.csv", EXAMPLE_HISTORY);
+        let history = HeldFile { number, name: "example.csv".into(), made_up: true };
+        state.offer_example("the example", &Workspace { files, job: EXAMPLE_JOB.into() }, Some(history));
     });
-    let try_example = open_example.reform(|_| page::hold_history("example.csv", EXAMPLE_HISTORY));
     html! {
         <div class="drop stack">
             <h2>{"Size your tools from the jobs that have run"}</h2>
@@ -124,12 +121,15 @@ fn invitation(store: &Store) -> Html {
 #[component]
 fn Advised() -> Html {
     let store = use_store();
-    let (floor, margin, unnamed) = (use_state(String::new), use_state(String::new), use_state(String::new));
-    let (wants_rules, replaces) = (use_state(|| None::<bool>), use_state(|| false));
+    let (floor, margin, unnamed) =
+        (use_choice::<String>("floor"), use_choice::<String>("margin"), use_choice::<String>("unnamed"));
+    let (wants_rules, replaces) = (use_choice::<Option<(Id, bool)>>("uses rules"), use_choice::<bool>("replaces"));
     let (chosen, shows_all) = (use_state(|| None::<Rc<str>>), use_state(|| false));
-    // An example that happened to be open is nobody's baseline.
-    let is_example = examples::all().iter().any(|example| example.workspace.files == store.work.workspace.files);
-    let uses_rules = wants_rules.unwrap_or(!is_example) && !store.files().is_empty();
+    // Made-up rules are no baseline for real jobs.
+    let (work, histories) = (store.work().id, store.work().histories.clone());
+    let go_together = !store.work().has_made_up_rules() || histories.iter().all(|held| held.made_up);
+    let uses_rules =
+        wants_rules.filter(|(of, _)| *of == work).map_or(go_together, |(_, on)| on) && store.file().is_some();
     let (given_floor, given_margin) = (quantity::gib(&floor).ok(), margin.trim().trim_end_matches('%').parse().ok());
     let options = Options {
         rules: if uses_rules { store.rules().files } else { Files::default() },
@@ -142,14 +142,14 @@ fn Advised() -> Html {
     let unread = [(&floor, options.floor), (&margin, options.margin)]
         .into_iter()
         .find(|(text, read)| read.is_none() && !text.trim().is_empty());
-    let call = Call::function("adviseOnHeld", (store.history.clone(), unnamed.trim().to_owned(), options));
+    let call = Call::function("adviseOnHeld", (histories.clone(), unnamed.trim().to_owned(), options));
     let answer = use_engine::<Advice, _>(Lane::History, Some(call));
     let lacks_names = answer.failure.as_ref().is_some_and(|failure| failure.message.contains("--unnamed"));
     let is_current = answer.current().is_some();
 
     let file = |held: &HeldFile| {
         let number = held.number;
-        let remove = store.on(move |state, _| state.history.retain(|held| held.number != number));
+        let remove = store.on(move |state, _| state.session.remove_history(number));
         html!(<span class="held"><code>{&*held.name}</code>{icon_button("close", format!("Remove {}", held.name), remove)}</span>)
     };
     let field = |label: &'static str, text: &UseStateHandle<String>, placeholder: &'static str| {
@@ -187,7 +187,7 @@ fn Advised() -> Html {
     html! {
         <>
             <div class="row wrap">
-                {for store.history.iter().map(file)}
+                {for histories.iter().map(file)}
                 {icon_button("plus", "Add a history", Callback::from(|_| page::pick_history()))}
             </div>
             if let Some(refusal) = refusal {
@@ -201,7 +201,7 @@ fn Advised() -> Html {
                 if lacks_names || !unnamed.is_empty() { {field("Tool of unnamed jobs", &unnamed, "")} }
             </div>
             if let Some((text, _)) = unread { <p class="banner warn">{format!("{} is not a number, so the default is used.", **text)}</p> }
-            {checkbox("Take what jobs get now from the open rules", uses_rules, Callback::from(move |on| wants_rules.set(Some(on))))}
+            {checkbox("Take what jobs get now from the open rules", uses_rules, Callback::from(move |on| wants_rules.set(Some((work, on)))))}
         </>
     }
 }
@@ -242,17 +242,12 @@ fn actions(
         .map_or_else(|| advice.report.tools.iter().filter(changes).count(), |edits| edits.written.len());
     let (edits, rules) = (advice.edits.clone(), advice.rules.clone());
     let apply = store.on(move |state, ()| {
-        let Some(edits) = &edits else {
-            if let Some(file) = state.add_file("advice.yml", &rules) {
-                state.tell(format!("Added {}, which loads last.", file.name));
-            }
-            return;
-        };
-        for file in &edits.files {
-            state.set_text(&file.name, file.text.clone());
-            state.open_file = state.files().iter().position(|open| open.name == file.name).unwrap_or(state.open_file);
+        let Some(edits) = &edits else { return add_advice(state, &rules) };
+        state.rewrite("the advice", &edits.files);
+        if let Some(id) = edits.files.last().and_then(|file| state.workspace().named(&file.name)).map(|file| file.id) {
+            state.open(id);
         }
-        state.tell(format!("Changed {}. Compare shows the effect.", count(edits.written.len(), "tool")));
+        state.tell_done(format!("Changed {}. Compare shows the effect.", count(edits.written.len(), "tool")));
     });
     // The ranking changes once the advice is in, and the plot should not jump to another tool.
     let onclick = apply.reform(move |_| choose.set(shown.clone()));
@@ -265,6 +260,20 @@ fn actions(
             {button("download", "Rule file", download("advice.yml", advice.rules.clone()))}
             {button("download", "Report", download("advice.md", advice.markdown.clone()))}
         </div>
+    }
+}
+
+/// Advice from made-up jobs is part of their example. From real jobs, it comes in as the user's own files do.
+fn add_advice(state: &mut State, rules: &str) {
+    const NAME: &str = "advice.yml";
+    if state.work().histories.iter().all(|held| !held.made_up) {
+        state.receive(NAME, Ok(rules.as_bytes()), None);
+        return state.admit(false);
+    }
+    if state.workspace().named(NAME).is_some() {
+        state.rewrite("the advice", &[File { name: NAME.into(), text: rules.into() }]);
+    } else if let Some(name) = state.create(Kind::Rules, NAME, rules) {
+        state.tell_done(format!("Added {name}, which loads last."));
     }
 }
 

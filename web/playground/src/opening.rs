@@ -1,0 +1,85 @@
+//! Opening a link or an example in place of the work, and the question that comes first.
+
+use std::rc::Rc;
+
+use allot_workspace::{HeldFile, Workspace, link};
+use yew::prelude::*;
+
+use crate::state::{Pane, State, use_store};
+use crate::widgets::Dialog;
+use crate::{examples, page};
+
+#[derive(Clone, PartialEq)]
+pub struct Offer {
+    /// As in "Opening NAME".
+    name: Rc<str>,
+    workspace: Workspace,
+    is_example: bool,
+    history: Option<HeldFile>,
+}
+
+impl State {
+    pub fn offer_example(&mut self, name: &str, workspace: &Workspace, history: Option<HeldFile>) {
+        self.offer(Offer { name: name.into(), workspace: workspace.made_up(), is_example: true, history });
+    }
+
+    pub fn open_fragment(&mut self, fragment: &str) {
+        let opened = match fragment.strip_prefix("example=") {
+            Some(id) => examples::find(id).ok_or_else(|| "there is no example of that name".to_owned()),
+            None => link::decode(fragment),
+        };
+        match opened {
+            Ok(workspace) if examples::has(&workspace) => self.offer_example("this link", &workspace, None),
+            Ok(workspace) => {
+                self.offer(Offer { name: "this link".into(), workspace, is_example: false, history: None })
+            }
+            Err(cause) => self.complain(format!("This link cannot be opened: {cause}. Your own work is untouched.")),
+        }
+    }
+
+    fn offer(&mut self, offer: Offer) {
+        self.forget_earlier_problems();
+        if self.session.holds(&offer.workspace) && offer.history.is_none() {
+            return;
+        }
+        self.offer = Some(offer);
+        if !self.work().is_worth_keeping() {
+            self.accept_offer();
+        }
+    }
+
+    fn accept_offer(&mut self) {
+        let Some(Offer { workspace, is_example, history, .. }) = self.offer.take() else { return };
+        let had_work = self.work().is_worth_keeping();
+        self.pane = if history.is_some() { Pane::Decision } else { Pane::Rules };
+        if is_example {
+            self.session.open_example(&workspace, history)
+        } else {
+            self.session.open_link(&workspace)
+        }
+        if had_work {
+            self.tell_done("Your work was replaced. It is kept under Earlier work.");
+        }
+    }
+}
+
+#[component]
+pub fn ReplaceQuestion() -> Html {
+    let store = use_store();
+    let Some(Offer { name, .. }) = &store.offer else { return Html::default() };
+    let keep = store.on(|state, ()| state.offer = None);
+    let mine = page::link_to(&link::encode(store.workspace()));
+    html! {
+        <Dialog title="Replace your work?" on_close={&keep}>
+            <p>{format!("Opening {name} replaces the files and the job that you have here.")}</p>
+            <p class="hint">
+                {"This browser keeps them under Earlier work. To have them anywhere, bookmark or copy "}
+                <a href={mine}>{"this link to your work"}</a>{"."}
+            </p>
+            <div class="row wrap end">
+                <button onclick={keep.reform(drop)}>{"Keep my work"}</button>
+                <button class="primary" onclick={store.on(|state, _| state.accept_offer())}>{"Replace it"}</button>
+            </div>
+        </Dialog>
+    }
+}

@@ -1,0 +1,117 @@
+//! The files and the job: all that a link or an example holds.
+
+use std::rc::Rc;
+
+use allot_core::data::Data;
+use allot_core::source::{SourceFile, yaml};
+use serde::{Deserialize, Serialize};
+
+use crate::document::{Document, Files, Id, Kind};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Workspace {
+    /// By kind, and each kind in load order.
+    pub files: Rc<[Document]>,
+    /// The job document, as YAML.
+    pub job: Rc<str>,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { files: Rc::default(), job: "tool: my_tool\n".into() }
+    }
+}
+
+/// The variables of templates as the engine takes them, which is as one text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Variables {
+    pub text: Rc<str>,
+    /// The file that the engine's places in that text are in.
+    pub file: Option<Rc<str>>,
+}
+
+impl Workspace {
+    /// More files than any site has.
+    pub const MAX_FILES: usize = 200;
+
+    pub fn get(&self, id: Id) -> Option<&Document> {
+        self.files.iter().find(|file| file.id == id)
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Document> {
+        self.files.iter().find(|file| *file.name == *name)
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Document> {
+        self.files.iter().filter(move |file| file.kind == kind)
+    }
+
+    pub fn rules(&self) -> Files {
+        self.all(Kind::Rules).map(Document::file).collect()
+    }
+
+    /// Later files win, as with `--vars`. A file that cannot be read is given alone, for the engine to say why.
+    pub fn variables(&self) -> Variables {
+        let alone = |file: &Document| Variables { text: file.text.clone(), file: Some(file.name.clone()) };
+        let files: Vec<_> = self.all(Kind::Variables).collect();
+        match files[..] {
+            [] => return Variables::default(),
+            [only] => return alone(only),
+            _ => {}
+        }
+        let mut entries: Vec<(allot_core::Str, Data)> = Vec::new();
+        for file in files {
+            let read = yaml::parse(&SourceFile::new("", &file.text), 0);
+            match read.map(|node| node.map_or(Data::Null, |node| node.to_data())) {
+                Ok(Data::Null) => {}
+                Ok(Data::Map(found)) => {
+                    entries.retain(|(key, _)| found.iter().all(|(later, _)| later != key));
+                    entries.extend_from_slice(&found);
+                }
+                _ => return alone(file),
+            }
+        }
+        Variables { text: yaml::flow(&Data::map(entries)).into(), file: None }
+    }
+
+    /// The same, as it is outside this browser.
+    pub fn without_ids(&self) -> Self {
+        self.with_each(|file| file.id = Id::default())
+    }
+
+    /// The same, as an example.
+    pub fn made_up(&self) -> Self {
+        self.with_each(|file| file.made_up = true)
+    }
+
+    pub(crate) fn with_each(&self, change: impl FnMut(&mut Document)) -> Self {
+        let mut changed = self.clone();
+        changed.edit(|files| files.iter_mut().for_each(change));
+        changed
+    }
+
+    pub(crate) fn edit(&mut self, change: impl FnOnce(&mut Vec<Document>)) {
+        let mut files = self.files.to_vec();
+        change(&mut files);
+        let of_kind = |kind| files.iter().filter(move |file| file.kind == kind).cloned();
+        self.files = Kind::ALL.into_iter().flat_map(of_kind).collect();
+    }
+
+    pub(crate) fn edit_file(&mut self, id: Id, change: impl FnOnce(&mut Document)) {
+        self.edit(|files| files.iter_mut().find(|file| file.id == id).map_or((), change));
+    }
+
+    /// Why it cannot be opened, if it cannot.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        // The first version had its tests and its variables beside that many.
+        if self.all(Kind::Rules).count() > Self::MAX_FILES || self.files.len() > Self::MAX_FILES + 2 {
+            return Err(format!("it holds more than {} files", Self::MAX_FILES));
+        }
+        let is_repeat =
+            |(index, file): &(usize, &Document)| self.files[..*index].iter().any(|other| other.name == file.name);
+        match self.files.iter().enumerate().find(is_repeat) {
+            Some(_) => Err("two of its files have the same name".into()),
+            None => Ok(()),
+        }
+    }
+}

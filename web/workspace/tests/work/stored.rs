@@ -1,0 +1,69 @@
+use allot_workspace::adding::{Answers, Question};
+use allot_workspace::{Document, Kind, Session, Workspace, link, saved};
+
+use crate::{RULES, example, incoming, names, site, text, type_in};
+
+#[test]
+fn a_link_brings_back_the_workspace() {
+    let fragment = link::encode(&example());
+    assert!(fragment.starts_with("v2."));
+    assert_eq!(link::decode(&fragment), Ok(example()));
+    assert_eq!(link::decode(&format!("{fragment}).")), Ok(example()));
+}
+
+#[test]
+fn the_first_releases_link_and_saved_work_open_whole() {
+    let released: serde_json::Value = serde_json::from_str(include_str!("../../../tests/first-release.json")).unwrap();
+    let stored = released["localStorage"]["allot work /"].as_str().unwrap();
+    let old = &serde_json::from_str::<serde_json::Value>(stored).unwrap()["work"];
+    let session = Session::resume(saved::decode(stored).unwrap(), 1);
+    assert_eq!(names(&session), ["rules.yml", "tests.yml"]);
+    assert_eq!(text(&session, "rules.yml"), old["workspace"]["files"][0]["text"]);
+    assert_eq!(text(&session, "tests.yml"), old["workspace"]["tests"]);
+    assert_eq!(*session.workspace().job, old["workspace"]["job"]);
+    assert_eq!(*session.work().baseline[0].text, old["baseline"][0]["text"]);
+    assert_eq!(session.work().baseline[0].id, session.workspace().files[0].id);
+    assert!(session.holds(&link::decode(released["fragment"].as_str().unwrap()).unwrap()));
+}
+
+#[test]
+fn the_first_version_had_its_variables_apart_and_did_not_tell_an_example_from_a_link() {
+    let stored = r#"{"version":1,"work":{"baseline":[],"edited":false,
+        "workspace":{"files":[{"name":"vars.yml","text":"tools: {}"}],"job":"tool: a","variables":"a: 1"}}}"#;
+    let session = Session::resume(saved::decode(stored).unwrap(), 1);
+    assert_eq!(names(&session), ["vars.yml", "2/vars.yml"]);
+    assert_eq!(&*session.workspace().variables().text, "a: 1");
+    assert_eq!(session.question(&incoming(&[("a.yml", RULES)]), Answers::default()), Some(Question::Example));
+}
+
+#[test]
+fn a_link_cut_anywhere_is_refused() {
+    let fragment = link::encode(&example());
+    for end in 0..fragment.len() {
+        assert!(link::decode(&fragment[..end]).unwrap_err().contains("cut short"), "cut at {end}");
+    }
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let refusal = |text: &str, copies| {
+        let files = vec![Document::new(Kind::Rules, "a", text); copies].into();
+        link::decode(&link::encode(&Workspace { files, ..example() })).unwrap_err()
+    };
+    assert!(refusal(&" ".repeat(link::MAX_BYTES), 1).contains("more than 20 MiB"));
+    assert!(refusal("", 2).contains("same name"));
+    assert!(refusal("", 201).contains("more than 200 files"));
+    assert!(link::decode("v3.AAAA").unwrap_err().contains("newer"));
+    assert!(saved::decode(r#"{"version":3,"work":7}"#).unwrap_err().contains("newer"));
+    assert!(saved::decode_shelf(r#"{"version":3,"work":7}"#).unwrap_err().contains("newer"));
+    assert!(saved::decode("{").unwrap_err().contains("damaged"));
+}
+
+#[test]
+fn an_unchanged_file_is_saved_once() {
+    let mut session = site(&[("a.yml", RULES), ("b.yml", "tools: {was: {}}")]);
+    type_in(&mut session, "b.yml", "tools: {}");
+    let stored = saved::encode(session.work());
+    assert_eq!(stored.matches("runner: local").count(), 1);
+    assert_eq!(saved::decode(&stored).as_ref(), Ok(session.work()));
+}

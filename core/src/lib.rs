@@ -12,6 +12,7 @@ extern crate std;
 
 pub mod advise;
 mod bytes;
+mod csv;
 pub mod data;
 pub mod decide;
 pub mod diff;

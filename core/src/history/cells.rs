@@ -3,7 +3,8 @@
 use alloc::borrow::Cow;
 
 use super::intake::{Time, Unusable};
-use super::table::{Cells, Column};
+use super::table::Column;
+use crate::csv::Cells;
 use crate::prelude::*;
 use crate::quantity;
 

@@ -5,8 +5,9 @@ use super::detect::{Layout, Shared, require};
 use super::doubt::Doubt;
 use super::endings;
 use super::intake::{Entry, Intake, Origin, Unusable};
-use super::table::{Cells, Column, Header};
+use super::table::{Column, Header};
 use super::{Asker, Ending, Refusal};
+use crate::csv::Cells;
 use crate::prelude::*;
 
 pub(super) const COMMAND: &str = "export with `condor_history -long`";

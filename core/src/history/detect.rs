@@ -2,8 +2,9 @@
 
 use super::cells::Row;
 use super::intake::Intake;
-use super::table::{Cells, Column, Header, SEPARATORS};
+use super::table::{Column, Header, SEPARATORS};
 use super::{Refusal, condor, galaxy, nextflow, plain, sacct, snakemake};
+use crate::csv::Cells;
 use crate::prelude::*;
 
 /// What one format makes of a table's rows.

@@ -4,8 +4,9 @@ use super::cells::{MIB, Row};
 use super::detect::{Layout, Shared, require};
 use super::endings;
 use super::intake::{Entry, Intake, LARGEST_SIZE, Origin, Time, Unusable};
-use super::table::{Cells, Column, Header};
+use super::table::{Column, Header};
 use super::{Asker, Ending, Refusal};
+use crate::csv::Cells;
 use crate::prelude::*;
 
 const HELP: &str = "`allot advise --galaxy-sql` prints a query that exports all that is needed";

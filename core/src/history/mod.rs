@@ -1,6 +1,6 @@
 //! Job history: what past jobs were given and what they used, read from the files that sites already have.
 //!
-//! Bytes pass through `gzip`, `lines` and `table`, then one format's layout, and end in `intake`, which keeps each job
+//! Bytes pass through `gzip`, `lines` and `reader`, then one format's layout, and end in `intake`, which keeps each job
 //! or counts why it could not. Nothing but the jobs is held, so a file may be far larger than memory.
 
 mod cells;

@@ -6,8 +6,8 @@ use super::detect::{self, Shared, Table};
 use super::gzip::Unpacker;
 use super::intake::{Intake, Unusable};
 use super::lines::Lines;
-use super::table::Cells;
 use super::{FileSummary, History, Refusal};
+use crate::csv::Cells;
 use crate::prelude::*;
 use crate::source::{Diagnostic, Place, Severity};
 

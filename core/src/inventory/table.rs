@@ -1,5 +1,6 @@
 //! A table in text, as a program prints it or a spreadsheet saves it again.
 
+use crate::csv::Cells;
 use crate::prelude::*;
 
 pub struct Table {
@@ -64,16 +65,8 @@ pub fn split(line: &str, separator: char) -> Vec<String> {
     if separator == ' ' {
         return line.split_whitespace().map(String::from).collect();
     }
-    let (mut cells, mut cell, mut is_quoted) = (Vec::new(), String::new(), false);
-    for character in line.chars() {
-        match character {
-            '"' => is_quoted = !is_quoted,
-            _ if character == separator && !is_quoted => cells.push(core::mem::take(&mut cell)),
-            '\u{a0}' => cell.push(' '),
-            _ => cell.push(character),
-        }
-    }
-    cells.push(cell);
+    let mut cells = Cells::default();
+    cells.split(&line.replace('\u{a0}', " "), separator as u8);
     cells.iter().map(|cell| cell.trim().into()).collect()
 }
 

@@ -16,6 +16,7 @@ mod csv;
 pub mod data;
 pub mod decide;
 pub mod diff;
+mod encoding;
 pub mod explain;
 pub mod galaxy;
 pub mod gpu;

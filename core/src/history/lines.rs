@@ -1,6 +1,7 @@
 //! Cuts chunks of bytes into lines of text, whatever their encoding and line ends.
 
 use super::Refusal;
+use crate::encoding::Encoding;
 use crate::prelude::*;
 
 const LONGEST_LINE: usize = 1 << 20;
@@ -16,34 +17,22 @@ pub(super) struct Lines {
     follows_return: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Bytes,
-    Utf16(fn([u8; 2]) -> u16),
-}
-
 impl Lines {
     pub fn feed(&mut self, bytes: &[u8], output: Output) -> Result<(), Refusal> {
-        if let Some(Encoding::Bytes) = self.encoding {
+        if self.encoding == Some(Encoding::Utf8) {
             return self.cut(bytes, output);
         }
         self.undecoded.extend_from_slice(bytes);
-        let encoding = match (self.encoding, &self.undecoded[..]) {
-            (Some(known), _) => known,
-            (None, [] | [_]) => return Ok(()),
-            (None, [0xff, 0xfe, ..] | [1..=0x7f, 0, ..]) => Encoding::Utf16(u16::from_le_bytes),
-            (None, [0xfe, 0xff, ..] | [0, 1..=0x7f, ..]) => Encoding::Utf16(u16::from_be_bytes),
-            (None, _) => Encoding::Bytes,
-        };
-        self.encoding = Some(encoding);
-        let waiting = core::mem::take(&mut self.undecoded);
-        let Encoding::Utf16(unit) = encoding else { return self.cut(&waiting, output) };
-        let (pairs, _) = waiting.as_chunks::<2>();
-        let ends_in_half = pairs.last().is_some_and(|pair| (0xd800..0xdc00).contains(&unit(*pair)));
-        let pairs = &pairs[..pairs.len() - usize::from(ends_in_half)];
-        self.undecoded.extend_from_slice(&waiting[2 * pairs.len()..]);
-        let characters = char::decode_utf16(pairs.iter().copied().map(unit));
-        let text: String = characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
+        if self.undecoded.len() < 2 {
+            return Ok(());
+        }
+        let encoding = *self.encoding.get_or_insert(Encoding::of(&self.undecoded));
+        let rest = self.undecoded.split_off(encoding.whole_length(&self.undecoded));
+        let whole = core::mem::replace(&mut self.undecoded, rest);
+        if encoding == Encoding::Utf8 {
+            return self.cut(&whole, output);
+        }
+        let (text, _) = encoding.decode(&whole);
         self.cut(text.as_bytes(), output)
     }
 
@@ -81,9 +70,9 @@ fn check_length(line: &[u8]) -> Result<(), Refusal> {
 
 fn give(line: &[u8], output: Output) -> Result<(), Refusal> {
     check_length(line)?;
-    match core::str::from_utf8(line) {
-        Ok(text) => output(text.trim_start_matches('\u{feff}')),
-        // Spreadsheets on Windows save in a superset of Latin-1.
-        Err(_) => output(&line.iter().copied().map(char::from).collect::<String>()),
+    match Encoding::Utf8.decode(line) {
+        (text, None) => output(text.trim_start_matches('\u{feff}')),
+        // That is how spreadsheets on Windows save.
+        _ => output(&Encoding::Windows1252.decode(line).0),
     }
 }

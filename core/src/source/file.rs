@@ -7,6 +7,7 @@ use core::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Diagnostic, Problem};
+use crate::encoding::Encoding;
 use crate::prelude::*;
 
 /// Bytes of one file's [`SourceFile::text`].
@@ -213,27 +214,12 @@ impl Sources {
 
 /// A file's text from its bytes: UTF-8, or UTF-16 with or without a byte order mark.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Box<Diagnostic>> {
-    let refuse = |good: &str, encoding: &str| {
-        let sources = Sources(vec![SourceFile::new(name, good)]);
-        let end = sources.0[0].text().len();
-        let problem = Problem::error("encoding", Span::new(0, end..end), format!("the file is not valid {encoding}"));
-        Box::new(problem.help("save it as UTF-8").locate(&sources))
-    };
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
-        _ => {
-            return match core::str::from_utf8(bytes) {
-                Ok(text) => Ok(text.strip_prefix('\u{feff}').unwrap_or(text).to_owned()),
-                Err(error) => Err(refuse(&String::from_utf8_lossy(&bytes[..error.valid_up_to()]), "UTF-8")),
-            };
-        }
-    };
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let mut text = String::new();
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let character = character.map_err(|_| refuse(&text, "UTF-16"))?;
-        text.extend(Some(character).filter(|character| *character != '\u{feff}' || !text.is_empty()));
-    }
-    if odd.is_empty() { Ok(text) } else { Err(refuse(&text, "UTF-16")) }
+    let encoding = Encoding::of(bytes);
+    let (text, fault) = encoding.decode(bytes);
+    let Some(fault) = fault else { return Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned()) };
+    let sources = Sources(vec![SourceFile::new(name, &text[..fault])]);
+    let end = sources.0[0].text().len();
+    let message = format!("the file is not valid {}", if encoding == Encoding::Utf8 { "UTF-8" } else { "UTF-16" });
+    let problem = Problem::error("encoding", Span::new(0, end..end), message);
+    Err(Box::new(problem.help("save it as UTF-8").locate(&sources)))
 }

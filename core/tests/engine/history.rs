@@ -133,6 +133,19 @@ fn every_format_gives_the_same_jobs_however_it_is_cut_into_chunks() {
 }
 
 #[test]
+fn names_survive_windows_1252_and_utf_16() {
+    let name = |bytes: &[u8], chunk| read_in_chunks(&[bytes], chunk).unwrap().tools[0].name.to_string();
+    // These five are no characters.
+    let signs: Vec<u8> = (0x80..=0xff).filter(|byte| ![0x81, 0x8d, 0x8f, 0x90, 0x9d].contains(byte)).collect();
+    let table = [b"tool,peak_mem_bytes\n", &signs[..], b",1G\n"].concat();
+    assert_eq!(name(&table, 7), encoding_rs::WINDOWS_1252.decode(&signs).0);
+    for (unit, chunk) in [u16::to_le_bytes, u16::to_be_bytes].into_iter().flat_map(|unit| [(unit, 1), (unit, 99)]) {
+        let table: Vec<u8> = "tool,peak_mem_bytes\né🧬x,1G".encode_utf16().flat_map(unit).collect();
+        assert_eq!(name(&table, chunk), "é🧬x");
+    }
+}
+
+#[test]
 fn a_large_gzip_file_is_read_whole_and_a_damaged_one_is_refused() {
     let packed = gzip(format!("{PLAIN}{}", PLAIN.split_once('\n').unwrap().1.repeat(2000)).as_bytes());
     assert_eq!(read_in_chunks(&[&packed], 500).unwrap().files[0].jobs, 6003);

@@ -2,6 +2,9 @@
 //!
 //! Each reader's error is a message in the style of [`crate::source::Problem`].
 
+use jiff::civil::{Time, date};
+use jiff::fmt::temporal::Pieces;
+
 use crate::prelude::*;
 
 pub const GIB: f64 = (1u64 << 30) as f64;
@@ -112,37 +115,32 @@ pub fn format_seconds(seconds: f64) -> String {
 
 /// Microseconds since the Unix epoch, from an ISO 8601 date with an optional time. With no offset it is UTC.
 pub fn moment(text: &str) -> Result<i64, String> {
-    read_moment(text.trim()).ok_or_else(|| format!("`{text}` is not a time such as `2026-01-15T12:00:00Z`"))
+    read_moment(text)
+        .or_else(|| read_moment(&in_strict_form(text)))
+        .ok_or_else(|| format!("`{text}` is not a time such as `2026-01-15T12:00:00Z`"))
 }
 
 fn read_moment(text: &str) -> Option<i64> {
-    let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "00:00"));
-    let mut date = date.splitn(3, '-');
-    let year = date.next().filter(|year| year.len() == 4)?;
-    let date = (field(year, 9999)?, field(date.next()?, 12)?, field(date.next()?, 31)?);
-    let days = days_from_date(date);
-    let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-', 'U']).unwrap_or(time.len()));
-    let (clock, fraction) = clock.trim().split_once('.').unwrap_or((clock.trim(), "0"));
-    let mut clock = clock.splitn(3, ':');
-    let (hour, minute) = (field(clock.next()?, 23)?, field(clock.next()?, 59)?);
-    let second = field(clock.next().unwrap_or("0"), 59)?;
-    field(fraction, i64::MAX)?;
-    let micros = field(&format!("{fraction:0<6}")[..6], 999_999)?;
-    let offset = match zone {
-        "" | "Z" | "z" | "UTC" => 0,
-        _ => {
-            let digits = zone.strip_prefix(['+', '-'])?.replacen(':', "", 1);
-            let (hours, minutes) =
-                if digits.len() > 2 { digits.split_at_checked(digits.len() - 2)? } else { (&*digits, "0") };
-            (field(hours, 23)? * 3600 + field(minutes, 59)? * 60) * if zone.starts_with('-') { -1 } else { 1 }
-        }
-    };
-    let seconds = days * DAY + hour * 3600 + minute * 60 + second - offset;
-    (date.0 > 0 && date_from_days(days) == date).then_some(seconds * 1_000_000 + micros)
+    let pieces = Pieces::parse(text).ok()?;
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
+    let offset = pieces.to_numeric_offset().map_or(0, |offset| i64::from(offset.seconds()));
+    let since = local.duration_since(date(1970, 1, 1).to_datetime(Time::midnight()));
+    let micros = since.as_secs() * 1_000_000 + i64::from(since.subsec_nanos().div_euclid(1000));
+    // A zone's name, as in `[Europe/Paris]`, would take a database of zones.
+    (local.year() > 0 && pieces.time_zone_annotation().is_none()).then_some(micros - offset * 1_000_000)
 }
 
-fn field(digits: &str, most: i64) -> Option<i64> {
-    digits.parse().ok().filter(|number| *number <= most && digits.bytes().all(|byte| byte.is_ascii_digit()))
+/// `2026-1-5 9:30 UTC` as ISO 8601 has it.
+fn in_strict_form(text: &str) -> String {
+    let text = text.trim().replace("UTC", "Z");
+    let (date, time) = text.split_once(' ').filter(|(date, _)| !date.contains(':')).unwrap_or(("", &text));
+    let text = format!("{date}{}{}", if date.is_empty() { "" } else { "T" }, time.replace(' ', ""));
+    let mut strict = String::new();
+    for part in text.split_inclusive(|next: char| !next.is_ascii_digit()) {
+        let is_one_digit = part.bytes().take_while(u8::is_ascii_digit).count() == 1;
+        strict.extend([if is_one_digit && !strict.ends_with('.') { "0" } else { "" }, part]);
+    }
+    strict
 }
 
 /// The ISO 8601 form, in UTC, of microseconds since the Unix epoch.

@@ -97,14 +97,11 @@ impl Row<'_> {
 
     pub fn time(&self, column: Column) -> Time {
         let Some(text) = self.text(column) else { return Time::Missing };
-        let seconds = plain_iso_time(text.as_bytes())
-            .or_else(|| counted_time(&without_grouping(text, self.has_decimal_comma)))
-            .or_else(|| {
-                quantity::moment(text)
-                    .or_else(|_| quantity::moment(&as_iso(text).ok_or(())?).map_err(drop))
-                    .ok()
-                    .map(|micros| micros / 1_000_000)
-            });
+        let read = |text: &str| quantity::moment(text).ok().map(|micros| micros / 1_000_000);
+        let seconds = match text.as_bytes().get(4) {
+            Some(b'-') => read(text),
+            _ => counted_time(&without_grouping(text, self.has_decimal_comma)).or_else(|| read(&as_iso(text)?)),
+        };
         seconds
             .and_then(|seconds| u32::try_from(seconds).ok())
             .map_or_else(|| Time::Unreadable(text.into()), Time::Known)
@@ -154,22 +151,6 @@ fn without_grouping(text: &str, has_decimal_comma: bool) -> Cow<'_, str> {
     }
     let digits: String = whole.chars().filter(char::is_ascii_digit).collect();
     format!("{digits}.{fraction}{unit}").into()
-}
-
-/// The commonest form, read without allocating: `2026-01-15T12:00:00` in UTC, perhaps with a fraction.
-fn plain_iso_time(text: &[u8]) -> Option<i64> {
-    let (fixed, rest) = text.split_at_checked(19)?;
-    let is_shaped = matches!([4, 7, 10, 13, 16].map(|at| fixed[at]), [b'-', b'-', b'T' | b' ', b':', b':']);
-    if !is_shaped || !rest.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'Z')) {
-        return None;
-    }
-    let digit = |number: i64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'));
-    let field = |at: usize, length: usize, most: i64| {
-        fixed[at..at + length].iter().try_fold(0, digit).filter(|number| *number <= most)
-    };
-    let date = (field(0, 4, 9999)?, field(5, 2, 12)?, field(8, 2, 31)?);
-    let days = Some(quantity::days_from_date(date)).filter(|days| quantity::date_from_days(*days) == date)?;
-    Some(days * 86_400 + field(11, 2, 23)? * 3600 + field(14, 2, 59)? * 60 + field(17, 2, 60)?)
 }
 
 /// Seconds or smaller parts of one since the epoch, a spreadsheet's days since 1900, or a plain counter.

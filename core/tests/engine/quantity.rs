@@ -45,6 +45,10 @@ fn moments_keep_their_offset_and_fraction() {
     for text in ["2026-01-15T12:00:00Z", "2026-01-15 12:00", "2026-01-15T13:30:00+01:30", "2026-01-15T07:00:00-0500"] {
         assert_eq!(moment(text), Ok(1_768_478_400_000_000), "{text}");
     }
+    for text in ["2026-1-15 12:0", " 2026-01-15 12:00:00 UTC", "2026-01-15 7:00:00.0 -05", "2026-01-15t13:00 +1"] {
+        assert_eq!(moment(text), Ok(1_768_478_400_000_000), "{text}");
+    }
+    assert!(moment("2026-01-15T12:00:00[Europe/Paris]").is_err() && moment("0000-01-01").is_err());
     for text in ["1969-12-31T23:59:59.250000Z", "2024-02-29T00:00:00Z", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z"]
     {
         assert_eq!(format_moment(moment(text).unwrap()), text);

@@ -1,4 +1,6 @@
 //! Unpacks gzip as it arrives, and passes other bytes through.
+//!
+//! flate2 needs `std`, which this crate must do without, so its own backend inflates and the framing is read here.
 
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};

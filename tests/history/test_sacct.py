@@ -107,7 +107,9 @@ def test_an_export_without_task_counts_cuts_no_job_that_used_srun(history):
 def test_the_next_jobs_get_the_advice_and_finish_in_it(history):
     use_rules(SITE, advise(history, "rules"))
     jobs = workload(1, "new")
-    rows = [row.split("|") for row in finished("JobID,State,ReqMem", "--units=M", "-j", ",".join(jobs.values())).split("\n")]
+    rows = [
+        row.split("|") for row in finished("JobID,State,ReqMem", "--units=M", "-j", ",".join(jobs.values())).split("\n")
+    ]
     assert {row[1] for row in rows[1:-1]} == {"COMPLETED"}
     given = {name: next(float(row[2].rstrip("Mn")) for row in rows if row[0] == job) for name, job in jobs.items()}
     assert given.pop("wrap") == 2048

@@ -2,7 +2,7 @@
 
 use super::envelope::MANY_JOBS;
 use super::formula::tidy;
-use super::memory::{Memory, Sample, TOLERATED_FAILURES};
+use super::memory::{FEWEST_JOBS, Memory, Sample, TOLERATED_FAILURES};
 use super::processors::Amount;
 use super::subject::{Case, Subject, exceeds};
 use super::{Action, Formula};
@@ -31,6 +31,10 @@ pub(super) fn restrain(
         return false;
     };
     *cores = None;
+    // It would not be cut in any case, and that is the plainer reason.
+    if memory.action == Action::Keep && memory.fallback.is_none() && (1..FEWEST_JOBS).contains(&sample.cases.len()) {
+        return false;
+    }
     if memory.action != Action::Raise {
         *memory = Memory { raw: memory.raw, ..Memory::kept(reason) };
         return true;
@@ -54,7 +58,7 @@ fn about_kills(cases: &[Case], memory: &Memory) -> Option<&'static str> {
         !exceeds(advised.map_or(case.now.mem, |formula| formula.at(case.run)), limit)
     };
     if are_many(&|case| case.run.ending == Ending::Killed && case.least_need().is_nan()) {
-        Some("some jobs ran out of memory, and the history lacks what they were given")
+        Some("some jobs ran out of memory, and the history lacks what they were given, such as `memory` or `ReqMem`")
     } else if are_many(&|case| case.run.ending == Ending::MaybeKilled && would_get_no_more(case)) {
         Some("some jobs ended by a signal or with no exit code, which may be a kill for memory")
     } else {

@@ -10,7 +10,7 @@ tools:
     mem: cores * 4
     gpus: 0
     params:
-      native_specification: --cpus-per-task={cores} --mem={mem}G
+      native_specification: --cpus-per-task={cores} --mem={mem * 1024:.0f}
 
   toolshed.example.org/repos/lab/omics_learn/omics_learn/.*:
     rules:
@@ -34,4 +34,5 @@ destinations:
     min_accepted_gpus: 1
     max_accepted_gpus: 4
     params:
-      native_specification: --cpus-per-task={cores} --mem={mem}G --partition=gpu --gres=gpu:{gpus}
+      # Galaxy hands this to slurm-drmaa, which takes memory in MiB. From Slurm 23.11, write `gres/gpu`.
+      native_specification: --cpus-per-task={cores} --mem={mem * 1024:.0f} --partition=gpu --gres=gres:gpu:{gpus}

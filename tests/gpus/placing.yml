@@ -108,7 +108,7 @@
   warnings: {container-without-gpu: "`singularity_run_extra_arguments` has no `--nv`"}
 - case: a template gives the container its GPU
   tool: {gpus: 1, params: {singularity_enabled: true, singularity_run_extra_arguments: "{render.apptainer}"}}
-  decision: {params: {singularity_enabled: true, singularity_run_extra_arguments: --nv}}
+  decision: {params: {singularity_enabled: true, singularity_run_extra_arguments: "--nv ${CUDA_VISIBLE_DEVICES+--env=CUDA_VISIBLE_DEVICES=$CUDA_VISIBLE_DEVICES}"}}
 - case: a need that nothing checks is pointed out
   destination: {runner: local}
   tool: {accelerator: A100}
@@ -177,6 +177,66 @@
     nodes: [{name: a, queue: long}, {name: b, queue: [short], max_walltime: 1h}, {name: c, max_walltime: 1d}]
   tool: {walltime: 2h}
   fits: [c]
+- case: each partition keeps its own limit
+  nodes: &partitions
+    - {name: n, cores: 32, mem: 128, max_walltime: 7d, queue: [short, long], queue_limits: {short: {max_walltime: 1h, max_cores: 8, max_mem: 16}}}
+  tool: {walltime: 3d, queue: short}
+  message: ["`n` allows only 1h in queue `short`"]
+- {case: and of memory, nodes: *partitions, tool: {mem: 17, queue: short}, message: [allows only 16 GiB in queue `short`]}
+- case: a partition's cores are all that its jobs can fill
+  nodes: *partitions
+  tool: {cores: 2, queue: short}
+  decision: {fit: [{nodes: n, jobs_per_node: 4, limited_by: cores}]}
+- case: a job with no queue is sent only where it can run
+  nodes: *partitions
+  tool: {walltime: 3d}
+  targets: {slurm: {has: ["--partition=long\n"]}, nextflow: {has: ["queue = 'long'"]}}
+- {case: or to both, nodes: *partitions, tool: {walltime: 1h}, targets: {slurm: {has: ["--partition=short,long\n"]}}}
+- case: limits for a queue that the node is not in
+  nodes: [{queue: long, queue_limits: {shrot: {max_cores: 7}}}]
+  tool: {}
+  load_error: ["max_cores: 7", is not in that queue]
+
+- case: two kinds of card share one set of cores
+  nodes: &mixed
+    - {name: a, cores: 32, mem: 256, gpus: 2, gpu_model: A100}
+    - {name: t, same_machines_as: a, gpus: 2, gpu_model: T4}
+  tool: {cores: 16, gpus: 1}
+  decision: {fit: [{nodes: a, jobs_per_node: 2, limited_by: cores}]}
+  warnings: {stranded-gpus: "2 of 4 GPUs left idle: each takes 16 of 32 cores, and 8 cores or less"}
+- {case: and their cards add up, nodes: *mixed, tool: {cores: 8, gpus: 1}, decision: {fit: [{nodes: a, jobs_per_node: 4, limited_by: gpus}]}}
+- {case: unless one will not do, nodes: *mixed, tool: {accelerator: T4}, decision: {fit: [{nodes: t, jobs_per_node: 2, limited_by: gpus}]}}
+- {case: the second has the first's size, nodes: *mixed, tool: {cores: 33, accelerator: T4}, message: [has only 32 cores]}
+- {case: a job without GPUs meets them once, nodes: *mixed, tool: {cores: 8}, fits: [a]}
+- case: entries with the same hosts are one machine too
+  nodes:
+    - {name: a, cores: 32, gpus: 2, gpu_model: A100, hosts: [n1]}
+    - {name: t, cores: 32, gpus: 2, gpu_model: T4, hosts: [n1]}
+  tool: {cores: 32, gpus: 2}
+  decision: {fit: [{nodes: a, jobs_per_node: 1, limited_by: cores}]}
+  warnings: {stranded-gpus: 16 cores or less}
+- case: an entry for each queue does not double the cards
+  nodes: [{name: s, gpus: 2, gpu_model: T4, hosts: [n1], queue: short}, {name: l, gpus: 2, gpu_model: T4, hosts: [n1], queue: long}]
+  tool: {gpus: 1}
+  decision: {fit: [{nodes: s, jobs_per_node: 2, limited_by: gpus}]}
+- case: a machine's size is given once
+  nodes: [{name: a, cores: 8, gpus: 1}, {same_machines_as: a, mem: 4, gpus: 1}]
+  tool: {}
+  load_error: [mem, these are the machines of `a`]
+- {case: the machines must come first, nodes: [{same_machines_as: later}], tool: {}, load_error: [later, no earlier node type]}
+
+- case: where cards come only in shares, one GPU is one share
+  nodes: &shared [{name: s, gpus: 2, gpu_model: L4, gpu_shares: 4, gpu_only_shares: true}]
+  tool: {gpus: 1}
+  decision: {fit: [{nodes: s, jobs_per_node: 8, limited_by: gpus}]}
+  warnings: {gets-a-share: one share}
+- {case: two shares are not two cards, nodes: *shared, tool: {gpus: 2}, message: [two of those may be one card]}
+- {case: a share is not whole, nodes: *shared, tool: {gpus: 1, accelerator: {whole: true}}, message: [is not a whole card]}
+- {case: nor has it all the memory, nodes: *shared, tool: {gpus: 1, accelerator: {min_mem: 20}}, message: [6 GiB in this job's share]}
+- case: a whole card comes before a share
+  nodes: [{name: s, gpus: 1, gpu_model: L4, gpu_shares: 4, gpu_only_shares: true}, {name: w, gpus: 1, gpu_model: L4}]
+  tool: {gpus: 1}
+  fits: [w]
 
 - {case: Toil's short form sets gpus, tool: {accelerator: "cuda:2"}, decision: {gpus: 2, accelerator: {api: cuda}}}
 - {case: a count, tool: {accelerator: 3}, decision: {gpus: 3}, fits: [big]}

@@ -1,5 +1,5 @@
 # Each case has a `listing`, and the `nodes` and `warnings` that it gives, or the `line` and `error` of its refusal.
-- case: scontrol, with like nodes made one type and a mixed node made two
+- case: scontrol, with like nodes made one type and a mixed node's cores written once
   listing: |
     NodeName=g01 Arch=x86_64 CoresPerSocket=16
        CPUAlloc=8 CPUEfctv=30 CPUTot=32
@@ -15,8 +15,8 @@
   nodes: |
     - {name: g, count: 2, cores: 30, mem: 256, gpus: 4, gpu_model: A100, gpu_mem: 80, gpu_type: a100, queue: [gpu, long], features: [ib, vram80], hosts: ["g[01-02]"]}
     - {name: mixed-t4, count: 1, cores: 8, mem: 32, gpus: 2, gpu_model: T4, gpu_mem: 16, gpu_type: t4, gpu_shares: 4, queue: gpu, hosts: [mixed]}
-    - {name: mixed-a100-3g.20gb, count: 1, cores: 8, mem: 32, gpus: 2, gpu_model: A100 MIG 3g.20gb, gpu_mem: 20, gpu_type: nvidia_a100_3g.20gb, queue: gpu, hosts: [mixed]}
-  warnings: [node-unavailable]
+    - {name: mixed-a100-3g.20gb, same_machines_as: mixed-t4, count: 1, gpus: 2, gpu_model: A100 MIG 3g.20gb, gpu_mem: 20, gpu_type: nvidia_a100_3g.20gb}
+  warnings: [node-unavailable, queue-limits-unknown]
 - case: sinfo shows a node once for each partition, and an untyped card is told by its feature
   listing: |
     NODELIST|PARTITION|CPUS|MEMORY|GRES|AVAIL_FEATURES|TIMELIMIT
@@ -25,7 +25,7 @@
     v1|long|16|128000|gpu:4|v100|7-00:00:00
   nodes: &sinfo |
     - {name: c, count: 5, cores: 64, mem: 500, queue: main}
-    - {name: v1, count: 1, cores: 16, mem: 125, gpus: 4, gpu_model: V100, max_walltime: "7d", queue: [short, long], features: [v100], hosts: [v1]}
+    - {name: v1, count: 1, cores: 16, mem: 125, gpus: 4, gpu_model: V100, max_walltime: "7d", queue: [short, long], queue_limits: {short: {max_walltime: "4h"}}, features: [v100], hosts: [v1]}
   warnings: [gpu-mem-assumed]
 - case: sinfo pasted into a chat, with colours and a sum
   listing: "```\nNodeList,CPUs,Memory,GRES,Avail Features\n\e[1mn1\e[0m,8,8192,gpu:1,t4\nTotal,8,8192,,\n```\n"
@@ -56,7 +56,7 @@
     "TotalSlotMemory": 65536, "TotalSlotGPUs": 4, "AssignedGPUs": "GPU-a,GPU-b,GPU-a,GPU-b",
     "GPUs_DeviceName": "NVIDIA L40S", "GPUs_GlobalMemoryMb": 45373, "GPUs_Capability": 8.9},
     {"Machine": "n1", "SlotType": "Dynamic", "Cpus": 14, "Memory": 65436, "GPUs": 4}]
-  nodes: "- {name: n1, count: 1, cores: 16, mem: 64, gpus: 2, gpu_model: NVIDIA L40S, gpu_mem: 48, gpu_shares: 2}"
+  nodes: "- {name: n1, count: 1, cores: 16, mem: 64, gpus: 2, gpu_model: NVIDIA L40S, gpu_mem: 48, gpu_shares: 2, gpu_only_shares: true}"
 - case: Kubernetes' units, cloud labels, time slices and closed nodes
   listing: >
     {"kind": "List", "items": [
@@ -68,7 +68,7 @@
     "spec": {"taints": [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}]}}]}
   nodes: |
     - {name: gke, count: 1, cores: 7.91, mem: 29.8, gpus: 1, gpu_model: nvidia-l4, gpu_type: nvidia-l4, gpu_label: cloud.google.com/gke-accelerator}
-    - {name: shared, count: 1, cores: 8, mem: 1024, gpus: 2, gpu_model: Tesla-T4, gpu_mem: 16, gpu_type: Tesla-T4-SHARED, gpu_shares: 4}
+    - {name: shared, count: 1, cores: 8, mem: 1024, gpus: 2, gpu_model: Tesla-T4, gpu_mem: 16, gpu_type: Tesla-T4-SHARED, gpu_shares: 4, gpu_only_shares: true}
   warnings: [node-left-out]
 - case: nvidia-smi, with reported memory made nominal
   listing: |
@@ -89,7 +89,70 @@
   listing: "name, memory.total [MiB], compute_cap\nNVIDIA Z90, 20475 MiB, 9.5\n"
   nodes: '- {name: z90, count: 1, gpus: 1, gpu_model: NVIDIA Z90, gpu_mem: 20, gpu_compute: "9.5", gpu_vendor: nvidia}'
   warnings: [host-size-unknown]
+- case: a partition with a limit beside one with none, and one that is closed
+  listing: |
+    NODELIST|PARTITION|AVAIL|CPUS|MEMORY|GRES|TIMELIMIT|MAX_CPUS_PER_NODE
+    n1|debug*|up|32|131072|(null)|30:00|4
+    n1|2024|down|32|131072|(null)|infinite|UNLIMITED
+  nodes: '- {name: n1, count: 1, cores: 32, mem: 128, queue: [debug, "2024"], queue_limits: {debug: {max_walltime: "30m", max_cores: 4}}}'
+  warnings: [queue-unavailable]
+- case: scontrol's partitions after its nodes
+  listing: |
+    NodeName=n1 CPUTot=32 RealMemory=131072 State=IDLE Partitions=short,long
 
+    PartitionName=short
+       MaxNodes=UNLIMITED MaxTime=01:00:00 MaxCPUsPerNode=8
+       State=UP DefMemPerNode=UNLIMITED MaxMemPerNode=16384
+    PartitionName=long MaxTime=7-00:00:00 MaxCPUsPerNode=UNLIMITED State=UP MaxMemPerNode=UNLIMITED
+  nodes: '- {name: n1, count: 1, cores: 32, mem: 128, max_walltime: "7d", queue: [short, long], queue_limits: {short: {max_walltime: "1h", max_cores: 8, max_mem: 16}}}'
+- case: the partitions' limits in the JSON of newer sinfo
+  listing: >
+    {"sinfo": [{"nodes": {"nodes": ["n1"]}, "cpus": {"minimum": 8}, "memory": {"minimum": 8192},
+    "partition": {"name": "short", "maximums": {"time": {"set": true, "infinite": false, "number": 90}}}},
+    {"nodes": {"nodes": ["n1"]}, "cpus": {"minimum": 8}, "memory": {"minimum": 8192},
+    "partition": {"name": "long", "maximums": {"time": {"set": false, "infinite": true, "number": 0}}}}]}
+  nodes: '- {name: n1, count: 1, cores: 8, mem: 8, queue: [short, long], queue_limits: {short: {max_walltime: "1h 30m"}}}'
+- case: sinfo without a header shortens round counts
+  listing: |
+    big|b|1.50K|1048576|(null)|(null)|infinite
+    sh|b|1K+|1048576|gpu:l40s:8,shard:l40s:1K(S:0-1)|(null)|infinite
+  nodes: |
+    - {name: big, count: 1, cores: 1536, mem: 1024, queue: b}
+    - {name: sh, count: 1, cores: 1024, mem: 1024, gpus: 8, gpu_model: L40S, gpu_mem: 48, gpu_type: l40s, gpu_shares: 128, queue: b, hosts: [sh]}
+- case: HTCondor's backfill slots and repeated ads are no more hardware
+  listing: >
+    [{"Name": "slot1@n1", "Machine": "n1", "Cpus": 8, "Memory": 8192}, {"Name": "slot2@n1", "Machine": "n1", "Cpus": 8, "Memory": 8192},
+    {"Name": "slot1@n1", "Machine": "n1", "Cpus": 8, "Memory": 8192},
+    {"Name": "slot3@n1", "Machine": "n1", "Cpus": 16, "Memory": 16384, "BackfillSlot": true},
+    {"Name": "slot2@n2", "Machine": "n2", "Cpus": 16, "Memory": 16384, "backfillslot": true}]
+  nodes: '- {name: "n", count: 2, cores: 8, mem: 8}'
+  warnings: [node-left-out]
+- case: a card that HTCondor divides between two slots
+  listing: >
+    [{"Name": "slot1@ep", "Cpus": 4, "GPUs": 1, "AssignedGPUs": "GPU-a", "GPUs_DeviceName": "NVIDIA L40S", "GPUs_GlobalMemoryMb": 22686},
+    {"Name": "slot2@ep", "Cpus": 4, "GPUs": 1, "AssignedGPUs": "GPU-a", "GPUs_DeviceName": "NVIDIA L40S", "GPUs_GlobalMemoryMb": 22686}]
+  nodes: "- {name: ep, count: 2, cores: 4, gpus: 1, gpu_model: NVIDIA L40S, gpu_mem: 48, gpu_shares: 2, gpu_only_shares: true}"
+  warnings: [gpu-in-several-slots]
+- case: Google's slices, each shared by three Pods
+  listing: >
+    {"items": [{"metadata": {"name": "cut", "labels": {"cloud.google.com/gke-accelerator": "nvidia-tesla-a100",
+    "cloud.google.com/gke-gpu-partition-size": "1g.5gb", "cloud.google.com/gke-max-shared-clients-per-gpu": "3"}},
+    "status": {"allocatable": {"cpu": "12", "nvidia.com/gpu": "21"}}}]}
+  nodes: "- {name: cut, count: 1, cores: 12, gpus: 7, gpu_model: nvidia-tesla-a100 MIG 1g.5gb, gpu_type: nvidia-tesla-a100, gpu_shares: 3, gpu_only_shares: true, gpu_label: cloud.google.com/gke-accelerator, gpu_resource: nvidia.com/gpu}"
+- case: EKS offers one card four times, and a resource that is no card is not counted
+  listing: >
+    {"items": [{"metadata": {"name": "auto", "labels": {"eks.amazonaws.com/instance-gpu-name": "t4",
+    "eks.amazonaws.com/instance-gpu-count": "1"}},
+    "status": {"allocatable": {"cpu": "4", "nvidia.com/gpu": "4", "nvidia.com/gpumem": "15360"}}}]}
+  nodes: "- {name: auto, count: 1, cores: 4, gpus: 1, gpu_model: t4, gpu_type: t4, gpu_shares: 4, gpu_only_shares: true, gpu_label: eks.amazonaws.com/instance-gpu-name}"
+  warnings: [gpu-left-out]
+- case: a card in MIG mode is not whole, and one with too little memory may not be
+  listing: "name, memory.total [MiB], mig.mode.current\nNVIDIA A100-SXM4-40GB, 40960 MiB, Enabled\nNVIDIA A10, 4096 MiB, [N/A]\n"
+  nodes: "- {name: a10, count: 1, gpus: 1, gpu_model: NVIDIA A10, gpu_mem: 4}"
+  warnings: [gpu-left-out, host-size-unknown, gpu-may-be-part]
+
+- {case: part of a core, listing: "NODELIST|CPUS|MEMORY|GRES\nn1|1.0001K|1|\n", line: 2, error: not `1.0001K`}
+- {case: memory with a unit, listing: "NODELIST|CPUS|MEMORY|GRES\nn1|1|64G|\n", line: 2, error: number of MiB}
 - case: a field that sinfo cut short
   listing: |
     NODELIST            CPUS                MEMORY              GRES

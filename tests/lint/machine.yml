@@ -12,4 +12,4 @@ destinations:
     env:
       GPU_FLAGS: "{render.slurm_gpus}"
     params:
-      native_specification: "{render.slurm} --comment={queue}:{walltime}"
+      native_specification: "{render.drmaa} --comment={queue}:{walltime}"

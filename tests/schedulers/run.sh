@@ -1,6 +1,7 @@
 #!/bin/bash
-# Usage (as root, after install.sh): run.sh ALLOT [slurm] [kubernetes] [offline]
+# Usage (as root, after install.sh): run.sh ALLOT [slurm] [kubernetes] [offline] [drmaa]
 # Has real schedulers judge what the command ALLOT prints. Each part runs in a network namespace with only loopback.
+# drmaa runs only when named: it needs slurm-drmaa built from source, with its library in $DRMAA_LIBRARY_PATH.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 export ALLOT_CACHE=${ALLOT_CACHE:-$HOME/.cache/allot}
@@ -14,6 +15,7 @@ status=0
 for part in "$@"; do
   case $part in
     slurm) "$here/with-slurm.sh" "${pytest[@]}" "$here/test_slurm.py" ;;
+    drmaa) "$here/with-slurm.sh" "${pytest[@]}" "$here/test_drmaa.py" ;;
     kubernetes) "$here/with-kubernetes.sh" "${pytest[@]}" "$here/test_kubernetes.py" ;;
     offline)
       unshare --net bash -c 'ip link set lo up && exec "$@"' - \

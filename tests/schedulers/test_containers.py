@@ -77,3 +77,12 @@ def test_an_awkward_value_stays_one_argument_for_apptainer(name):
     assert flags == ["--rocm", "--no-eval", "--env"]
     # Apptainer reads the argument as CSV when it holds more than one `=`.
     assert (next(csv.reader([pair])) if pair.count("=") > 1 else [pair]) == [f"NOTE={name}"]
+
+
+@pytest.mark.parametrize(
+    ("given", "passed"), [({"CUDA_VISIBLE_DEVICES": "2,3"}, ["--env=CUDA_VISIBLE_DEVICES=2,3"]), ({}, [])]
+)
+def test_inside_a_batch_job_apptainer_is_told_the_cards_that_the_job_was_given(given, passed):
+    destination = {"params": {"singularity_run_extra_arguments": "{render.apptainer}"}}
+    [arguments] = json.loads(render("json", {"gpus": 2}, destination))["params"].values()
+    assert output("/bin/sh", "-uc", f"printf '%s\\n' {arguments}", env=given).split() == ["--nv", *passed]

@@ -1,12 +1,14 @@
 """Real Slurm runs what allot renders. See with-slurm.sh for its nodes."""
 
+import itertools
 import json
 import os
 import re
+import time
 from pathlib import Path
 
 import pytest
-from judged import BROKEN_LINE_NAMES, ONE_LINE_NAMES, decide, inventory, is_refused, output, render
+from judged import BROKEN_LINE_NAMES, ONE_LINE_NAMES, decide, inventory, is_refused, output, render, run
 
 BED = Path(os.environ["TESTBED"])
 CARD_AT = {"0": "a100", "1": "a100", "2": "t4", "3": "t4", "4": "slice"}
@@ -123,9 +125,46 @@ def test_the_inventory_alone_finds_the_partition_and_the_shards():
     assert {"Partition=paper", "TresPerNode=gres:shard:2"} <= set(shown)
 
 
-def test_text_for_galaxy_and_nextflow_asks_for_the_same_card():
-    cluster = {**CLUSTER, "params": {"native_specification": "{render.slurm}"}}
-    specification = json.loads(render("json", BIG_MODEL, cluster))["params"]["native_specification"]
+def would_start(*flags):
+    """Slurm refuses too many cores at once, but takes a job that is too long and leaves it waiting for ever."""
+    submitted = run("sbatch", "--parsable", *flags, "--wrap=true", cwd=BED)
+    if submitted.returncode:
+        return False
+    job = submitted.stdout.strip()
+    for _ in range(600):
+        shown = output("scontrol", "show", "job", job)
+        if "JobState=PENDING" not in shown or "Reason=Partition" in shown:
+            run("scancel", job)
+            return "JobState=PENDING" not in shown
+        time.sleep(0.1)
+    pytest.fail(shown)
+
+
+@pytest.mark.parametrize(
+    "listing", ["sinfo -N -o '%N|%P|%c|%m|%G|%f|%l|%B'", "scontrol show nodes; scontrol show partitions"]
+)
+def test_a_job_is_placed_on_just_the_partitions_where_slurm_would_start_it(listing):
+    output("scontrol", "create", "PartitionName=short", "Nodes=gpu1", "MaxTime=60", "MaxCPUsPerNode=16")
+    try:
+        cluster = {"nodes": inventory(output("sh", "-c", listing))}
+        for queue, cores, minutes in itertools.product(["short", "gpu"], [16, 17], [60, 61]):
+            is_placed = (
+                decide("json", {"queue": queue, "cores": cores, "walltime": minutes * 60}, cluster).returncode == 0
+            )
+            assert is_placed == would_start("-p", queue, "-c", cores, "-t", minutes), (queue, cores, minutes)
+    finally:
+        output("scontrol", "delete", "PartitionName=short")
+
+
+def test_a_native_specification_is_carried_over_without_multiplying_the_cores():
+    params = {"native_specification": "-p paper --nodes=1 --ntasks={cores} --time=30:00 --comment=kept -C bigmem"}
+    shown = parsed(render("slurm", {"cores": 4}, {"runner": "slurm", "params": params})).split()
+    assert {"Partition=paper", "NumCPUs=4", "TimeLimit=1-06:00:00", "Comment=kept", "Features=bigmem"} <= set(shown)
+
+
+def test_text_for_templates_and_nextflow_asks_for_the_same_card():
+    cluster = {**CLUSTER, "params": {"options": "{render.slurm}"}}
+    specification = json.loads(render("json", BIG_MODEL, cluster))["params"]["options"]
     assert cards_given("", *specification.split()) == ["a100"]
     (options,) = re.findall(r"clusterOptions = '(.*)'", render("nextflow", {"accelerator": "t4"}, CLUSTER))
     assert cards_given(f"#SBATCH {options}\n") == ["t4"]

@@ -240,7 +240,8 @@ impl Decider<'_> {
                 return Err(Raised::new(&exceptions::TRY_NEXT_OR_FAIL, message).into());
             }
         }
-        let settings = machine::gather(table, "render").map(|data| Settings::read(&data)).transpose();
+        let written = machine::gather(table, "render");
+        let settings = written.as_ref().map(Settings::read).transpose();
         let is_dropped = demand.accelerator.optional == Some(true) && !demand.wants_gpus();
         let mut allotment = Allotment {
             walltime: demand.walltime,
@@ -256,6 +257,7 @@ impl Decider<'_> {
             demand,
             nodes: verdicts,
             settings: settings.map_err(|invalid| stop(&invalid, table))?.unwrap_or_default(),
+            slurm_version: written.and_then(|data| Settings::slurm_version(&data).ok()?),
             catalogue: machines.catalogue.clone(),
             ..Submission::default()
         });

@@ -5,6 +5,11 @@ use core::fmt;
 use super::{Accelerator, Capability, Catalogue, Fields, Invalid, Model, ModelName, Read, Vendor, amount};
 use crate::prelude::*;
 
+/// The labels in which Google's Kubernetes tells a node's card, its MIG profile, and how many Pods share it.
+pub(crate) const GKE_MODEL: &str = "cloud.google.com/gke-accelerator";
+pub(crate) const GKE_PARTITION: &str = "cloud.google.com/gke-gpu-partition-size";
+pub(crate) const GKE_SHARES: &str = "cloud.google.com/gke-max-shared-clients-per-gpu";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
     /// As the site wrote it.
@@ -19,6 +24,8 @@ pub struct Card {
     pub vendor: Option<Vendor>,
     /// How many jobs the scheduler lets onto one card.
     pub shares: u32,
+    /// The scheduler hands out one share for each GPU asked for, as Kubernetes and HTCondor do.
+    pub is_never_whole: bool,
     /// The Kubernetes label that holds `site_type`, and the resource to ask for, where they are not the vendor's own.
     pub label: Option<Str>,
     pub resource: Option<Str>,
@@ -48,7 +55,13 @@ impl Card {
         if shares == 0 {
             return Err(Invalid::new("`gpu_shares` must be at least 1").at("gpu_shares"));
         }
+        let is_never_whole = fields.flag("gpu_only_shares")? == Some(true);
+        if is_never_whole && shares == 1 {
+            let invalid = Invalid::new("the node has `gpu_only_shares` but no `gpu_shares`");
+            return Err(invalid.help(String::from("say how many shares a card has")).at("gpu_only_shares"));
+        }
         Ok(Self {
+            is_never_whole,
             mem: known.or(usual),
             mem_is_assumed: known.is_none() && variants.iter().any(|model| model.mem > usual),
             compute,

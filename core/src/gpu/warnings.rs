@@ -1,7 +1,8 @@
 //! What is likely to go wrong with a job that was placed: idle GPUs, a card that is shared by accident, and a
 //! container that cannot see its GPU.
 
-use super::{Demand, Limit, NodeVerdict, Vendor, amount, counted, warning};
+use super::packing::jobs_by_gpus;
+use super::{Demand, Limit, NodeVerdict, Vendor, amount, counted, machines, warning, with_own_cards};
 use crate::data::Data;
 use crate::prelude::*;
 use crate::value::Warning;
@@ -42,6 +43,8 @@ pub struct Launch {
     pub gpu_by_environment: bool,
     /// The environment points the job at a card.
     pub names_card: bool,
+    /// The container sees every card, and is not told which of them the scheduler gave the job.
+    pub loses_given_cards: bool,
 }
 
 impl Launch {
@@ -57,22 +60,40 @@ impl Launch {
         ];
         let container = engines.into_iter().find(|(_, switch, _)| is_on(switch));
         let arguments = |key: &str| params.get(key).and_then(Data::as_str).unwrap_or_default().into();
-        let mut names = env.as_list().unwrap_or_default().iter().filter_map(|item| item.get("name")?.as_str());
+        let names = || env.as_list().unwrap_or_default().iter().filter_map(|item| item.get("name")?.as_str());
+        let gpu_by_environment = names()
+            .any(|name| matches!(name, "APPTAINER_NV" | "SINGULARITY_NV" | "APPTAINER_ROCM" | "SINGULARITY_ROCM"));
+        let forwards = |name: &str| name.to_ascii_uppercase().contains("ENV_") && name.ends_with("_VISIBLE_DEVICES");
+        let is_forwarded =
+            names().chain(params.as_map().unwrap_or_default().iter().map(|(key, _)| key.as_str())).any(forwards);
+        let loses_given_cards = container.is_some_and(|(engine, _, key)| {
+            let arguments: Str = arguments(key);
+            let sees_all = match engine {
+                Container::Docker => arguments.contains("--gpus all") || arguments.contains("--gpus=all"),
+                // Galaxy adds `--cleanenv` unless it is told not to.
+                Container::Apptainer => {
+                    (gpu_by_environment || engine.passes_gpu(&arguments))
+                        && (params.get("singularity_cleanenv").is_none() || is_on("singularity_cleanenv"))
+                }
+            };
+            sees_all && !is_forwarded && !arguments.contains("_VISIBLE_DEVICES")
+        });
         Self {
+            loses_given_cards,
             container: container.map(|(engine, _, key)| (engine, key, arguments(key))),
             names_card: env.as_list().unwrap_or_default().iter().any(|item| {
                 let text = |key| item.get(key).and_then(Data::as_str).unwrap_or_default();
                 text("name").ends_with("_VISIBLE_DEVICES") && text("value").starts_with(|c: char| c.is_ascii_digit())
             }),
-            gpu_by_environment: names
-                .any(|name| matches!(name, "APPTAINER_NV" | "SINGULARITY_NV" | "APPTAINER_ROCM" | "SINGULARITY_ROCM")),
+            gpu_by_environment,
         }
     }
 }
 
 /// `is_gpu_job` is whether the tool or its submitter described a GPU, whatever the count.
 pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_gpu_job: bool) -> Vec<Warning> {
-    let mut found: Vec<Warning> = verdicts.iter().filter_map(stranded).collect();
+    let mut found: Vec<Warning> =
+        machines(verdicts).into_iter().filter_map(|entries| stranded(demand, entries, verdicts)).collect();
     let holders = || verdicts.iter().filter(|verdict| verdict.holding.is_some());
     let cards = || holders().filter_map(|verdict| verdict.node.card.as_ref());
     let passes_gpu = launch.container.as_ref().is_some_and(|(engine, _, arguments)| engine.passes_gpu(arguments));
@@ -104,6 +125,24 @@ pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_g
         );
         found.push(warning("container-without-gpu", message));
     }
+    if let Some((engine, key, _)) = launch.container.as_ref().filter(|_| launch.loses_given_cards && !demand.exclusive)
+    {
+        let may_have_more = |verdict: &NodeVerdict| {
+            let on_machine = verdicts.iter().filter(|other| other.node.is_same_machine(&verdict.node));
+            on_machine.map(|other| u64::from(other.node.gpus)).sum::<u64>() > demand.whole_gpus()
+        };
+        if verdicts.is_empty() || holders().any(may_have_more) {
+            let template = if *engine == Container::Docker { "docker" } else { "apptainer" };
+            let message = format!(
+                "`{key}` shows the container every card of the machine, and the scheduler's CUDA_VISIBLE_DEVICES does \
+                 not reach it, so the job may use another job's card; set it to `{{render.{template}}}`"
+            );
+            found.push(warning("container-sees-every-gpu", message));
+        }
+    }
+    if cards().next().is_some() && cards().all(|card| demand.gpus_of(card) < demand.gpus.min(1.0) - 1e-9) {
+        found.push(gets_a_share());
+    }
     let is_fraction = libm::trunc(demand.gpus) != demand.gpus;
     if is_fraction && cards().next().is_some() && cards().all(|card| card.shares == 1) {
         let message = format!(
@@ -116,11 +155,19 @@ pub fn warnings(demand: &Demand, verdicts: &[NodeVerdict], launch: &Launch, is_g
     found
 }
 
-fn stranded(verdict: &NodeVerdict) -> Option<Warning> {
-    let (node, holding) = (&verdict.node, verdict.holding.as_ref().filter(|holding| holding.stranded_gpus > 0)?);
-    let most_jobs = libm::floor(f64::from(node.gpus) / holding.gpus_per_job + 1e-9);
+pub(crate) fn gets_a_share() -> Warning {
+    warning("gets-a-share", "the nodes hand their cards out only in shares, so the job gets one share of a card".into())
+}
+
+/// For the entries of one machine.
+fn stranded(demand: &Demand, entries: Vec<usize>, verdicts: &[NodeVerdict]) -> Option<Warning> {
+    let holders = with_own_cards(entries.into_iter().filter(|index| verdicts[*index].holding.is_some()), verdicts);
+    let first = &verdicts[*holders.first()?];
+    let (node, holding) = (&first.node, first.holding.as_ref().filter(|holding| holding.stranded_gpus > 0)?);
+    let kinds = || holders.iter().map(|index| &verdicts[*index].node);
+    let most_jobs: f64 = kinds().filter_map(|kind| jobs_by_gpus(demand, kind)).map(|jobs| jobs as f64).sum();
     let (what, unit, has, takes) = match holding.limited_by? {
-        Limit::Cores => ("cores", "cores", node.cores?, holding.cores_per_job),
+        Limit::Cores => ("cores", "cores", node.cores_open_to(demand)?, holding.cores_per_job),
         _ => ("memory", "GiB", node.mem?, holding.mem_per_job),
     };
     let message = format!(
@@ -128,7 +175,7 @@ fn stranded(verdict: &NodeVerdict) -> Option<Warning> {
          less would leave room for all",
         node.name,
         holding.stranded_gpus,
-        counted(node.gpus.into(), "GPU"),
+        counted(kinds().map(|kind| f64::from(kind.gpus)).sum(), "GPU"),
         amount(takes),
         amount(has),
         amount(libm::floor(has / most_jobs * 10.0) / 10.0),

@@ -3,13 +3,14 @@
 mod htcondor;
 mod kubernetes;
 mod nvidia_smi;
+mod partitions;
 mod slurm;
 mod table;
 
 use serde::Serialize;
 
 use crate::data::Data;
-use crate::gpu::{Capability, Catalogue, Invalid, Node, Vendor, number, warning, within_limit};
+use crate::gpu::{Capability, Catalogue, Invalid, ModelName, Node, QueueLimits, Vendor, number, warning, within_limit};
 use crate::prelude::*;
 use crate::source::{Diagnostic, Problem, SourceFile, Sources, Span};
 use crate::value::Warning;
@@ -76,7 +77,15 @@ fn flow(data: &Data) -> String {
         Data::Str(text) if is_plain(text) => text.to_string(),
         Data::List(items) => format!("[{}]", join(items.iter().map(flow).collect())),
         Data::Map(entries) => {
-            format!("{{{}}}", join(entries.iter().map(|(key, value)| format!("{key}: {}", flow(value))).collect()))
+            format!(
+                "{{{}}}",
+                join(
+                    entries
+                        .iter()
+                        .map(|(key, value)| format!("{}: {}", flow(&Data::Str(key.clone())), flow(value)))
+                        .collect()
+                )
+            )
         }
         other => other.to_string(),
     }
@@ -122,8 +131,9 @@ struct Machine {
     cores: Option<f64>,
     mem: Option<f64>,
     cards: Vec<Cards>,
+    queues: Vec<QueueLimits>,
+    /// Seconds, from a listing that names no partitions.
     max_walltime: Option<u64>,
-    queues: Vec<Str>,
     features: Vec<Str>,
 }
 
@@ -137,6 +147,8 @@ struct Cards {
     compute: Option<Capability>,
     vendor: Option<Vendor>,
     shares: Option<u64>,
+    /// A job is given shares, never a whole card.
+    only_shares: bool,
     label: Option<Str>,
     resource: Option<Str>,
 }
@@ -258,12 +270,13 @@ impl Listing<'_> {
         let (mut names, mut nodes) = (Vec::new(), Vec::new());
         for kind in &kinds {
             let cards = kind.cards.iter().map(Some).chain(kind.cards.is_empty().then_some(None));
+            let first = names.len();
             for cards in cards {
                 let stem = self.name_for(kind, cards);
                 let numbered = (2..).map(|number| format!("{stem}-{number}"));
                 let name =
                     [stem.clone()].into_iter().chain(numbered).find(|name| !names.contains(name)).unwrap_or_default();
-                nodes.push(entry(&name, kind, cards));
+                nodes.push(entry(&name, kind, cards, names.get(first)));
                 names.push(name);
             }
         }
@@ -290,6 +303,11 @@ impl Listing<'_> {
         if parts.is_empty() { "node".into() } else { parts.join("-") }
     }
 
+    /// GiB in the smallest whole card of that model.
+    fn least_mem(&self, name: &ModelName) -> Option<f64> {
+        self.catalogue.models().filter(|it| it.parsed.same_model(name)).filter_map(|it| it.mem).reduce(f64::min)
+    }
+
     fn warn_of_gaps(&mut self, nodes: &[Node]) {
         for node in nodes {
             let (name, Some(card)) = (&node.name, &node.card) else { continue };
@@ -301,17 +319,31 @@ impl Listing<'_> {
             } else if card.mem.is_none() {
                 let message = format!("`{name}`: the listing does not tell what its cards are: add `gpu_model`");
                 self.warn("gpu-model-unknown", message);
+            } else if let Some((mem, least)) = card.mem.zip(self.least_mem(&card.name))
+                && mem < least * 0.75
+                && !card.is_slice()
+            {
+                let message = format!(
+                    "`{name}`: its {card} has {mem} GiB, and a whole one {least}, so it may be a slice or share of a \
+                     card: add the MIG profile to `gpu_model`, or give `gpu_shares`"
+                );
+                self.warn("gpu-may-be-part", message);
             }
         }
     }
 }
 
-fn entry(name: &str, kind: &Machine, cards: Option<&Cards>) -> Data {
+/// After a machine's `first` entry, the others have only their cards, so that its cores and memory are written once.
+fn entry(name: &str, kind: &Machine, cards: Option<&Cards>, first: Option<&String>) -> Data {
     let names = |names: &[Str]| (!names.is_empty()).then(|| Data::list(names.iter().cloned().map(Data::Str)));
     let text = |pick: fn(&Cards) -> Option<Str>| cards.and_then(pick).map(Data::Str);
-    let hosts = if kind.keeps_hosts { slurm::ranges(&kind.hosts) } else { kind.hosts.clone() };
+    let hosts = slurm::ranges(&kind.hosts);
+    let queues: Vec<Str> = kind.queues.iter().map(|limits| limits.queue.clone()).collect();
+    let shares = cards.and_then(|cards| cards.shares).filter(|shares| *shares > 1);
+    let (max_walltime, queue_limits) = partitions::written(&kind.queues);
     let entries = [
         ("name", Some(name.into())),
+        ("same_machines_as", first.map(|first| first.as_str().into())),
         ("count", Some(number(kind.count as f64))),
         ("cores", kind.cores.map(number)),
         // Rounded down, so that no job is promised more than there is.
@@ -322,18 +354,19 @@ fn entry(name: &str, kind: &Machine, cards: Option<&Cards>) -> Data {
         ("gpu_type", text(|cards| cards.site_type.clone())),
         ("gpu_compute", text(|cards| Some(cards.compute?.to_string().into()))),
         ("gpu_vendor", text(|cards| Some(cards.vendor?.name().into()))),
-        (
-            "gpu_shares",
-            cards.and_then(|cards| cards.shares).filter(|shares| *shares > 1).map(|shares| number(shares as f64)),
-        ),
+        ("gpu_shares", shares.map(|shares| number(shares as f64))),
+        ("gpu_only_shares", shares.and(cards).and_then(|cards| cards.only_shares.then_some(Data::Bool(true)))),
         ("gpu_label", text(|cards| cards.label.clone())),
         ("gpu_resource", text(|cards| cards.resource.clone())),
-        ("max_walltime", kind.max_walltime.map(|seconds| crate::gpu::duration(seconds).as_str().into())),
-        ("queue", if let [only] = &kind.queues[..] { Some(Data::Str(only.clone())) } else { names(&kind.queues) }),
+        ("max_walltime", max_walltime.or(kind.max_walltime.map(partitions::time))),
+        ("queue", if let [only] = &queues[..] { Some(Data::Str(only.clone())) } else { names(&queues) }),
+        ("queue_limits", queue_limits),
         ("features", names(&kind.features).filter(|_| cards.is_some())),
-        ("hosts", names(&hosts).filter(|_| (kind.keeps_hosts && cards.is_some()) || kind.cards.len() > 1)),
+        ("hosts", names(&hosts).filter(|_| kind.keeps_hosts && cards.is_some())),
     ];
-    Data::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
+    let is_own =
+        |key: &str| first.is_none() || key.starts_with("gpu") || matches!(key, "name" | "same_machines_as" | "count");
+    Data::map(entries.into_iter().filter(|(key, _)| is_own(key)).filter_map(|(key, value)| Some((key, value?))))
 }
 
 /// A number in JSON, written as one or as text.

@@ -57,10 +57,17 @@ pub fn read(listing: &mut Listing, table: &Table) -> Result<(), Fault> {
         });
         let mut cards = listing.card(Some(name), mib.transpose()?, compute.transpose()?);
         cards.vendor = (!listing.catalogue.knows(name)).then_some(Vendor::Nvidia);
+        if table.cell(cells, &["mig.mode.current"]).is_some_and(|mode| mode.eq_ignore_ascii_case("enabled")) {
+            let message = format!(
+                "a {name} is left out: it is cut into MIG slices, which this listing does not show; list them by \
+                 hand, as `nvidia-smi -L` names them"
+            );
+            listing.warn("gpu-left-out", message);
+            cards.count = 0;
+        }
         machine.add(cards);
     }
-    if !machine.cards.is_empty() {
-        machine.hosts = if machine.cards.len() > 1 { vec!["host".into()] } else { Vec::new() };
+    if !table.rows.is_empty() {
         listing.machines.push(machine);
         listing
             .warn("host-size-unknown", "`nvidia-smi` tells nothing of the machine: add its `cores` and `mem`".into());

@@ -1,15 +1,16 @@
 //! Slurm's listings: `scontrol show nodes`, and `sinfo` as a table or as JSON.
 
+use super::partitions::{Limits, count};
 use super::table::{Table, is_nothing, split};
 use super::{Cards, Fault, Listing, Machine, amount_of};
 use crate::data::Data;
-use crate::gpu::{ModelName, distinct};
+use crate::gpu::{ModelName, QueueLimits, distinct};
 use crate::prelude::*;
-use crate::quantity;
 
 const HOSTS: [&str; 3] = ["nodelist", "hostnames", "node_addr"];
 const FEATURES: [&str; 3] = ["avail_features", "features", "active_features"];
 const FULL_LISTING: &str = "use `scontrol show nodes`, or `sinfo -N -o '%N|%P|%c|%m|%G|%f|%l'`";
+const WITH_LIMITS: &str = "use `sinfo -N -o '%N|%P|%c|%m|%G|%f|%l'`";
 
 /// One line of any listing, still as text.
 #[derive(Default)]
@@ -20,10 +21,13 @@ struct Row<'a> {
     gres: Option<&'a str>,
     features: Option<&'a str>,
     partitions: Option<&'a str>,
-    time_limit: Option<&'a str>,
+    limits: Limits<'a>,
+    /// `up`, if the partitions take jobs.
+    availability: Option<&'a str>,
     state: Option<&'a str>,
 }
 
+/// What `scontrol show partitions` prints may come before or after the nodes.
 pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
     let mut records: Vec<(usize, Vec<(&str, &str)>)> = Vec::new();
     for (number, line) in text.lines().enumerate() {
@@ -31,7 +35,7 @@ pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
         let line =
             ["Reason=", "Comment=", "Extra="].iter().fold(line, |line, key| line.split(key).next().unwrap_or(line));
         for (key, value) in line.split_whitespace().filter_map(|word| word.split_once('=')) {
-            if key == "NodeName" {
+            if key == "NodeName" || key == "PartitionName" {
                 records.push((number, Vec::new()));
             }
             records.last_mut().into_iter().for_each(|(_, fields)| fields.push((key, value)));
@@ -39,8 +43,14 @@ pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
     }
     let mut seen = Seen::default();
     for (line, fields) in &records {
-        let get =
-            |key: &str| fields.iter().find(|(name, value)| *name == key && !is_nothing(value)).map(|(_, value)| *value);
+        let get = |key| field(fields, key);
+        let Some(name) = get("PartitionName") else { continue };
+        let limits = Limits { time: get("MaxTime"), cores: get("MaxCPUsPerNode"), mebibytes: get("MaxMemPerNode") };
+        seen.partitions.push(limits.read(name).map_err(|message| Fault::new(*line, message))?);
+        warn_if_closed(listing, name, get("State"));
+    }
+    for (line, fields) in records.iter().filter(|(_, fields)| field(fields, "PartitionName").is_none()) {
+        let get = |key| field(fields, key);
         let row = Row {
             hosts: get("NodeName").unwrap_or_default(),
             cores: get("CPUEfctv").or(get("CPUTot")).or(get("CPUs")),
@@ -48,8 +58,8 @@ pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
             gres: get("Gres"),
             features: get("AvailableFeatures").or(get("Features")),
             partitions: get("Partitions"),
-            time_limit: None,
             state: get("State"),
+            ..Row::default()
         };
         if row.cores.is_none() || row.mebibytes.is_none() {
             return Err(Fault::new(
@@ -61,7 +71,28 @@ pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
         let reserved = get("MemSpecLimit").and_then(|mib| mib.parse().ok()).unwrap_or(0.0);
         add(listing, &mut seen, &row, reserved).map_err(|message| Fault::new(*line, message))?;
     }
+    if seen.partitions.is_empty() {
+        warn_of_unknown_limits(listing, "add the output of `scontrol show partitions` to it");
+    }
     Ok(())
+}
+
+fn field<'a>(fields: &[(&str, &'a str)], key: &str) -> Option<&'a str> {
+    fields.iter().find(|(name, value)| *name == key && !is_nothing(value)).map(|(_, value)| *value)
+}
+
+/// Partitions that share nodes mostly differ in their time limits.
+fn warn_of_unknown_limits(listing: &mut Listing, remedy: &str) {
+    if listing.machines.iter().any(|machine| machine.queues.len() > 1) {
+        let message = format!("some nodes are in several partitions, whose time limits the listing lacks: {remedy}");
+        listing.warn("queue-limits-unknown", message);
+    }
+}
+
+fn warn_if_closed(listing: &mut Listing, partition: &str, state: Option<&str>) {
+    if let Some(state) = state.map(str::to_lowercase).filter(|state| state != "up") {
+        listing.warn("queue-unavailable", format!("partition `{partition}` is counted, though its state is {state}"));
+    }
 }
 
 pub fn is_column(name: &str) -> bool {
@@ -72,7 +103,7 @@ pub fn is_column(name: &str) -> bool {
 pub fn headless(text: &str) -> Option<Table> {
     let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
     let rows: Vec<(usize, Vec<String>)> = lines.map(|(number, line)| (number, split(line, '|'))).collect();
-    let is_count = |cell: &String| cell.trim_end_matches('+').parse::<u64>().is_ok();
+    let is_count = |cell: &String| count(cell).is_some();
     let is_row = |cells: &[String]| (5..=8).contains(&cells.len()) && cells[2..4].iter().all(is_count);
     let columns = ["nodelist", "partition", "cpus", "memory", "gres", "features", "timelimit", "state"];
     let columns = columns.iter().take(rows.first()?.1.len()).copied().map(String::from).collect();
@@ -115,10 +146,18 @@ pub fn read_sinfo(listing: &mut Listing, table: &Table) -> Result<(), Fault> {
             gres: gres(cells),
             features: table.cell(cells, &FEATURES),
             partitions: table.cell(cells, &["partition"]),
-            time_limit: table.cell(cells, &["timelimit"]),
+            limits: Limits {
+                time: table.cell(cells, &["timelimit"]),
+                cores: table.cell(cells, &["max_cpus_per_node"]),
+                mebibytes: None,
+            },
+            availability: table.cell(cells, &["avail"]),
             state: table.cell(cells, &["state"]),
         };
         add(listing, &mut seen, &row, 0.0).map_err(|message| Fault::new(*line, message))?;
+    }
+    if table.position(&["timelimit"]).is_none() {
+        warn_of_unknown_limits(listing, WITH_LIMITS);
     }
     Ok(())
 }
@@ -133,6 +172,8 @@ pub fn read_json(listing: &mut Listing, data: &Data) -> Result<(), String> {
             (get(&["effective_cpus", "cpus", "cpus.minimum"]), get(&["real_memory", "memory.minimum"]));
         let (gres, features) = (get(&["gres", "gres.total"]), get(&["features", "features.total"]));
         let (partitions, state) = (get(&["partitions", "partition.name"]), get(&["state", "node.state"]));
+        let (minutes, most_cores) = (maximum(record, "time"), maximum(record, "cpus_per_node"));
+        let (time, most_cores) = (minutes.map(|minutes| format!("{minutes}:00")), most_cores.map(|it| it.to_string()));
         let row = Row {
             hosts: &hosts,
             cores: cores.as_deref(),
@@ -140,12 +181,24 @@ pub fn read_json(listing: &mut Listing, data: &Data) -> Result<(), String> {
             gres: gres.as_deref(),
             features: features.as_deref(),
             partitions: partitions.as_deref(),
-            time_limit: None,
+            limits: Limits { time: time.as_deref(), cores: most_cores.as_deref(), mebibytes: None },
+            availability: None,
             state: state.as_deref(),
         };
         add(listing, &mut seen, &row, record.get("specialized_memory").and_then(amount_of).unwrap_or(0.0))?;
     }
+    if data.get("nodes").is_some() {
+        warn_of_unknown_limits(listing, WITH_LIMITS);
+    }
     Ok(())
+}
+
+/// A limit of a record's partition. Slurm writes it as `{set, infinite, number}`, or as a number that is huge for none.
+fn maximum(record: &Data, name: &str) -> Option<u64> {
+    let limit = record.get("partition")?.get("maximums")?.get(name)?;
+    let is_none = limit.get("infinite") == Some(&Data::Bool(true)) || limit.get("set") == Some(&Data::Bool(false));
+    let number = amount_of(limit.get("number").unwrap_or(limit))?;
+    (!is_none && number > 0.0 && number < 4e9).then_some(number as u64)
 }
 
 /// A value as the text listings would show it.
@@ -159,36 +212,44 @@ fn joined(data: &Data) -> Option<String> {
     .filter(|text| !is_nothing(text))
 }
 
-/// Each host's place in the listing's machines. `sinfo` shows a node once for each of its partitions.
-type Seen = OrderedMap<Str, usize>;
+#[derive(Default)]
+struct Seen {
+    /// Each host's place in the listing's machines. `sinfo` shows a node once for each of its partitions.
+    hosts: OrderedMap<Str, usize>,
+    /// Those that the listing describes apart from its nodes.
+    partitions: Vec<QueueLimits>,
+}
 
 fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Result<(), String> {
-    // A `+` marks the least of several values.
     let amount = |what: &str, text: Option<&str>| {
         let text = text.unwrap_or_default();
-        let amount = text.trim_end_matches('+').parse::<u32>().ok().map(f64::from);
+        let amount = count(text).map(|count| count as f64);
         amount.ok_or_else(|| format!("the {what} of `{}` must be a whole number, not `{text}`", row.hosts))
     };
     let list = |text: Option<&str>| -> Vec<Str> {
         distinct(items(text.unwrap_or_default()).map(|item| item.trim_end_matches('*').into()))
     };
-    let time_limit = match row.time_limit {
-        Some(text) if !["infinite", "unlimited"].contains(&text.to_lowercase().as_str()) => {
-            Some(quantity::seconds(text)? as u64)
-        }
-        _ => None,
-    };
     // A partition with no nodes, or a spreadsheet's sum.
     if row.hosts.is_empty() || (row.hosts.eq_ignore_ascii_case("total") && row.partitions.is_none()) {
         return Ok(());
+    }
+    // Slurm never shortens memory, so a letter there is a unit that someone added.
+    if let Some(text) = row.mebibytes.filter(|text| text.contains(char::is_alphabetic)) {
+        return Err(format!("the memory of `{}` must be a whole number of MiB, not `{text}`", row.hosts));
+    }
+    let mut queues = Vec::new();
+    for queue in list(row.partitions) {
+        let described = seen.partitions.iter().find(|limits| limits.queue == queue).cloned();
+        queues.push(described.map_or_else(|| row.limits.read(&queue), Ok)?);
+        warn_if_closed(listing, &queue, row.availability);
     }
     let mut machine = Machine {
         count: 1,
         keeps_hosts: true,
         cores: Some(amount("cores", row.cores)?),
         mem: Some((amount("memory", row.mebibytes)? - reserved).max(0.0) / 1024.0),
-        max_walltime: time_limit,
-        queues: list(row.partitions),
+        max_walltime: if queues.is_empty() { row.limits.read("")?.max_walltime } else { None },
+        queues,
         features: list(row.features),
         ..Machine::default()
     };
@@ -201,14 +262,19 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
         listing.warn("node-unavailable", format!("`{}` is counted, though its state is {state}", row.hosts));
     }
     for host in expand(row.hosts)? {
-        match seen.get(&host).and_then(|index| listing.machines.get_mut(*index)) {
+        match seen.hosts.get(&host).and_then(|index| listing.machines.get_mut(*index)) {
             Some(earlier) => {
-                earlier.queues = distinct(earlier.queues.iter().chain(&machine.queues).cloned());
-                earlier.max_walltime = earlier.max_walltime.zip(time_limit).map(|(own, other)| own.max(other));
+                let is_new = |new: &&QueueLimits| earlier.queues.iter().all(|known| known.queue != new.queue);
+                let new: Vec<QueueLimits> = machine.queues.iter().filter(is_new).cloned().collect();
+                earlier.queues.extend(new);
+                earlier.max_walltime =
+                    earlier.max_walltime.zip(machine.max_walltime).map(|(own, other)| own.max(other));
             }
-            None if seen.len() >= MOST_HOSTS => return Err(format!("the listing names more than {MOST_HOSTS} hosts")),
+            None if seen.hosts.len() >= MOST_HOSTS => {
+                return Err(format!("the listing names more than {MOST_HOSTS} hosts"));
+            }
             None => {
-                seen.insert(host.clone(), listing.machines.len());
+                seen.hosts.insert(host.clone(), listing.machines.len());
                 listing.machines.push(Machine { hosts: vec![host], ..machine.clone() });
             }
         }
@@ -223,11 +289,11 @@ fn add_gres(listing: &Listing, machine: &mut Machine, gres: &str) -> Result<(), 
         let bare = item.split('(').next().unwrap_or_default();
         let mut parts: Vec<&str> = bare.split(':').filter(|part| *part != "no_consume").collect();
         let kind = parts.remove(0).trim_start_matches("gres/").to_lowercase();
-        let count = parts.pop_if(|last| last.parse::<u32>().is_ok()).and_then(|last| last.parse().ok()).unwrap_or(1);
+        let count = parts.pop_if(|last| count(last).is_some()).and_then(count).unwrap_or(1);
         match (kind.as_str(), &parts[..]) {
             ("gpu", [] | [_]) => machine.add(typed_cards(listing, parts.first().copied(), count, &machine.features)),
-            ("gpu", _) => return Err(format!("`{item}` is not a GRES such as `gpu:a100:2`")),
-            ("shard", _) => shards.push((parts.first().copied(), count)),
+            ("shard", [] | [_]) => shards.push((parts.first().copied(), count)),
+            ("gpu" | "shard", _) => return Err(format!("`{item}` is not a GRES such as `gpu:a100:2`")),
             _ => {}
         }
     }

@@ -1,8 +1,8 @@
 //! Docker and Apptainer. They run on the machine that they are started on, so they can limit a job but not place it.
 
-use super::{Draft, Executor, quote, text};
+use super::{Draft, Executor, Seat, quote, text};
 use crate::data::Data;
-use crate::gpu::{Vendor, amount, counted, distinct, duration};
+use crate::gpu::{NodeVerdict, Vendor, amount, counted, distinct, duration};
 use crate::prelude::*;
 
 const AMD_DEVICES: [&str; 4] = ["--device", "/dev/kfd", "--device", "/dev/dri"];
@@ -32,7 +32,7 @@ pub fn docker(draft: &mut Draft) -> (String, Data) {
 
 pub fn apptainer(draft: &mut Draft) -> (String, Data) {
     let mut arguments = limits(draft, "Apptainer");
-    arguments.extend(apptainer_flag(draft).map(String::from));
+    arguments.extend(gpu_flag(draft).map(|(flag, _)| String::from(flag)));
     if let Some(count) = draft.whole_gpus() {
         warn_of_every_card(draft, count, "Apptainer");
     }
@@ -74,11 +74,31 @@ pub fn docker_inside_job(draft: &mut Draft) -> String {
     }
 }
 
+/// Shell text that shows the container the cards, and tells it which are the job's. Galaxy starts it with `--cleanenv`,
+/// which drops the scheduler's variable.
+pub fn apptainer_inside_job(draft: &mut Draft) -> String {
+    gpu_flag(draft).map_or_else(String::new, |(flag, given)| format!("{flag} ${{{given}+--env={given}=${given}}}"))
+}
+
+/// For Nextflow, which clears the environment as well, and has a setting for what to keep.
 pub fn apptainer_flag(draft: &mut Draft) -> Option<&'static str> {
+    let (flag, given) = gpu_flag(draft)?;
+    if may_see_other_cards(draft, draft.demand.whole_gpus()) && !draft.demand.exclusive {
+        let message = format!(
+            "`{flag}` shows the container every card that no cgroup hides: add {given} to `apptainer.envWhitelist`, so \
+             that the task keeps to its own"
+        );
+        draft.warn("container-sees-every-gpu", message);
+    }
+    Some(flag)
+}
+
+/// Apptainer's flag for the job's cards, and the variable in which a scheduler names them.
+fn gpu_flag(draft: &mut Draft) -> Option<(&'static str, &'static str)> {
     draft.demand.wants_gpus().then(|| match vendor(draft) {
-        Vendor::Nvidia => "--nv",
-        Vendor::Amd => "--rocm",
-        Vendor::Intel => "--bind=/dev/dri",
+        Vendor::Nvidia => ("--nv", "CUDA_VISIBLE_DEVICES"),
+        Vendor::Amd => ("--rocm", "ROCR_VISIBLE_DEVICES"),
+        Vendor::Intel => ("--bind=/dev/dri", "ZE_AFFINITY_MASK"),
     })
 }
 
@@ -113,9 +133,18 @@ fn limits(draft: &mut Draft, engine: &str) -> Vec<String> {
     cores.into_iter().chain(mem).flat_map(|(flag, value)| [flag.into(), value]).collect()
 }
 
+fn may_see_other_cards(draft: &Draft, count: u64) -> bool {
+    let (wanted, all) = (draft.wanted(), &draft.job.nodes);
+    let has_others = |seat: &Seat| {
+        let is_other_kind =
+            |other: &NodeVerdict| other.node.is_same_machine(seat.node) && other.node.card != seat.node.card;
+        u64::from(seat.node.gpus) > count || all.iter().any(is_other_kind)
+    };
+    wanted.is_empty() || wanted.iter().any(has_others)
+}
+
 fn warn_of_every_card(draft: &mut Draft, count: u64, engine: &str) {
-    let wanted = draft.wanted();
-    if wanted.is_empty() || wanted.iter().any(|seat| u64::from(seat.node.gpus) > count) {
+    if may_see_other_cards(draft, count) {
         let message = format!(
             "{engine} shows the container every card of the machine; only the scheduler's CUDA_VISIBLE_DEVICES or \
              ROCR_VISIBLE_DEVICES keeps the job to its {}",

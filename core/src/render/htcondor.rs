@@ -1,18 +1,19 @@
 //! HTCondor. One `require_gpus` expression says it all: beside it, `gpus_minimum_memory` can be dropped in silence.
 
-use super::{Draft, quote, text};
+use super::{Draft, carry_htcondor, quote, text};
 use crate::data::Data;
 use crate::gpu::{Card, ModelName, Vendor, distinct};
 use crate::prelude::*;
 
 /// A submit command and its value.
-pub type Command = (&'static str, String);
+pub type Command = (Str, String);
 
 pub fn description(draft: &mut Draft) -> (String, Data) {
     let name = draft.job.name.as_deref().and_then(|name| string(draft, "the tool's id", name));
-    let mut all: Vec<Command> = name.map(|name| ("MY.JobBatchName", name)).into_iter().collect();
+    let mut all: Vec<Command> = name.map(|name| ("MY.JobBatchName".into(), name)).into_iter().collect();
     all.extend(commands(draft));
-    all.extend(environment(draft).map(|variables| ("environment", variables)));
+    all.extend(environment(draft).map(|variables| ("environment".into(), variables)));
+    carry_htcondor::add_commands(draft, &mut all, &[]);
     (lines(&all), Data::map(all.into_iter().map(|(command, value)| (command, text(value)))))
 }
 
@@ -26,7 +27,7 @@ pub fn commands(draft: &mut Draft) -> Vec<Command> {
         ("request_memory", draft.mebibytes()),
         ("allowed_execute_duration", draft.walltime()),
     ];
-    let amounts = amounts.into_iter().filter_map(|(command, amount)| Some((command, amount?.to_string())));
+    let amounts = amounts.into_iter().filter_map(|(command, amount)| Some((command.into(), amount?.to_string())));
     amounts.chain(cluster_commands(draft)).collect()
 }
 
@@ -48,7 +49,7 @@ pub fn cluster_commands(draft: &mut Draft) -> Vec<Command> {
         draft.warn("queue-as-attribute", message);
         commands.push(("MY.AllotQueue", queue));
     }
-    commands
+    commands.into_iter().map(|(command, value): (&str, String)| (command.into(), value)).collect()
 }
 
 /// The test that each of the job's cards must pass.
@@ -78,6 +79,12 @@ pub fn require_gpus(draft: &mut Draft) -> Option<String> {
         || ((names_whole_cards || avoids_slices) && !draft.wanted().iter().any(|seat| seat.card.is_slice()))
     {
         tests.push(format!("!{}", name_matches("MIG")));
+    }
+    if need.whole != Some(true) && draft.unwanted().iter().any(|seat| seat.card.is_never_whole) {
+        draft.warn(
+            "may-get-share",
+            "HTCondor offers a shared card as several that look whole, so the job may get a share",
+        );
     }
     if need.whole == Some(true) && cards.iter().any(|card| card.shares > 1) && !draft.demand.exclusive {
         draft.cannot("the job needs a whole card, but HTCondor offers a shared card as several that look whole");

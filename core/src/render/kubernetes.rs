@@ -2,7 +2,7 @@
 
 use super::{Draft, Seat, as_json, integer, mapping, quote, text};
 use crate::data::Data;
-use crate::gpu::{Card, ModelName, Vendor, distinct, round_up};
+use crate::gpu::{Card, GKE_MODEL, GKE_PARTITION, GKE_SHARES, ModelName, Vendor, distinct, gets_a_share, round_up};
 use crate::prelude::*;
 
 const PRODUCT: &str = "nvidia.com/gpu.product";
@@ -126,7 +126,7 @@ pub fn gpus(draft: &mut Draft) -> Option<Gpus> {
         } else if needs_own {
             draft.cannot("the job needs whole cards, but every node that holds it shares its cards out by time");
         } else {
-            draft.warn("gets-a-share", "the nodes share their cards out by time, so the job's one GPU is a share");
+            draft.warnings.push(gets_a_share());
         }
     }
     let Some(&first) = wanted.first() else { return Some(by_labels(draft)) };
@@ -169,7 +169,7 @@ fn plain_resource(vendor: Option<Vendor>) -> &'static str {
 }
 
 fn test(key: &str, operator: &str, values: impl IntoIterator<Item = String>) -> Data {
-    let values = Some(Data::list(values.into_iter().map(text))).filter(|_| operator != "Exists");
+    let values = Some(Data::list(values.into_iter().map(text))).filter(|_| !operator.contains("Exist"));
     mapping([("key", Some(text(key))), ("operator", Some(text(operator))), ("values", values)])
 }
 
@@ -182,10 +182,45 @@ fn label_of(card: &Card) -> &str {
     card.label.as_deref().unwrap_or(if card.vendor == Some(Vendor::Amd) { "amd.com/gpu.product-name" } else { PRODUCT })
 }
 
-/// The product labels of the catalogue's variants of a model.
+/// The product labels of the catalogue's variants of a model. Older drivers leave their maker's name out.
 fn products(draft: &Draft, name: &ModelName) -> Vec<String> {
     let variants = draft.job.catalogue.variants(name).into_iter().filter(|model| model.vendor == Some(Vendor::Nvidia));
-    variants.filter_map(|model| Some(model.driver_name.as_ref()?.replace(' ', "-"))).collect()
+    let labels = variants.filter_map(|model| Some(model.driver_name.as_ref()?.replace(' ', "-")));
+    distinct(labels.flat_map(|label| [label.clone(), label.trim_start_matches("NVIDIA-").into()]))
+}
+
+/// The MIG profiles of the cards that have any, by model and GiB.
+const PROFILES: [(&str, f64, &str); 8] = [
+    ("A30", 24.0, "1g.6gb 2g.12gb 4g.24gb"),
+    ("A100", 40.0, "1g.5gb 1g.10gb 2g.10gb 3g.20gb 4g.20gb 7g.40gb"),
+    ("A100", 80.0, "1g.10gb 1g.20gb 2g.20gb 3g.40gb 4g.40gb 7g.80gb"),
+    ("H100", 80.0, "1g.10gb 1g.20gb 2g.20gb 3g.40gb 4g.40gb 7g.80gb"),
+    ("H100", 94.0, "1g.12gb 1g.24gb 2g.24gb 3g.47gb 4g.47gb 7g.94gb"),
+    ("GH200", 96.0, "1g.12gb 1g.24gb 2g.24gb 3g.48gb 4g.48gb 7g.96gb"),
+    ("H200", 141.0, "1g.18gb 1g.35gb 2g.35gb 3g.71gb 4g.71gb 7g.141gb"),
+    ("B200", 180.0, "1g.23gb 1g.45gb 2g.45gb 3g.90gb 4g.90gb 7g.180gb"),
+];
+
+/// Every product label that is known for a model: whole, cut into slices that are all alike, and shared out by time.
+fn products_in_any_form(draft: &Draft, name: &ModelName) -> Vec<String> {
+    let mut labels = products(draft, name);
+    for (_, mem, profiles) in PROFILES.iter().filter(|(model, ..)| ModelName::parse(model).same_model(name)) {
+        if name.mem.is_none_or(|named| named == *mem) {
+            for whole in products(draft, &ModelName { mem: Some(*mem), ..name.clone() }) {
+                labels.extend(profiles.split(' ').map(|profile| format!("{whole}-MIG-{profile}")));
+            }
+        }
+    }
+    labels.into_iter().flat_map(|label| [format!("{label}-SHARED"), label]).collect()
+}
+
+/// Google gives whole, sliced and shared cards one name, and tells them apart in other labels.
+fn google_tests(card: &Card) -> [Data; 2] {
+    let is = |key, value: Option<String>| test(key, if value.is_some() { "In" } else { "DoesNotExist" }, value);
+    [
+        is(GKE_PARTITION, card.name.slice.as_deref().map(String::from)),
+        is(GKE_SHARES, (card.shares > 1).then(|| card.shares.to_string())),
+    ]
 }
 
 fn label_values(draft: &Draft, card: &Card) -> Vec<String> {
@@ -214,6 +249,15 @@ fn by_node_type(draft: &mut Draft, wanted: &[Seat], unwanted: &[Seat]) -> Option
         }
         let looks_alike = |seat: &&Seat| label_values(draft, seat.card).iter().any(|value| values.contains(value));
         let rivals: Vec<&Seat> = unwanted.iter().filter(looks_alike).collect();
+        let form = |card: &Card| (card.name.slice.clone(), card.shares);
+        let differs = |rival: &&Seat| own.iter().all(|card| form(card) != form(rival.card));
+        if label == GKE_MODEL && !rivals.is_empty() && rivals.iter().all(differs) {
+            let term = |card: &&Card| {
+                [test(label, "In", label_values(draft, card))].into_iter().chain(google_tests(card)).collect()
+            };
+            terms.extend(distinct::<Vec<Data>>(own.iter().map(term)));
+            continue;
+        }
         let mut tests = vec![test(label, "In", values.iter().cloned())];
         if !rivals.is_empty() {
             let smallest = own.first()?.mem?;
@@ -255,7 +299,7 @@ fn by_labels(draft: &mut Draft) -> Gpus {
             {
                 draft.cannot_choose(&format!("the product label of `{}` is not known", written.escape_debug()), "");
             } else if operator == "NotIn" {
-                values.extend(found.into_iter().flat_map(|product| [format!("{product}-SHARED"), product]));
+                values.extend(products_in_any_form(draft, &name).into_iter().filter(|it| quote::is_label_value(it)));
             } else {
                 values.extend(found);
             }
@@ -263,7 +307,15 @@ fn by_labels(draft: &mut Draft) -> Gpus {
         if !values.is_empty() {
             tests.push(test(PRODUCT, operator, distinct(values)));
             // `NotIn` alone also takes a node with no label.
-            tests.extend((operator == "NotIn").then(|| test(PRODUCT, "Exists", [])));
+            if operator == "NotIn" {
+                tests.push(test(PRODUCT, "Exists", []));
+                let message = format!(
+                    "the Pod avoids the product labels that are known for {}, but a node may spell it another way: \
+                     list the destination's `nodes` to be sure",
+                    names.join(" and ")
+                );
+                draft.warn("exclusion-by-known-labels", message);
+            }
         }
     }
     tests.extend(need.least_mem().map(|mem| at_least(MEMORY, catalogue.least_reported(mem, &[]))));

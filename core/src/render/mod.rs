@@ -3,11 +3,16 @@
 //! What a target cannot express is turned into allowed node types where the destination lists its `nodes`. Otherwise
 //! the job is refused, unless [`Settings::lossy`] is on.
 
+mod carry_htcondor;
+mod carry_slurm;
 mod container;
+mod drmaa;
 mod google;
 mod htcondor;
 mod kubernetes;
+pub(crate) mod native_specification;
 mod nextflow;
+mod params;
 mod quote;
 mod settings;
 mod slurm;
@@ -36,8 +41,12 @@ pub struct Submission {
     pub nodes: Vec<NodeVerdict>,
     /// As in the decision.
     pub env: Data,
+    /// As in the decision. What they tell a scheduler is carried over, or warned of.
+    pub params: Data,
     /// The destination's `render` key.
     pub settings: Settings,
+    /// Year and month, from the same key.
+    pub slurm_version: Option<(u32, u32)>,
     pub catalogue: Rc<Catalogue>,
 }
 
@@ -101,6 +110,7 @@ impl Placement {
             runner: self.runner.clone(),
             demand: Demand { cores, mem, gpus, ..known.demand },
             env: self.env.clone(),
+            params: self.params.clone(),
             ..known
         }
     }
@@ -108,7 +118,8 @@ impl Placement {
 
 impl Submission {
     /// The names that [`Submission::fragment`] answers: what a template writes after `render.`.
-    pub const FRAGMENTS: [&str; 6] = ["slurm", "slurm_gpus", "htcondor", "require_gpus", "docker", "apptainer"];
+    pub const FRAGMENTS: [&str; 8] =
+        ["slurm", "slurm_gpus", "drmaa", "drmaa_gpus", "htcondor", "require_gpus", "docker", "apptainer"];
 
     /// `settings` sit over the destination's own.
     pub fn render(&self, target: Target, settings: &Settings) -> Result<Rendered, Inexpressible> {
@@ -122,6 +133,7 @@ impl Submission {
             Target::Docker => container::docker(&mut draft),
             Target::Apptainer => container::apptainer(&mut draft),
         };
+        params::warn_of_the_rest(&mut draft, target);
         Ok(Rendered { target, text, data, warnings: draft.finish(target)? })
     }
 
@@ -131,10 +143,12 @@ impl Submission {
         let (target, text) = match name {
             "slurm" => (Target::Slurm, slurm::line(&slurm::options(&mut draft))),
             "slurm_gpus" => (Target::Slurm, slurm::line(&slurm::gpu_options(&mut draft))),
+            "drmaa" => (Target::Slurm, drmaa::line(&mut draft, slurm::options)),
+            "drmaa_gpus" => (Target::Slurm, drmaa::line(&mut draft, slurm::gpu_options)),
             "htcondor" => (Target::Htcondor, htcondor::lines(&htcondor::commands(&mut draft))),
             "require_gpus" => (Target::Htcondor, htcondor::require_gpus(&mut draft).unwrap_or_else(|| "true".into())),
             "docker" => (Target::Docker, container::docker_inside_job(&mut draft)),
-            "apptainer" => (Target::Apptainer, container::apptainer_flag(&mut draft).unwrap_or_default().into()),
+            "apptainer" => (Target::Apptainer, container::apptainer_inside_job(&mut draft)),
             _ => return None,
         };
         Some(draft.finish(target).map(|warnings| (text, warnings)))
@@ -150,6 +164,10 @@ struct Draft<'a> {
     losses: Vec<String>,
     /// Node types that hold the job, but that the request cannot reach since it had to choose.
     given_up: Vec<&'a str>,
+    /// The partition that `params` name, for a job with no `queue`.
+    partition: Option<&'a str>,
+    /// The `params` that the output has taken account of.
+    carried: Vec<&'a str>,
 }
 
 /// A node type together with its card.
@@ -162,7 +180,16 @@ struct Seat<'a> {
 impl<'a> Draft<'a> {
     fn new(job: &'a Submission, settings: &Settings) -> Self {
         let settings = settings.over(&job.settings);
-        Self { job, demand: &job.demand, settings, warnings: Vec::new(), losses: Vec::new(), given_up: Vec::new() }
+        Self {
+            job,
+            demand: &job.demand,
+            settings,
+            warnings: Vec::new(),
+            losses: Vec::new(),
+            given_up: Vec::new(),
+            partition: None,
+            carried: Vec::new(),
+        }
     }
 
     fn finish(self, target: Target) -> Result<Vec<Warning>, Inexpressible> {
@@ -200,7 +227,9 @@ impl<'a> Draft<'a> {
     }
 
     fn holders(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
-        self.job.nodes.iter().filter(|verdict| verdict.holding.is_some()).map(|verdict| &*verdict.node)
+        let (demand, partition) = (self.demand, self.partition);
+        let holders = self.job.nodes.iter().filter(|verdict| verdict.holding.is_some()).map(|verdict| &*verdict.node);
+        holders.filter(move |node| partition.is_none_or(|partition| node.is_open_in(partition, demand)))
     }
 
     /// The GPU nodes that hold the job, smallest card first.
@@ -223,13 +252,13 @@ impl<'a> Draft<'a> {
         open.filter_map(|verdict| Some(Seat { node: &verdict.node, card: verdict.node.card.as_ref()? })).collect()
     }
 
-    /// The destination's queue, or else those of the nodes that hold the job.
+    /// The destination's queue, or else those in which a node holds the job.
     fn queues(&self) -> Vec<&'a str> {
-        match &self.demand.queue {
+        match self.demand.queue.as_deref().or(self.partition) {
             Some(queue) => vec![queue],
             None => {
                 let reached = self.holders().filter(|node| !self.given_up.contains(&node.name.as_str()));
-                distinct(reached.flat_map(|node| &node.queues).map(Str::as_str))
+                distinct(reached.flat_map(|node| node.open_queues(self.demand)).map(Str::as_str))
             }
         }
     }

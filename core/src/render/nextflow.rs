@@ -1,6 +1,6 @@
 //! Nextflow. Only some executors read `accelerator`; the grid ones ignore it in silence and need `clusterOptions`.
 
-use super::{Draft, Executor, container, google, htcondor, kubernetes, quote, slurm, text};
+use super::{Draft, Executor, carry_htcondor, carry_slurm, container, google, kubernetes, quote, slurm, text};
 use crate::data::Data;
 use crate::gpu::{Container, Vendor};
 use crate::prelude::*;
@@ -80,10 +80,10 @@ fn for_executor(draft: &mut Draft, executor: Executor) -> Vec<Directive> {
     let cluster_options =
         |options: String| if options.is_empty() { vec![] } else { vec![("clusterOptions", quote::groovy(&options))] };
     match executor {
-        Executor::Slurm => cluster_options(slurm::line(&slurm::cluster_options(draft))),
+        Executor::Slurm => cluster_options(slurm::line(&carry_slurm::cluster_options(draft))),
         // A string would be split at `;`, which a list is not.
         Executor::Condor => {
-            let commands = htcondor::cluster_commands(draft).into_iter();
+            let commands = carry_htcondor::cluster_commands(draft).into_iter();
             let lines: Vec<Data> = commands.map(|(command, value)| text(format!("{command} = {value}"))).collect();
             if lines.is_empty() { vec![] } else { vec![("clusterOptions", literal(&Data::list(lines)))] }
         }

@@ -114,16 +114,26 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub const KEYS: [&str; 5] = ["lossy", "slurm_gpus", "executor", "container", "image"];
+    pub const KEYS: [&str; 6] = ["lossy", "slurm_gpus", "executor", "container", "image", "slurm_version"];
 
     pub fn read(data: &Data) -> Result<Self, Invalid> {
         let fields = Fields::new(data, "render", &Self::KEYS)?;
+        Self::slurm_version(data)?;
         Ok(Self {
             lossy: fields.flag("lossy")?,
             slurm_gpus: fields.choice("slurm_gpus", &SlurmGpus::NAMES)?,
             executor: fields.choice("executor", &Executor::NAMES)?,
             container: fields.choice("container", &Container::NAMES)?,
             image: fields.text("image")?,
+        })
+    }
+
+    /// The year and month of the `slurm_version` in a `render` key. Only templates need it, so no flag overrides it.
+    pub(crate) fn slurm_version(data: &Data) -> Result<Option<(u32, u32)>, Invalid> {
+        Fields::new(data, "render", &Self::KEYS)?.read("slurm_version", "a version such as `24.05`", |value| {
+            let text = value.as_f64().map(|number| format!("{number:.2}")).or(value.as_str().map(String::from))?;
+            let mut parts = text.trim().split('.').map(|part| part.parse().ok());
+            Some((parts.next()??, parts.next()??)).filter(|(year, month)| *year >= 14 && (1..=12).contains(month))
         })
     }
 

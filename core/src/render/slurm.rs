@@ -1,6 +1,6 @@
 //! Slurm. It can ask for one GPU type, and choose nodes by feature or name; it knows nothing of a card's memory.
 
-use super::{Draft, Seat, SlurmGpus, quote, text};
+use super::{Draft, Seat, SlurmGpus, carry_slurm, quote, text};
 use crate::data::Data;
 use crate::gpu::distinct;
 use crate::prelude::*;
@@ -10,7 +10,9 @@ pub type Flag = (&'static str, Option<String>);
 
 pub fn script(draft: &mut Draft) -> (String, Data) {
     let mut flags: Vec<Flag> = draft.name().map(|name| ("job-name", Some(name.into()))).into_iter().collect();
+    carry_slurm::take_partition(draft);
     flags.extend(options(draft));
+    carry_slurm::add_options(draft, &mut flags, &[]);
     draft.leave_out_env();
     let lines = flags.iter().map(|flag| format!("#SBATCH {}\n", written(flag))).collect();
     (lines, Data::map(flags.into_iter().map(|(name, value)| (name, value.map_or(Data::Bool(true), text)))))

@@ -37,6 +37,7 @@ struct Output {
     has: Vec<String>,
     lacks: Vec<String>,
     warns: Option<String>,
+    is_silent: bool,
     refused: Option<String>,
 }
 
@@ -111,6 +112,7 @@ impl Output {
                 assert!(self.has.iter().all(|part| rendered.text.contains(part)), "{}", rendered.text);
                 assert!(!self.lacks.iter().any(|part| rendered.text.contains(part)), "{}", rendered.text);
                 let warns = |code: &String| rendered.warnings.iter().any(|warning| warning.code == code);
+                assert!(!self.is_silent || rendered.warnings.is_empty(), "{:?}", rendered.warnings);
                 assert!(self.warns.iter().all(warns), "{:?}", rendered.warnings);
             }
             (Err(refusal), Some(reason)) => assert!(refusal.to_string().contains(reason), "{refusal}"),
@@ -133,6 +135,21 @@ fn placing() {
 #[test]
 fn rendering() {
     check_all(include_str!("../../../tests/gpus/rendering.yml"));
+}
+
+#[test]
+fn an_explanation_has_a_machine_with_two_kinds_of_card_once() {
+    let text =
+        "tools: {.*: {cores: 10, gpus: 1}}\ndestinations: {d: {nodes: [{name: a, cores: 32, gpus: 2, gpu_model: A100},
+        {same_machines_as: a, gpus: 2, gpu_model: T4}, {same_machines_as: a, gpus: 1, gpu_type: 1g.5gb}]}}";
+    let rules = RuleSet::load(vec![SourceFile::new("rules.yml", text)]).unwrap();
+    let job = Rc::new(Job::from_json(r#"{"tool": "job"}"#).unwrap());
+    let explanation = allot_core::explain::explain(&rules, &job, &Options::default());
+    let [machine] = &explanation.destinations[0].nodes[..] else { panic!("{explanation:?}") };
+    assert_eq!((machine.cores, machine.gpus), (Some(32.0), 5));
+    assert_eq!(machine.holding.as_ref().map(|it| (it.jobs_per_node, it.stranded_gpus)), Some((Some(3), 1)));
+    let cards: Vec<_> = machine.cards.iter().map(|card| (card.count, card.qualifies, card.taken)).collect();
+    assert_eq!(cards, [(2, true, 2.0), (2, true, 1.0), (1, false, 0.0)]);
 }
 
 #[test]

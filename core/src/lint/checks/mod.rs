@@ -33,6 +33,7 @@ mod missing_context;
 mod missing_runner;
 mod misspelt_context;
 mod misspelt_param;
+mod native_specification;
 mod no_destination;
 mod null_keeps_inherited;
 mod param_mismatch;
@@ -141,6 +142,7 @@ pub static CHECKS: &[&Check] = listed![
     &wrong_arguments::CHECK,
     &wrong_result::CHECK,
     &zero_bound::CHECK,
+    &native_specification::CHECK,
     &no_destination::CHECK,
     &job_fails::CHECK,
 ];

@@ -3,11 +3,14 @@
 import copy
 import json
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 from galaxy import model
 from galaxy.app_unittest_utils.galaxy_mock import MockApp
 from galaxy.jobs import JobDestination
 from galaxy.jobs.mapper import JobMappingException, JobNotReadyException, JobRunnerMapper
+from galaxy.jobs.runners import JobState
+from galaxy.jobs.runners.state_handlers import resubmit
 from galaxy.tool_util.data import ToolDataTableManager
 from galaxy.tool_util.parser import get_tool_source
 from galaxy.tools import create_tool_from_source
@@ -80,12 +83,28 @@ class Galaxy:
 
     def map(self, job, rules_module, **settings):
         """What Galaxy's own mapper makes of the job, with this dynamic destination in job_conf.yml."""
+        return self._map(job, self._dispatcher(rules_module, settings))
+
+    def resubmit(self, job, last_attempt, rules_module, **settings):
+        """The same, after Galaxy's own handler has sent a job that ran out of memory back to that destination."""
+        job.destination_params, job.state = last_attempt.params, "resubmitted"
+        state = MagicMock(job_destination=last_attempt, runner_state=JobState.runner_states.MEMORY_LIMIT_REACHED)
+        state.job_wrapper.get_job.return_value = job
+        config = SimpleNamespace(get_destination=lambda _: self._dispatcher(rules_module, settings))
+        resubmit.failure(SimpleNamespace(job_config=config), MagicMock(), state)
+        [dispatcher] = state.job_wrapper.set_job_destination.call_args.args
+        job.destination_params = dispatcher.params
+        return self._map(self.save(job), dispatcher)
+
+    def _dispatcher(self, rules_module, settings):
+        params = {"type": "python", "function": "map_tool_to_destination", "rules_module": rules_module, **settings}
+        # TPV keeps one set of rules for each id, and changes inline rules in place.
+        return JobDestination(id=repr(settings), runner="dynamic", params=copy.deepcopy(params))
+
+    def _map(self, job, dispatcher):
         wrapper = SimpleNamespace(
             app=self.app, tool=self.tool, job_id=job.id, get_job=lambda: job, get_resource_parameters=lambda job: {}
         )
-        params = {"type": "python", "function": "map_tool_to_destination", "rules_module": rules_module, **settings}
-        # TPV keeps one set of rules for each id, and changes inline rules in place.
-        dispatcher = JobDestination(id=repr(settings), runner="dynamic", params=copy.deepcopy(params))
         try:
             return JobRunnerMapper(wrapper, None, SimpleNamespace(dynamic_params=None)).cache_job_destination(
                 dispatcher

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -173,6 +175,62 @@ def test_a_pool_in_memory_is_freed_by_a_finished_job(galaxy, user):
     jobs[1].state = "ok"
     galaxy.save(jobs[1])
     assert galaxy.map(jobs[2], "allot.galaxy", tpv_configs=rules).id == "here"
+
+
+#: Some are names that mean something to Galaxy's mapper or to allot, once a resubmission mixes them with the settings.
+PARAM_NAMES = ["native_specification", "queue", "tmp_dir", "user", "tool", "job", "allot_note", "é"]
+PARAM_VALUES = ["-p 'a b' --mem=4G", "", " x ", "$HOME `id`", "a\nb", "日本", "010", "true"]
+SEEDS = range(int(os.environ.get("ALLOT_SEEDS", 4)))
+AGAIN = {"again": {"condition": "memory_limit_reached", "destination": "dispatcher"}}
+
+
+def some_params(draw):
+    return {name: draw.choice(PARAM_VALUES) for name in draw.sample(PARAM_NAMES, draw.randint(1, 5))}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_the_rules_leave_alone_reaches_the_runner_as_written(galaxy, user, seed):
+    draw = random.Random(seed)
+    params, env = some_params(draw), [{"name": "NOTE", "value": draw.choice(PARAM_VALUES)}]
+    rules = [{"destinations": {"here": {"runner": "slurm", "params": params, "env": env, "resubmit": AGAIN}}}]
+    job = galaxy.job(user, gib=draw.randint(0, 9))
+    placed = galaxy.map(job, "allot.galaxy", tpv_configs=rules)
+    assert vars(placed) == vars(galaxy.map(job, "tpv.rules", tpv_configs=rules))
+    for _ in range(3):
+        assert (placed.runner, placed.params, placed.env) == ("slurm", params, env)
+        placed = galaxy.resubmit(job, placed, "allot.galaxy", tpv_configs=rules)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_mix_of_submissions_and_resubmissions_gets_past_a_pool_or_a_clamp(galaxy, user, seed):
+    draw = random.Random(seed)
+    growing = "2 * int(job.destination_params['cores']) if job.destination_params else int(input_size)"
+    rules = pooled({"class": "tpv.core.resource_pool.InMemoryAllocationStore"}, max_concurrent_cores=8)
+    own = {"cores": growing, "max_cores": 6, "params": {**some_params(draw), "cores": "{cores}"}, "resubmit": AGAIN}
+    rules.append({"tools": {"aligner": own}})
+    running, waits = {}, 0
+    for _ in range(25):
+        # Dispatchers that differ in their settings still have one ledger for the same rules.
+        settings = {"tpv_configs": rules, "tpv_explain_on_failure": draw.random() < 0.5}
+        if running and draw.random() < 0.6:
+            job = draw.choice(list(running))
+            last = running.pop(job)
+            if draw.random() < 0.3:
+                job.state = "ok"
+                galaxy.save(job)
+                continue
+            wanted, outcome = 2 * int(last.params["cores"]), galaxy.resubmit(job, last, "allot.galaxy", **settings)
+        else:
+            wanted = draw.randint(1, 4)
+            job = galaxy.job(user, gib=wanted)
+            outcome = galaxy.map(job, "allot.galaxy", **settings)
+        has_room = sum(int(each.params["cores"]) for each in running.values()) + min(wanted, 6) <= 8
+        assert (outcome != "wait") == has_room
+        if has_room:
+            assert outcome.params["cores"] == str(min(wanted, 6))
+            running[job] = outcome
+        waits += not has_room
+    assert waits
 
 
 def test_a_site_can_switch_with_jobs_running(galaxy, user, valkey, caplog):

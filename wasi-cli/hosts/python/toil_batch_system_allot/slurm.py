@@ -1,17 +1,18 @@
 """Toil's Slurm batch system, with each job's sizes, GPUs and partition decided by allot's rules."""
 
-import getpass
+import copy
 import logging
 import os
+import shlex
 from typing import Any
 
 import allot
 from toil.batchSystems.abstractBatchSystem import InsufficientSystemResources
 from toil.batchSystems.slurm import SlurmBatchSystem
 
-log = logging.getLogger(__name__)
+from .plan import Plan, Planner
 
-GIB = 2**30
+log = logging.getLogger(__name__)
 
 
 class Refused(InsufficientSystemResources):
@@ -22,16 +23,6 @@ class Refused(InsufficientSystemResources):
 
     def __str__(self) -> str:
         return f"The rules give the job {self.job_name} no place: {self.details[0]}"
-
-
-def document(job: Any) -> allot.Document:
-    request = {"cores": job.cores, "mem": job.memory / GIB}
-    if job.walltime:
-        request["walltime"] = job.walltime
-    if job.accelerators:
-        request["accelerator"] = [dict(accelerator) for accelerator in job.accelerators]
-    params = {"unit": job.unitName, "display_name": job.displayName, "disk": job.disk, "preemptible": job.preemptible}
-    return {"tool": {"id": job.jobName}, "user": getpass.getuser(), "request": request, "params": params}
 
 
 class AllotSlurmBatchSystem(SlurmBatchSystem):
@@ -47,44 +38,63 @@ class AllotSlurmBatchSystem(SlurmBatchSystem):
             job_environment: dict[str, str] | None = None,
             gpus: int | None = None,
         ) -> list[str]:
+            """Toil writes the line, from the amounts that the rules leave it with."""
             boss: Any = self.boss
-            options, environment = boss.decided.pop(jobID)
-            # Toil picks a GPU partition only when given a count, for which it also writes an untyped --gres.
-            gpus = 1 if options.keys() & {"gres", "gpus"} else None
-            line: list[str] = super().prepareSubmission(
-                cpu, memory, walltime, jobID, command, jobName, {**(job_environment or {}), **environment}, gpus
+            plan: Plan = boss.plans.pop(jobID)
+            line: list[str] = SlurmBatchSystem.GridEngineThread.prepareSubmission(
+                self._following(plan),
+                plan.cores or cpu,
+                plan.memory or memory,
+                walltime if plan.walltime is None else plan.walltime,
+                jobID,
+                command,
+                jobName,
+                {**(job_environment or {}), **plan.environment},
+                gpus if plan.gpus is None else plan.gpus,
             )
-            line = [argument for argument in line if argument != "--gres=gpu:1"]
+            if plan.gpus:
+                line.remove(f"--gres=gpu:{plan.gpus}")
             # Of two equal options, sbatch takes the later.
-            return line + [f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items()]
+            added = plan.options.items()
+            return line + [f"--{name}" if value is True else f"--{name}={value}" for name, value in added]
+
+        def _following(self, plan: Plan) -> Any:
+            """This thread, with those of the workflow's Slurm options that the rules have not overruled."""
+            thread: Any = copy.copy(self)
+            thread.boss = copy.copy(self.boss)
+            config = thread.boss.config = copy.copy(self.boss.config)
+            if plan.dropped:
+                config.slurm_args = shlex.join(thread.boss.planner.arguments.without(plan.dropped))
+            if plan.walltime is not None:
+                config.slurm_time = None
+            # Toil would else look for a partition of its own, and fail if it finds none.
+            if partitions := plan.options.get("partition"):
+                config.slurm_args = f"{config.slurm_args or ''} --partition={shlex.quote(partitions.split(',')[0])}"
+            return thread
 
     def __init__(self, config: Any, maxCores: float, maxMemory: float, maxDisk: float) -> None:
         if not config.allot_rules:
             raise allot.LoadError("the allot_slurm batch system needs --allotRules or TOIL_ALLOT_RULES")
-        self._rules = allot.load(config.allot_rules.split(os.pathsep))
-        #: By Toil's job id: sbatch's options and the job's environment.
-        self.decided: dict[int, tuple[dict[str, Any], dict[str, str]]] = {}
-        self._next: tuple[dict[str, Any], dict[str, str]] | None = None
+        self.planner = Planner(allot.load(config.allot_rules.split(os.pathsep)), config)
+        #: By Toil's job id.
+        self.plans: dict[int, Plan] = {}
+        self._next: Plan | None = None
         super().__init__(config, maxCores, maxMemory, maxDisk)
 
     def check_resource_request(self, requirer: Any) -> None:
         """Toil calls this for each job that is bound for Slurm, just before it takes an id for it."""
         super().check_resource_request(requirer)
         try:
-            rendered = self._rules.render(document(requirer), "slurm")
+            self._next = self.planner.plan(requirer)
         except allot.RenderError as error:
             raise Refused(requirer, str(error)) from None
-        decision = rendered["decision"]
-        for warning in decision.get("warnings", []) + rendered["warnings"]:
-            if warning["code"] != "env-not-written":
-                log.warning("%s: %s", requirer.jobName, warning["message"])
-        environment = {item["name"]: str(item["value"]) for item in decision["env"] if "name" in item}
-        self._next = {name: value for name, value in rendered["data"].items() if name != "job-name"}, environment
+        for warning in self._next.warnings:
+            log.warning("%s: %s", requirer.jobName, warning)
 
     def getNextJobID(self) -> int:
         job_id: int = super().getNextJobID()
         if self._next:
-            self.decided[job_id], self._next = self._next, None
+            self.plans[job_id], self._next = self._next, None
         return job_id
 
     @classmethod

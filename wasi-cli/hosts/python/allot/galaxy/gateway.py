@@ -20,24 +20,29 @@ log = logging.getLogger(__name__)
 SETTINGS = ("allot_host_access", "allot_shadow", "allot_record_jobs", "allot_record_emails")
 
 
-class Dispatcher:
-    """The rules and settings of one dynamic destination in job_conf.yml."""
+class RuleFiles:
+    """One list of rule files, and their ledger. Every dispatcher that names the same files has the same."""
 
-    def __init__(self, configs: list[Any], settings: Mapping[str, Any]) -> None:
-        if unknown := [key for key in settings if key.startswith("allot_") and key not in SETTINGS]:
-            raise AllotError(f"job_conf.yml: unknown setting `{unknown[0]}`; allot has {', '.join(SETTINGS)}")
+    def __init__(self, configs: list[Any]) -> None:
+        self.rules = load(configs)
+        self._ledgers: dict[str, Ledger] = {}
+
+    def ledger(self) -> Ledger:
+        """A ledger outlasts a reload of the rules, unless that changes the store."""
+        store = self.rules.pool_store
+        return self._ledgers.get(repr(store)) or self._ledgers.setdefault(repr(store), open_ledger(store))
+
+
+class Dispatcher:
+    """One dynamic destination of job_conf.yml: its settings, and the rules that it names."""
+
+    def __init__(self, files: RuleFiles, settings: Mapping[str, Any]) -> None:
         self._trusted = asbool(settings.get("allot_host_access", True))
         self._explains = asbool(settings.get("tpv_explain_on_failure", False))
         self._record_path = settings.get("allot_record_jobs")
         self._with_emails = asbool(settings.get("allot_record_emails", False))
-        self._rules = load(configs)
-        self._ledgers: dict[str, Ledger] = {}
-        self._last_recorded: int | None = None
-
-    def _ledger(self) -> Ledger:
-        """A ledger outlasts a reload of the rules, unless that changes the store."""
-        store = self._rules.pool_store
-        return self._ledgers.get(repr(store)) or self._ledgers.setdefault(repr(store), open_ledger(store))
+        self._rules, self._ledger = files.rules, files.ledger
+        self._last_recorded: tuple[int, str] | None = None
 
     def _ask(self, submission: Submission, *, reserves: bool, **options: Any) -> tuple[Reply, Server]:
         self._rules.reload_if_changed()
@@ -71,10 +76,11 @@ class Dispatcher:
         )
 
     def _record(self, submission: Submission, server: Server) -> None:
-        # Galaxy asks a second time about a job that fails.
-        if not self._record_path or submission.job.id == self._last_recorded:
+        # Galaxy asks a second time about a job that fails. A resubmitted one differs in its last attempt's params.
+        attempt = submission.job.id, repr(submission.job.destination_params)
+        if not self._record_path or attempt == self._last_recorded:
             return
-        self._last_recorded = submission.job.id
+        self._last_recorded = attempt
         try:
             recording.append(self._record_path, recording.replayable(submission, server, with_emails=self._with_emails))
         except Exception:
@@ -94,16 +100,23 @@ def _destination(decision: Document) -> JobDestination:
     raise AllotError(decision["message"])
 
 
+_rule_files: dict[str, RuleFiles] = {}
 _dispatchers: dict[str, Dispatcher] = {}
 _loading = threading.Lock()
 
 
-def _dispatcher(referrer: JobDestination | None, configs: list[Any]) -> Dispatcher:
-    settings = referrer.params if referrer else {}
-    key = repr((configs, [settings.get(name) for name in (*SETTINGS, "tpv_explain_on_failure")], list(settings)))
+def _dispatcher(submission: Submission, referrer: JobDestination | None, configs: list[Any]) -> Dispatcher:
+    # When Galaxy resubmits a job, it mixes the last attempt's params in with the dispatcher's settings.
+    settings, earlier = referrer.params if referrer else {}, submission.job.destination_params or {}
+    if unknown := [key for key in settings if key.startswith("allot_") and key not in SETTINGS and key not in earlier]:
+        raise AllotError(f"job_conf.yml: unknown setting `{unknown[0]}`; allot has {', '.join(SETTINGS)}")
+    files = repr(configs)
+    key = repr((files, [settings.get(name) for name in (*SETTINGS, "tpv_explain_on_failure")]))
     with _loading:
+        if files not in _rule_files:
+            _rule_files[files] = RuleFiles(configs)
         if key not in _dispatchers:
-            _dispatchers[key] = Dispatcher(configs, settings)
+            _dispatchers[key] = Dispatcher(_rule_files[files], settings)
         return _dispatchers[key]
 
 
@@ -111,13 +124,13 @@ def _follow_tpv(submission: Submission, referrer: JobDestination, configs: list[
     """Nothing that goes wrong in allot may change what happens to the job."""
     foreseen = None
     try:
-        foreseen = _dispatcher(referrer, configs).foresee(submission)
+        foreseen = _dispatcher(submission, referrer, configs).foresee(submission)
     except Exception:
         log.exception("(%s) allot cannot shadow this job", submission.job.id)
     outcome = shadow.ask_tpv(submission, referrer, configs)
     try:
         if foreseen:
-            _dispatcher(referrer, configs).compare(submission, outcome, *foreseen)
+            _dispatcher(submission, referrer, configs).compare(submission, outcome, *foreseen)
     except Exception:
         log.exception("(%s) allot cannot compare its decision with TPV's", submission.job.id)
     if isinstance(outcome, Exception):
@@ -142,7 +155,11 @@ def map_tool_to_destination(
         raise AllotError("job_conf.yml: give the destination either `tpv_config_files` or `tpv_configs`")
     listed = tpv_configs or tpv_config_files
     configs = [listed] if isinstance(listed, Mapping) else listify(listed)
+    # Galaxy fills them in from a resubmitted job's last params too, where `user` or `tool` may be any text.
+    if job_wrapper and referrer and referrer.params.keys() & {"app", "job", "tool", "user"}:
+        app, job, tool = job_wrapper.app, job_wrapper.get_job(), job_wrapper.tool
+        user = job.user
     submission = Submission(app, job, tool, user, job_wrapper, resource_params, workflow_invocation_uuid)
     if referrer and asbool(referrer.params.get("allot_shadow", False)):
         return _follow_tpv(submission, referrer, configs)
-    return _dispatcher(referrer, configs).decide(submission)
+    return _dispatcher(submission, referrer, configs).decide(submission)

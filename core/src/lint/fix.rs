@@ -158,7 +158,15 @@ pub(super) fn withdraw_harmful(rules: &RuleSet, found: &mut [Diagnostic]) {
     if offers.is_empty() || load_error(rules).is_some() {
         return;
     }
-    let (mut batches, mut trials) = (vec![&offers[..]], 0..MOST_TRIALS_OF_OFFERS);
+    let (site_wide, local): (Vec<usize>, Vec<usize>) = offers.iter().partition(|it| is_site_wide(rules, &found[**it]));
+    let mut trials = 0..MOST_TRIALS_OF_OFFERS;
+    for index in site_wide {
+        let files = trials.next().and_then(|_| patched(rules.sources(), &[&found[index]]));
+        if files.is_none_or(|files| RuleSet::load(files).is_err()) {
+            found[index].fix = None;
+        }
+    }
+    let mut batches = Vec::from_iter((!local.is_empty()).then_some(&local[..]));
     while let Some(batch) = batches.pop() {
         let fixes = without_overlaps(batch.iter().map(|index| &found[*index]));
         let passes = trials.next().map(|_| try_out(rules, &fixes, None).is_ok());
@@ -168,6 +176,13 @@ pub(super) fn withdraw_harmful(rules: &RuleSet, found: &mut [Diagnostic]) {
             _ => batch.iter().for_each(|index| found[*index].fix = None),
         }
     }
+}
+
+/// Whether it is about a section's name or a key of `global`. Such a fix is always a guess, and may change any entry.
+fn is_site_wide(rules: &RuleSet, found: &Diagnostic) -> bool {
+    let documents = rules.files().iter().filter_map(|file| file.document.as_ref());
+    let mappings = documents.flat_map(|document| [Some(document), document.get("global")]).flatten();
+    mappings.filter_map(Node::as_map).flatten().any(|(key, _)| rules.sources().place(key.span) == found.place)
 }
 
 /// The rules with these fixes, which are meant to change the entries that they stand in and the heirs of those. With

@@ -61,6 +61,9 @@ fn a_guess_is_offered_and_never_applied() {
         assert_eq!((&*fix.title, fix.is_guess), (title, true));
         assert_eq!(mend(&[&tool(body)]), Mended::default(), "{body}");
     }
+    for text in ["tool:\n  fold: {mem: 1}\n", "global: {default_inherit: fold}\ntools:\n  fold: {mem: 1}\n"] {
+        assert!(finding(text).fix.unwrap().is_guess, "{text}");
+    }
     for key in ["fo+ld", r"fold/\d+galaxy1"] {
         assert!(finding(&format!("tools:\n  {key}: {{mem: 1}}\n")).fix.unwrap().is_guess);
     }

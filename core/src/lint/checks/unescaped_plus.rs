@@ -45,6 +45,7 @@ fn run(subject: &Subject, report: &mut Report) {
         let entries = subject.rules.entries(definition.entity.kind);
         let is_sure = (is_address || is_version)
             && entries.get(key).is_some_and(|entry| !entry.entity.is_abstract)
+            && !subject.is_default(definition.entity.kind, key)
             && !entries.contains_key(escaped.as_str());
         let edits = mentions(subject, definition).map(|span| Some((span, respelt(subject, span, key, &escaped)?)));
         let fix = edits.collect::<Option<Vec<_>>>().map(|edits| ("escape the `+`".into(), edits));

@@ -121,7 +121,7 @@ fn in_entry(used: &Used, holder: &Holder, problem: Problem, name: &str, value: &
     let meant = ours.map(String::from).or(nearest_key(&problem));
     // Ours is in GiB, so a new name alone would not do for `mem_mb`.
     let meant = meant.filter(|meant| suits(meant, value) && holder.node.get(meant).is_none() && !name.ends_with("_mb"));
-    let problem = Problem { fix: None, ..problem.maybe_help(ours.map(|ours| our_name(ours))) };
+    let problem = Problem { fix: None, ..problem.maybe_help(ours.map(our_name)) };
     let Some(meant) = meant else {
         return problem.maybe_help(ours.is_none().then(|| where_it_belongs(name, value)).flatten());
     };

@@ -5,6 +5,7 @@
 # are t4, and 4 is a100_1g.5gb. They are copies of /dev/null, so the index that a job gets tells its model.
 #   JOB_SUBMIT=FILE    load this job_submit.lua
 #   EXTRA_CONF='K=V'   lines to append to slurm.conf
+#   WIDE=1             add the nodes and partitions of slurm/wide.conf, which run jobs too
 #   LIMIT=300          seconds that COMMAND may take
 #   KEEP=1             keep the scratch folder and its logs
 set -eu
@@ -23,7 +24,7 @@ export TESTBED SLURM_CONF=$TESTBED/slurm.conf
 
 daemons=()
 start() {
-  "$@" >"$TESTBED/$1.out" 2>&1 &
+  "$@" >>"$TESTBED/$1.out" 2>&1 &
   daemons=($! "${daemons[@]}")
 }
 stop() {
@@ -41,7 +42,7 @@ wait_for() {
   tail -n 15 "$TESTBED"/*.out >&2
   exit 1
 }
-node_is_idle() { [ "$(sinfo -h -n gpu1 -p gpu -o %t)" = idle ]; }
+is_idle() { [ "$(sinfo -h -N -n "$1" -o %t | sort -u)" = idle ]; }
 trap stop EXIT
 
 for index in 0 1 2 3 4; do mknod "$TESTBED/dev/nvidia$index" c 1 3; done
@@ -50,6 +51,15 @@ if [ -n "${JOB_SUBMIT:-}" ]; then
   cp "$JOB_SUBMIT" "$TESTBED/job_submit.lua"
   echo JobSubmitPlugins=lua >>"$SLURM_CONF"
 fi
+wide=()
+if [ -n "${WIDE:-}" ]; then
+  wide=(w1 w2 w3 w4 h1 h2)
+  sed -i -E 's#^(Slurmd(SpoolDir|PidFile|LogFile)=.*)#\1.%n#' "$SLURM_CONF"
+  for node in gpu1 "${wide[@]}"; do mkdir "$TESTBED/spool.$node"; done
+  cp "$here/slurm/wide.conf" "$TESTBED"
+  echo "Include wide.conf" >>"$SLURM_CONF"
+  echo "NodeName=w[1-4],h[1-2] Name=gpu File=$TESTBED/dev/nvidia[0-3]" >>"$TESTBED/gres.conf"
+fi
 echo "${EXTRA_CONF:-}" >>"$SLURM_CONF"
 
 (umask 077 && head -c 128 /dev/urandom >"$TESTBED/munge.key")
@@ -57,6 +67,6 @@ start munged -F --socket="$TESTBED/munge.sock" --key-file="$TESTBED/munge.key" \
   --pid-file="$TESTBED/munged.pid" --seed-file="$TESTBED/munged.seed"
 wait_for munge -S "$TESTBED/munge.sock" -n
 start slurmctld -D -c
-start slurmd -D -N gpu1
-wait_for node_is_idle
+for node in gpu1 "${wide[@]}"; do start slurmd -D -N "$node"; done
+for node in gpu1 "${wide[@]}"; do wait_for is_idle "$node"; done
 timeout "${LIMIT:-300}" "$@"

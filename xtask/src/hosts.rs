@@ -93,6 +93,15 @@ pub fn test_slurm() -> Outcome {
     tests.env("GROOVY_PREFIX", shell::cache().join("groovy")).run()
 }
 
+pub fn test_slurm_mixes() -> Outcome {
+    command("tests/schedulers/install.sh slurm python").run()?;
+    let mut tests = command("tests/schedulers/with-slurm.sh");
+    tests.arg(shell::cache().join("schedulers/bin/python")).args("-m pytest --quiet -p no:cacheprovider".split(' '));
+    tests.args(["tests/hosts/test_slurm_requests.py", "tests/hosts/test_slurm_mixes.py"]);
+    tests.env("JOB_SUBMIT", "wasi-cli/hosts/slurm/job_submit.lua").env("WIDE", "1").env("LIMIT", "3600");
+    tests.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1").env("ALLOT", native::debug()?).run()
+}
+
 fn test_tools() -> Outcome<PathBuf> {
     python::environment("hosts", TEST_PACKAGES)
 }

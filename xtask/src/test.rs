@@ -29,6 +29,7 @@ const REAL_HOSTS: &[Step] = &[
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
     ("history", "advice from real PostgreSQL and `sacct`, in TPV and Slurm", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
+    ("mixes", "the Slurm plug-in, on mixes of options and with several nodes", crate::hosts::test_slurm_mixes),
 ];
 
 pub fn run(arguments: &[String]) -> Outcome {

@@ -25,6 +25,7 @@ type Judged = (Vec<NodeVerdict>, Option<Objection>);
 pub(super) struct Needs {
     accelerator: Option<Accelerator>,
     walltime: Option<u64>,
+    max_walltime: Option<u64>,
     exclusive: Option<bool>,
     queue: Option<Str>,
 }
@@ -37,6 +38,9 @@ impl Needs {
             let wrong = |what: &str| Invalid::expected(name, what, &value).at(name);
             match &**name {
                 "walltime" => needs.walltime = Some(machine::seconds(&value).ok_or_else(|| wrong(machine::A_TIME))?),
+                "max_walltime" => {
+                    needs.max_walltime = Some(machine::seconds(&value).ok_or_else(|| wrong(machine::A_TIME))?)
+                }
                 "exclusive" => needs.exclusive = Some(value == Data::Bool(true)),
                 "queue" => needs.queue = Some(value.as_str().ok_or_else(|| wrong("a name"))?.into()),
                 other => accelerator.extend(other.strip_prefix("accelerator.").map(|part| (part, value.clone()))),
@@ -47,6 +51,12 @@ impl Needs {
         Ok(needs)
     }
 
+    /// As with the other clamps, one of 0 does nothing, nor does one on a time that is unset. A time of 0 is endless.
+    fn clamped(&self, walltime: Option<u64>) -> Option<u64> {
+        let Some(most) = self.max_walltime.filter(|most| *most > 0) else { return walltime };
+        walltime.map(|seconds| if seconds == 0 { most } else { seconds.min(most) })
+    }
+
     /// The demand with these needs over its own.
     fn over(&self, demand: Demand) -> Demand {
         Demand {
@@ -55,7 +65,7 @@ impl Needs {
                 .as_ref()
                 .map(|own| own.over(&demand.accelerator))
                 .unwrap_or(demand.accelerator),
-            walltime: self.walltime.or(demand.walltime),
+            walltime: self.clamped(self.walltime.or(demand.walltime)),
             exclusive: self.exclusive.unwrap_or(demand.exclusive),
             queue: self.queue.clone().or(demand.queue).filter(|queue| !queue.is_empty()),
             ..demand
@@ -107,8 +117,10 @@ impl Decider<'_> {
                 needs.map(|((name, setting), value)| (name.clone(), setting.clone(), value.clone())).collect();
         });
         let needs = Needs::read(&entity.machine, values).map_err(|invalid| stop(&invalid, &entity.machine))?;
+        let walltime = needs.clamped(needs.walltime);
+        self.record(|trace| trace.clamped_walltime = walltime.filter(|_| walltime != needs.walltime));
         let results = [
-            (Given::Walltime, needs.walltime.map(|seconds| gpu::number(seconds as f64))),
+            (Given::Walltime, walltime.map(|seconds| gpu::number(seconds as f64))),
             (Given::Exclusive, needs.exclusive.map(Data::Bool)),
             (Given::Queue, needs.queue.clone().map(Data::Str)),
             (Given::Accelerator, needs.accelerator.as_ref().map(Accelerator::to_data)),
@@ -189,7 +201,10 @@ impl Decider<'_> {
     fn judge(&mut self, demand: &Demand, nodes: &[Rc<gpu::Node>]) -> Flow<Vec<NodeVerdict>> {
         let names = demand.accelerator.models().len() + demand.accelerator.exclude_models().len();
         self.runtime.step(nodes.len().saturating_mul(1 + 10 * names))?;
-        Ok(gpu::judge(demand, nodes, &self.rules.machines().catalogue))
+        let smallest =
+            || Demand { cores: None, mem: None, walltime: None, gpus: demand.gpus.min(1.0), ..demand.clone() };
+        let smallest = self.ignores_node_sizes.then(smallest);
+        Ok(gpu::judge(smallest.as_ref().unwrap_or(demand), nodes, &self.rules.machines().catalogue))
     }
 
     fn add_context_models(&mut self, need: &mut Accelerator, context: &Table) -> Flow<()> {

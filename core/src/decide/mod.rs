@@ -50,6 +50,14 @@ impl RuleSet {
         Decider::new(self, job, options, None).decide()
     }
 
+    /// The decision as if every node were large enough, which shows what the rules themselves limit. `among` has the
+    /// ids of the only destinations to try.
+    pub(crate) fn decide_limits(&self, job: &Rc<Job>, options: &Options, among: Option<&[Str]>) -> Decision {
+        let mut decider = Decider::new(self, job, options, None);
+        (decider.ignores_node_sizes, decider.among) = (true, among);
+        decider.decide()
+    }
+
     /// The same decision, with a record of how it came about.
     pub fn trace(&self, job: &Rc<Job>, options: &Options) -> (Decision, Trace) {
         self.trace_watching(job, options, &[])
@@ -71,6 +79,9 @@ struct Decider<'a> {
     author: Author,
     /// What the job asks of a machine, where the rules have `nodes` or the job has such needs.
     demand: Option<Box<crate::gpu::Demand>>,
+    /// These two are for [`RuleSet::decide_limits`].
+    ignores_node_sizes: bool,
+    among: Option<&'a [Str]>,
 }
 
 impl<'a> Decider<'a> {
@@ -78,7 +89,7 @@ impl<'a> Decider<'a> {
         let mut runtime = Runtime::for_job(job.clone());
         (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
         runtime.host = Link::to(options.host.clone());
-        Self { rules, runtime, trace, author: Author::default(), demand: None }
+        Self { rules, runtime, trace, author: Author::default(), demand: None, ignores_node_sizes: false, among: None }
     }
 
     fn decide(&mut self) -> Decision {
@@ -126,7 +137,10 @@ impl<'a> Decider<'a> {
 
         let asked = self.size(&job)?;
         self.note_demand(&job, &asked)?;
-        let accepting = self.accepting_destinations(&job, &asked)?;
+        let mut accepting = self.accepting_destinations(&job, &asked)?;
+        if let Some(among) = self.among {
+            accepting.retain(|destination| among.contains(&destination.id.text()));
+        }
         if accepting.is_empty()
             && let Some(job) = self.without_optional_gpus(&job)
         {

@@ -36,6 +36,8 @@ pub struct Trace {
     pub sized: Vec<Sized>,
     /// `walltime`, `accelerator.min_mem` and their kin as last evaluated, each with what set it.
     pub needs: Vec<(crate::value::Name, Rc<Setting>, Data)>,
+    /// The seconds that `max_walltime` cut that `walltime` to, if it did.
+    pub clamped_walltime: Option<u64>,
     pub pools: Vec<PoolClaim>,
     /// Whether rule code made a random draw. Known only for a decision with a seed.
     pub drew: bool,

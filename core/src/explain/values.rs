@@ -61,7 +61,13 @@ pub(super) fn steps(rules: &RuleSet, decision: &Decision, trace: &Trace) -> Vec<
     sized.sort_by_key(|sized| sized.field == Field::Gpus);
     let mut steps: Vec<ValueStep> = sized.into_iter().map(|sized| history.amount(sized)).collect();
     for (name, setting, value) in &trace.needs {
-        steps.push(history.step(Section::Resources, name, value.clone(), setting, &|layer| layer.machine.get(name)));
+        let mut step = history.step(Section::Resources, name, value.clone(), setting, &|layer| layer.machine.get(name));
+        let bound = trace.needs.iter().find(|(other, ..)| &**name == "walltime" && &**other == "max_walltime");
+        if let Some(((key, bound, _), seconds)) = bound.zip(trace.clamped_walltime) {
+            let from = core::mem::replace(&mut step.value, crate::gpu::number(seconds as f64));
+            step.clamp = Some(Clamp { key: key.text().clone(), from, source: history.source(bound) });
+        }
+        steps.push(step);
     }
     let Some((placement, entity)) = placed else { return steps };
     for (item, value) in entity.env.items().iter().zip(placement.env.as_list().unwrap_or_default()) {

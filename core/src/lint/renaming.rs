@@ -22,6 +22,7 @@ const OTHER_WORDS: &[(&str, &str)] = &[
     ("scheduling", "tags"),
     ("if", "when condition match"),
     ("walltime", "time runtime time_limit"),
+    ("max_walltime", "max_time max_runtime maxtime"),
 ];
 
 /// Sites use words near these for things of their own, such as `ranks`, `node` and `wall_time`.

@@ -17,11 +17,11 @@ use crate::value::Name;
 
 /// The keys that an entry of this kind takes.
 pub fn keys(kind: Kind) -> &'static [&'static str] {
-    const ALL: &[&str] = &["walltime", "exclusive", "queue", "accelerator", "nodes", "render"];
+    const ALL: &[&str] = &["walltime", "max_walltime", "exclusive", "queue", "accelerator", "nodes", "render"];
     match kind {
         Kind::Pool => &[],
         Kind::Destination => ALL,
-        _ => &ALL[..4],
+        _ => &ALL[..5],
     }
 }
 
@@ -81,7 +81,7 @@ pub fn set(entity: &mut Entity, key: &str, data: &Data, source: Source) -> Resul
     let one = |setting: Rc<Setting>| vec![(Name::new(key), setting)];
     let settings = match key {
         _ if *data == Data::Null => return Ok(()),
-        "walltime" => one(match seconds(data) {
+        "walltime" | "max_walltime" => one(match seconds(data) {
             Some(seconds) => source.fixed(gpu::number(seconds as f64)),
             None => code_unless_amount(source, data).ok_or_else(|| wrong(A_TIME))?,
         }),

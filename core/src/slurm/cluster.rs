@@ -13,6 +13,9 @@ use crate::prelude::*;
 pub struct Machine {
     pub count: u64,
     pub cpus: u64,
+    pub sockets: u64,
+    /// The CPUs of one core, which a job gets together.
+    pub threads: u64,
     /// MiB.
     pub mem: u64,
     pub cards: Vec<Item>,
@@ -21,7 +24,14 @@ pub struct Machine {
 impl Machine {
     /// Stands for nodes that `slurm.conf` does not list. It is larger than any real one, so every limit applies to it.
     fn unknown() -> Self {
-        Self { count: u32::MAX.into(), cpus: 1 << 15, mem: 1 << 30, cards: vec![Item::gpu(None, 1 << 10)] }
+        Self {
+            count: u32::MAX.into(),
+            cpus: 1 << 15,
+            sockets: 8,
+            threads: 1,
+            mem: 1 << 30,
+            cards: vec![Item::gpu(None, 1 << 10)],
+        }
     }
 
     pub fn count_of(&self, name: &str, kinds: &[String]) -> u64 {
@@ -51,11 +61,17 @@ impl Line {
 
     fn machine(&self, count: u64) -> Machine {
         let sockets = self.number("socketsperboard").or(self.number("sockets"));
-        let factors = [self.number("boards"), sockets, self.number("corespersocket"), self.number("threadspercore")];
-        let threads = factors.into_iter().flatten().fold(1, u64::saturating_mul);
+        let factors = [self.number("boards"), sockets, self.number("corespersocket")];
+        let cores = factors.into_iter().flatten().fold(1, u64::saturating_mul);
+        let threads = self.number("threadspercore").unwrap_or(1);
+        let cpus = self.number("cpus").or(self.number("procs")).unwrap_or(cores.saturating_mul(threads));
         Machine {
             count,
-            cpus: self.number("cpus").or(self.number("procs")).unwrap_or(threads),
+            cpus,
+            // With none given, Slurm takes each core for a socket.
+            sockets: sockets.map_or(cpus, |each| each.saturating_mul(self.number("boards").unwrap_or(1))),
+            // A site may count each core as one CPU.
+            threads: if cpus == cores { 1 } else { threads },
             mem: self.number("realmemory").unwrap_or(1).saturating_sub(self.number("memspeclimit").unwrap_or(0)),
             cards: Tres(self.text("gres").unwrap_or_default().replace(":no_consume", "")).cards(),
         }
@@ -142,7 +158,8 @@ impl Cluster {
         let (mem_per_cpu, mem_per_node) = if own == (None, None) { global } else { own };
         Defaults {
             mem_per_cpu,
-            mem_per_node: mem_per_node.unwrap_or(0),
+            // With no default, a job gets all of its node's memory.
+            mem_per_node: mem_per_node.or((!self.node_lines.is_empty()).then_some(0)),
             mem_per_gpu: setting("defmempergpu"),
             cpus_per_gpu: setting("defcpupergpu"),
             most_mem_per_cpu: number(fields, "max_mem_per_cpu").or(self.settings.number("maxmempercpu")),
@@ -160,7 +177,7 @@ fn number(fields: &Data, key: &str) -> Option<u64> {
 #[derive(Clone, Copy, Default)]
 pub struct Defaults {
     mem_per_cpu: Option<u64>,
-    mem_per_node: u64,
+    mem_per_node: Option<u64>,
     mem_per_gpu: Option<u64>,
     cpus_per_gpu: Option<u64>,
     /// Slurm adds cores to a job that asks for more than this.
@@ -196,7 +213,7 @@ impl Site {
             match (for_each_gpu(defaults.mem_per_gpu), defaults.mem_per_cpu) {
                 (Some(mem), _) => request.mem_per_tres.set_cards(&mem, self.gres_prefix),
                 (None, Some(mem)) => request.min_mem_per_cpu = Some(mem),
-                (None, None) => request.min_mem_per_node = Some(defaults.mem_per_node),
+                (None, None) => request.min_mem_per_node = defaults.mem_per_node,
             }
         }
         request

@@ -4,6 +4,9 @@ use super::cluster::{Machine, Site};
 use super::hosts;
 use super::request::{Request, given};
 
+/// Slurm's mark on a job that gave `--spread-job`.
+const SPREAD_JOB: u64 = 1 << 8;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layout {
     pub nodes: u64,
@@ -37,7 +40,9 @@ impl Request {
             Some(each) => Some(gpus.saturating_mul(each)),
             None => Some(gpus.div_ceil(self.tres_per_task.gpus()?)),
         };
-        self.tres_per_job.gpus().and_then(from_gpus).or(given(self.num_tasks))
+        // With `--ntasks-per-gpu`, sbatch may lower the count of tasks, and still ask for the cores of all.
+        let by_cores = given(self.ntasks_per_tres).and(self.min_cpus).map(|cpus| cpus / self.cpus_of_task());
+        self.tres_per_job.gpus().and_then(from_gpus).or(given(self.num_tasks).map(|own| own.max(by_cores.unwrap_or(0))))
     }
 
     fn fixed_tasks_on_node(&self) -> Option<u64> {
@@ -72,6 +77,7 @@ impl Request {
         let parts = [self.fixed_tasks(), self.gpus_of_job()].into_iter().flatten().min();
         let most = match given(self.max_nodes) {
             Some(most) => most.min(parts.unwrap_or(most)),
+            None if self.bitflags.is_some_and(|flags| flags & SPREAD_JOB != 0) => parts.unwrap_or(1),
             None => needed.or(parts).or(self.min_cpus.map(|cpus| cpus / self.cpus_of_task())).unwrap_or(1),
         };
         let existing = site.machines.iter().fold(0, |sum: u64, machine| sum.saturating_add(machine.count));
@@ -126,9 +132,15 @@ impl Request {
 
     fn gpus_on_node(&self, layout: Layout, site: &Site) -> Option<u64> {
         let by_tasks = self.tres_per_task.gpus().map(|gpus| gpus.saturating_mul(layout.tasks_on_node));
-        self.gpus_on_each_node().max(by_tasks).or_else(|| {
-            let (all, kinds) = (self.gpus_of_job()?, self.gpu_types());
-            let room = site.machines.iter().map(|machine| machine.count_of("gpu", &kinds)).max().unwrap_or(0);
+        let kinds = self.gpu_types();
+        let most = |amount: &dyn Fn(&Machine) -> u64| site.machines.iter().map(amount).max().unwrap_or(0);
+        // `--sockets-per-node` is only the least that it gets.
+        let by_sockets =
+            self.tres_per_socket.gpus().filter(|_| layout.is_crowded && self.tres_per_node.gpus().is_none());
+        let by_sockets =
+            by_sockets.map(|gpus| most(&|it| gpus.saturating_mul(it.sockets).min(it.count_of("gpu", &kinds))));
+        self.gpus_on_each_node().max(by_tasks).max(by_sockets).or_else(|| {
+            let (all, room) = (self.gpus_of_job()?, most(&|machine| machine.count_of("gpu", &kinds)));
             let crowded = all.saturating_sub(self.node_range(site).0 - 1).min(room);
             Some(all.div_ceil(layout.nodes).max(if layout.is_crowded { crowded } else { 0 }))
         })
@@ -158,27 +170,28 @@ impl Request {
         self.count(layout, site, false)
     }
 
-    /// What Slurm would give it, with the site's defaults and with whole nodes for an exclusive job.
+    /// What Slurm would give it, with the site's defaults, whole cores, and whole nodes for an exclusive job.
     pub fn real_holding(&self, layout: Layout, site: &Site) -> Holding {
-        let mut holding = site.completed(self).count(layout, site, self.is_exclusive());
+        let mut holding = site.completed(self).count(layout, site, true);
         if let Some((mem, most)) = holding.mem.zip(site.defaults.most_mem_per_cpu)
             && mem.div_ceil(most) > holding.cores_on_node
         {
-            holding.cores_on_node = mem.div_ceil(most);
-            holding.total_cores = holding.total_cores.max(holding.total_mem.unwrap_or(0).div_ceil(most));
+            holding.cores_on_node = mem.div_ceil(most).min(self.most_on_host(layout, site, &|machine| machine.cpus));
+            holding.total_cores = holding.total_cores.max(holding.cores_on_node.saturating_mul(layout.nodes));
             holding.cores = Some(holding.total_cores.div_ceil(holding.tasks));
         }
         holding
     }
 
-    fn count(&self, layout: Layout, site: &Site, is_whole: bool) -> Holding {
+    fn count(&self, layout: Layout, site: &Site, is_real: bool) -> Holding {
+        let is_whole = is_real && self.is_exclusive();
         let (nodes, tasks) = (layout.nodes, self.tasks(layout.nodes));
         let on_all_nodes = |amount: u64| amount.saturating_mul(nodes);
         let most_on_host = |amount: &dyn Fn(&Machine) -> u64| self.most_on_host(layout, site, amount);
 
         let mut gpus = self.gpus_on_node(layout, site);
         let by_tasks = self.tres_per_task.gpus().map(|gpus| gpus.saturating_mul(tasks));
-        let mut total_gpus = self.gpus_of_job().max(by_tasks).max(self.gpus_on_each_node().map(on_all_nodes));
+        let mut total_gpus = self.gpus_of_job().max(by_tasks).max(self.gpus_on_each_node().and(gpus).map(on_all_nodes));
 
         let mut cores_on_node = self.cores_on_node(layout, gpus.unwrap_or(0));
         let by_gpus = self.cpus_per_tres.for_each_gpu().zip(total_gpus).map(|(cpus, gpus)| cpus.saturating_mul(gpus));
@@ -192,11 +205,22 @@ impl Request {
             gpus = gpus.max(given(Some(most_on_host(&|machine| machine.count_of("gpu", &[])))));
             total_gpus = gpus.map(on_all_nodes);
         }
+        // Memory by the CPU is also given for the spare threads of a node's last core, or of each task's.
+        let threads = if is_real { most_on_host(&|machine| machine.threads).max(1) } else { 1 };
+        let to_whole = |cpus: u64| (threads - cpus % threads) % threads;
+        let spare = match given(self.ntasks_per_core) {
+            Some(each) if each < threads && !is_whole => {
+                to_whole(self.cpus_of_task()).saturating_mul(layout.tasks_on_node)
+            }
+            _ => 0,
+        };
+        let spare = spare.saturating_add(to_whole(cores_on_node.saturating_add(spare)));
+        cores_on_node = cores_on_node.saturating_add(spare);
         let (mem, total_mem) = if self.wants_all_memory() {
             let mem = most_on_host(&|machine| machine.mem);
             (Some(mem), Some(on_all_nodes(mem)))
         } else {
-            let total = self.mem_on_node(total_cores, total_gpus.unwrap_or(0));
+            let total = self.mem_on_node(total_cores.saturating_add(on_all_nodes(spare)), total_gpus.unwrap_or(0));
             (self.mem_on_node(cores_on_node, gpus.unwrap_or(0)), total.max(self.min_mem_per_node.map(on_all_nodes)))
         };
         let share = self.share_of_card(site);

@@ -101,6 +101,7 @@ request! {
     ntasks_per_node: Option<u64>,
     /// Tasks for each GPU.
     ntasks_per_tres: Option<u64>,
+    ntasks_per_core: Option<u64>,
     sockets_per_node: Option<u64>,
     cpus_per_task: Option<u64>,
     /// `--mincpus`, which sbatch raises to `--cpus-per-task`.

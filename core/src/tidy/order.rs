@@ -9,8 +9,8 @@ const SECTIONS: &str = "? global tools roles users pools destinations";
 const ENTRY_KEYS: &str = "<< id abstract inherits if runner queue destination_name_override context \
     gpus cores mem min_gpus min_cores min_mem max_gpus max_cores max_mem \
     min_accepted_gpus min_accepted_cores min_accepted_mem max_accepted_gpus max_accepted_cores max_accepted_mem \
-    max_concurrent_gpus max_concurrent_cores max_concurrent_mem ? walltime exclusive accelerator nodes render \
-    env params resubmit tags scheduling rank execute fail rules";
+    max_concurrent_gpus max_concurrent_cores max_concurrent_mem ? walltime max_walltime exclusive accelerator nodes \
+    render env params resubmit tags scheduling rank execute fail rules";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {

@@ -26,6 +26,7 @@ mod reference;
 mod rhai;
 mod sbatch;
 mod sharing;
+mod slurm;
 mod suite;
 mod sweep;
 mod tidy;

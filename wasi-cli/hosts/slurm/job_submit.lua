@@ -1,22 +1,46 @@
--- Slurm's job_submit plug-in for allot: passes each request to the engine, and applies the decision or shows the
--- refusal. The job travels in a file, so nothing that a submitter wrote reaches a shell.
+-- Slurm's job_submit plug-in for allot. It carries a request's fields to the engine, and assigns those that come back.
+-- They travel in a file, so nothing that a submitter wrote reaches a shell.
 
-local SETTINGS_FILE = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$") .. "allot_settings.lua"
-local DEFAULTS = { deadline = 1, pause = 30, on_failure = "refuse" }
-local UNSET_16, UNSET_32, UNSET_64 = 65534, 4294967294, 2 ^ 62
+local FOLDER = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$")
+local SETTINGS_FILE = FOLDER .. "allot_settings.lua"
+local DEFAULTS = {
+  mode = "enforce", deadline = 1, pause = 30, on_failure = "refuse", groups = true,
+  record_jobs = false, record_names = false, command = false, rules = false,
+}
 local KILLED = 128 + 9
-local GPU_FIELDS = { "tres_per_node", "tres_per_job", "tres_per_task", "tres_per_socket" }
 
--- Slurm 23.11 changed `gres:gpu` to `gres/gpu`. While the controller runs this, /proc/PID/exe is the controller.
-local function gres_prefix()
-  local pipe = assert(io.popen("/proc/$PPID/exe -V 2>/dev/null || slurmctld -V"))
-  local year, month = pipe:read("*a"):match("(%d+)%.(%d+)")
+-- The fields that size or place a job, each with the value that Slurm gives it when it is not set.
+local UNSET_16, UNSET_32 = 65534, 4294967294
+local FIELDS = {
+  account = false, qos = false, partition = false, features = false, exc_nodes = false, req_nodes = false,
+  min_nodes = UNSET_32, max_nodes = UNSET_32, num_tasks = UNSET_32, ntasks_per_node = UNSET_16,
+  ntasks_per_tres = UNSET_16, ntasks_per_core = UNSET_16, sockets_per_node = UNSET_16, shared = UNSET_16,
+  cpus_per_task = UNSET_16, pn_min_cpus = UNSET_16, min_cpus = UNSET_32, cpus_per_tres = false,
+  min_mem_per_node = false, min_mem_per_cpu = false, mem_per_tres = false,
+  tres_per_job = false, tres_per_node = false, tres_per_socket = false, tres_per_task = false,
+  time_limit = UNSET_32, time_min = UNSET_32,
+}
+local PARTITION_FIELDS = {
+  "nodes", "flag_default", "default_time", "max_time", "def_mem_per_cpu", "def_mem_per_node", "max_mem_per_cpu",
+}
+-- What sbatch exports and srun reads back.
+local VARIABLES = {
+  "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_CPUS_PER_GPU", "SLURM_MEM_PER_GPU", "SLURM_GPUS",
+  "SLURM_GPUS_PER_NODE", "SLURM_GPUS_PER_SOCKET", "SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_TRES_BIND",
+}
+
+local function output_of(command)
+  local pipe = assert(io.popen(command))
+  local text = pipe:read("*a")
   pipe:close()
-  return year and tonumber(year) * 100 + tonumber(month) < 2311 and "gres:" or "gres/"
+  return text
 end
 
-local GRES_PREFIX = gres_prefix()
-local paused_until = 0
+-- While the controller runs this, /proc/PID/exe is the controller.
+local VERSION = output_of("/proc/$PPID/exe -V 2>/dev/null || slurmctld -V")
+local paused_until = {}
+-- By job id, what the engine asked to be told at the job's next update.
+local kept = {}
 math.randomseed(os.time())
 
 -- JSON --------------------------------------------------------------------------------------------------------------
@@ -82,82 +106,7 @@ local function decode(text, at)
   return result, at + 1
 end
 
--- The request -------------------------------------------------------------------------------------------------------
-
-local function given(number, unset)
-  return type(number) == "number" and number > 0 and number < unset and number or nil
-end
-
-local function tasks_per_node(job)
-  local tasks, nodes = given(job.num_tasks, UNSET_32) or 1, given(job.min_nodes, UNSET_32) or 1
-  return given(job.ntasks_per_node, UNSET_16) or math.ceil(tasks / nodes)
-end
-
--- Parts a TRES list into its GPUs, as a count and types, and its other items.
-local function split_gpus(list)
-  local count, types, others = 0, {}, {}
-  for item in (list or ""):gmatch("[^,]+") do
-    local rest = (item:gsub("^gres[:/]", "") .. ":"):match("^gpu[:=](.*)$")
-    if rest then
-      local model, amount = rest:match("^(.-)[:=]?(%d+):$")
-      if not model or not (model == "" or rest:find("[:=]%d+:$")) then model, amount = rest:sub(1, -2), 1 end
-      count = count + tonumber(amount)
-      types[#types + 1] = model ~= "" and model or nil
-    else
-      others[#others + 1] = item
-    end
-  end
-  return count, types, others
-end
-
--- Sizes are per task for cores, and per node for memory and GPUs.
-local function request_of(job)
-  local cores, tasks = given(job.cpus_per_task, UNSET_16), tasks_per_node(job)
-  local scale = {
-    tres_per_job = 1 / (given(job.min_nodes, UNSET_32) or 1),
-    tres_per_task = tasks,
-    tres_per_socket = given(job.sockets_per_node, UNSET_16),
-  }
-  local gpus, models = 0, nil
-  for _, field in ipairs(GPU_FIELDS) do
-    local count, types = split_gpus(job[field])
-    gpus = math.max(gpus, math.ceil(count * (scale[field] or 1)))
-    models = types[1] and types or models
-  end
-  local per_cpu, minutes = given(job.min_mem_per_cpu, UNSET_64), given(job.time_limit, UNSET_32)
-  local per_gpu = tonumber((job.mem_per_tres or ""):match("gpu[:=](%d+)") or "")
-  local mebibytes = given(job.min_mem_per_node, UNSET_64) or per_cpu and per_cpu * (cores or 1) * tasks
-  mebibytes = mebibytes or per_gpu and per_gpu * gpus
-  return {
-    cores = cores,
-    mem = mebibytes and mebibytes / 1024,
-    gpus = gpus > 0 and gpus or nil,
-    walltime = minutes and minutes * 60,
-    accelerator = models and { models = models },
-  }
-end
-
-local function document_of(job, request, uid)
-  local account = job.account or job.default_account
-  return {
-    tool = { id = job.name or "unnamed" },
-    user = { id = uid, email = job.user_name or tostring(uid), roles = account and { account } },
-    request = request,
-    params = {
-      partition = job.partition,
-      account = account,
-      qos = job.qos,
-      comment = job.comment,
-      constraint = job.features,
-      gres = job.tres_per_node,
-      nodes = given(job.min_nodes, UNSET_32),
-      tasks = given(job.num_tasks, UNSET_32),
-      batch = job.script ~= nil,
-    },
-  }
-end
-
--- The engine --------------------------------------------------------------------------------------------------------
+-- Files and commands -------------------------------------------------------------------------------------------------
 
 local function quoted(words)
   local each = {}
@@ -165,139 +114,180 @@ local function quoted(words)
   return table.concat(each, " ")
 end
 
-local function take(path)
+local function read(path)
   local file = io.open(path, "rb")
-  local text = file and file:read("*a") or ""
-  if file then file:close() end
+  if not file then return nil end
+  local text = file:read("*a")
+  file:close()
+  return text
+end
+
+local function take(path)
+  local text = read(path) or ""
   os.remove(path)
   return text
 end
 
--- Returns the engine's reply, or raises why there is none.
-local function ask(settings, document)
-  if os.time() < paused_until then error("the engine missed its deadline a moment ago", 0) end
+-- Gives a command's status, output and errors, or raises that it was late. It is then left alone for a while.
+local function run(settings, name, command, text)
+  if os.time() < (paused_until[name] or 0) then error(name .. " missed its deadline a moment ago", 0) end
   local input, output, errors = os.tmpname(), os.tmpname(), os.tmpname()
   local file = assert(io.open(input, "wb"))
-  file:write(encode({ ["do"] = "decide", job = document, render = "slurm", seed = math.random(2 ^ 30) }), "\n")
+  file:write(text)
   file:close()
-  -- The engine writes to files: a process that it left behind could hold a pipe open past the deadline.
-  local shell = assert(io.popen(("timeout -s KILL %s %s serve %s <%s >%s 2>%s; echo $?"):format(
-    quoted({ settings.deadline }), quoted(settings.command), quoted(settings.rules),
-    quoted({ input }), quoted({ output }), quoted({ errors }))))
-  local status = tonumber(shell:read("*l") or "")
-  shell:close()
+  -- It writes to files: a process that it left behind could hold a pipe open past the deadline.
+  local status = tonumber(output_of(("timeout -s KILL %s %s <%s >%s 2>%s; echo $?"):format(
+    quoted({ settings.deadline }), command, quoted({ input }), quoted({ output }), quoted({ errors }))))
   os.remove(input)
-  local text, complaint = take(output), take(errors)
+  local printed, complaint = take(output), take(errors)
   if status == KILLED then
-    paused_until = os.time() + settings.pause
-    error(("the engine did not answer within %s s"):format(settings.deadline), 0)
+    paused_until[name] = os.time() + settings.pause
+    error(("%s did not answer within %s s"):format(name, settings.deadline), 0)
   end
+  return status, printed, complaint
+end
+
+-- A file that cannot be written is no reason to turn a job away.
+local function record(settings, line)
+  local append = quoted({ "sh", "-c", 'umask 077 && cat >>"$0"', settings.record_jobs })
+  local succeeded, status, _, complaint = pcall(run, settings, "the record of jobs", append, line .. "\n")
+  if status ~= 0 then slurm.log_error("allot: the job is not recorded: %s", succeeded and complaint or status) end
+end
+
+-- What the engine is told --------------------------------------------------------------------------------------------
+
+local function picked(source, names)
+  local values = {}
+  for _, name in ipairs(names) do values[name] = source[name] end
+  return values
+end
+
+local function fields_of(job)
+  local fields = {}
+  for name, unset in pairs(FIELDS) do
+    if job[name] ~= unset then fields[name] = job[name] end
+  end
+  return fields
+end
+
+local function labelled(fields, job)
+  fields.name, fields.comment = job.name, job.comment
+  return fields
+end
+
+-- slurm.conf with the files that it includes. Only it says how large the nodes are, and what a job gets by default.
+local function config_text(path, folder, depth)
+  local text = read(path)
+  if not text then slurm.log_error("allot: cannot read %s, so the nodes and defaults there are not known", path) end
+  return (("\n" .. (text or "")):gsub("#[^\n]*", ""):gsub("\n[ \t]*[Ii][Nn][Cc][Ll][Uu][Dd][Ee][ \t]+(%S+)", function(name)
+    name = name:gsub("%%c", slurm.CLUSTER_NAME or "%%c")
+    return depth < 8 and config_text(name:find("^/") and name or folder .. name, folder, depth + 1) or ""
+  end))
+end
+
+-- Without an answer there are none, and only a rule that reads them fails.
+local function groups_of(settings, user_name)
+  if not (settings.groups and user_name) then return nil end
+  local succeeded, status, text = pcall(run, settings, "the look-up of groups", quoted({ "id", "-Gnz", "--", user_name }), "")
+  if not succeeded then return nil, slurm.log_error("allot: %s", status) end
+  local groups = {}
+  for name in text:gmatch("[^%c]+") do groups[#groups + 1] = name end
+  return groups[1] and groups
+end
+
+-- Gives the engine's reply, or raises why there is none. `owner` is the job, or for an update its record.
+local function ask(settings, call, owner, partitions)
+  local config = os.getenv("SLURM_CONF") or FOLDER .. "slurm.conf"
+  call["do"], call.version, call.seed = "slurm", VERSION, math.random(2 ^ 30)
+  call.config, call.partitions = config_text(config, config:match("^(.-)[^/]*$"), 0), {}
+  for name, partition in pairs(partitions) do call.partitions[name] = picked(partition, PARTITION_FIELDS) end
+  call.user_id, call.user_name, call.groups = owner.user_id, owner.user_name, groups_of(settings, owner.user_name)
+  call.is_batch, call.record_names = owner.script ~= nil, settings.record_names
+  local command = quoted(settings.command) .. " serve " .. quoted(settings.rules)
+  local status, text, complaint = run(settings, "the engine", command, encode(call) .. "\n")
   local is_json, reply = pcall(decode, text, 1)
-  if status == 0 and is_json and type(reply) == "table" and reply.decision then return reply end
+  if status == 0 and is_json and type(reply) == "table" and reply.slurm then return reply.slurm end
   error(("the engine ended with status %s: %s"):format(tostring(status), (complaint .. text):sub(1, 2000)), 0)
 end
 
--- The decision ------------------------------------------------------------------------------------------------------
+-- What is done with its reply ----------------------------------------------------------------------------------------
 
-local function joined(own, added, separator)
-  return own and own ~= "" and own .. separator .. added or added
+local function log(format, ...)
+  slurm.log_info("allot: %s", (format:format(...):gsub("%c+", " ")))
 end
 
-local function grouped(features)
-  return features and features:find("|", 1, true) and not features:find("[%[(]") and "(" .. features .. ")" or features
+local function refuse(settings, subject, why)
+  if settings.mode == "shadow" then
+    log("shadow: %s would be refused: %s", subject, why)
+    return slurm.SUCCESS
+  end
+  log("%s is refused: %s", subject, why)
+  slurm.log_user("allot: %s", why)
+  return slurm.ERROR
 end
 
--- Each puts one of sbatch's options, as the engine writes it, into `changes`.
-local OPTIONS = {
-  ["job-name"] = function() end,
-  ["cpus-per-task"] = function(value, changes, job)
-    local cores, tasks = tonumber(value), tasks_per_node(job)
-    changes.cpus_per_task = cores
-    changes.pn_min_cpus = cores * (given(job.ntasks_per_node, UNSET_16) or 1)
-    changes.min_cpus = cores * (given(job.num_tasks, UNSET_32) or tasks * (given(job.min_nodes, UNSET_32) or 1))
-    -- From 23.11 Slurm repeats the count here.
-    local per_task = changes.tres_per_task or job.tres_per_task
-    changes.tres_per_task = per_task and (per_task:gsub("cpu([:=])%d+", "cpu%1" .. value))
-  end,
-  mem = function(value, changes, job, request)
-    local mebibytes = tonumber(value:match("%d+"))
-    -- Memory asked for by the CPU or GPU stays so, unless the rules changed the amount or what it is counted by.
-    local is_same = request.mem == mebibytes / 1024 and given(job.min_mem_per_cpu, UNSET_64)
-    if is_same and changes.cpus_per_task == (request.cores or 1) then return end
-    changes.min_mem_per_node, changes.mem_per_tres = mebibytes, job.mem_per_tres and ""
-  end,
-  time = function(value, changes)
-    local days, hours, minutes = value:match("^(%d+)-(%d+):(%d+)")
-    changes.time_limit = (tonumber(days) * 24 + tonumber(hours)) * 60 + tonumber(minutes)
-  end,
-  partition = function(value, changes) changes.partition = value end,
-  gres = function(value, changes) changes.tres_per_node = joined(changes.tres_per_node, "gres:" .. value, ",") end,
-  gpus = function(value, changes) changes.tres_per_job = joined(changes.tres_per_job, "gres:gpu:" .. value, ",") end,
-  nodes = function(value, changes) changes.min_nodes, changes.max_nodes = tonumber(value), tonumber(value) end,
-  constraint = function(value, changes, job) changes.features = joined(grouped(job.features), grouped(value), "&") end,
-  exclude = function(value, changes, job) changes.exc_nodes = joined(job.exc_nodes, value, ",") end,
-  exclusive = function(_, changes) changes.shared = 0 end,
-}
-
--- Works out every change before making any, so that a failure leaves the job as it was submitted.
-local function apply(job, request, options)
-  local changes, names, shown = {}, {}, {}
-  for _, field in ipairs(GPU_FIELDS) do
-    changes[field] = job[field] and table.concat(select(3, split_gpus(job[field])), ",")
+local function submit(settings, job, partitions)
+  local call = picked(job, { "default_account", "default_qos" })
+  call.fields = labelled(fields_of(job), job)
+  call.fields.bitflags, call.is_heterogeneous = job.bitflags, job.het_job_offset ~= UNSET_32
+  call.environment = job.script and picked(job.environment, VARIABLES)
+  local reply = ask(settings, call, job, partitions)
+  local subject = ("job `%s` of %s"):format(job.name or "unnamed", job.user_name or job.user_id)
+  if settings.record_jobs then record(settings, reply.job) end
+  for _, warning in ipairs(reply.warnings) do log("%s: %s", subject, warning) end
+  if reply.refusal then return refuse(settings, subject, reply.refusal) end
+  if settings.mode == "shadow" then
+    if reply.options then log("shadow: %s would get %s", subject, reply.options) end
+    return slurm.SUCCESS
   end
-  for name in pairs(options) do names[#names + 1] = name end
-  table.sort(names)
-  for _, name in ipairs(names) do
-    assert(OPTIONS[name], "job_submit.lua is too old for the option --" .. name)(options[name], changes, job, request)
-    if name ~= "job-name" then
-      shown[#shown + 1] = "--" .. name .. (options[name] == true and "" or "=" .. options[name])
-    end
-  end
-  for field, value in pairs(changes) do
-    job[field] = field:find("^tres_") and (value:gsub("gres:", GRES_PREFIX)) or value
-  end
-  if request.gpus and not (options.gres or options.gpus) then shown[#shown + 1] = "and no GPU" end
-  if shown[1] then slurm.log_user("allot: the job gets %s", table.concat(shown, " ")) end
-end
-
-local function submit(settings, job, uid)
-  local request = request_of(job)
-  local reply = ask(settings, document_of(job, request, uid))
-  for _, source in ipairs({ reply.decision, reply.rendered or {} }) do
-    for _, warning in ipairs(source.warnings or {}) do slurm.log_info("allot: %s", warning.message) end
-  end
-  if not reply.rendered then
-    slurm.log_user("allot: %s", reply.not_rendered or reply.decision.message)
-    return slurm.ERROR
-  end
-  apply(job, request, reply.rendered.data)
+  for name, value in pairs(reply.fields or {}) do job[name] = value end
+  for name, value in pairs(reply.environment or {}) do job.environment[name] = value end
+  if reply.options then slurm.log_user("allot: the job gets %s", reply.options) end
   return slurm.SUCCESS
 end
 
-function slurm_job_submit(job, _, uid)
+local function modify(settings, update, job, partitions)
+  local id = ("%d"):format(job.job_id)
+  local call = { fields = labelled(fields_of(update), update), record = labelled(fields_of(job), job), kept = kept[id] }
+  local reply = ask(settings, call, job, partitions)
+  if reply.refusal then return refuse(settings, "the update of job " .. id, reply.refusal) end
+  for other in pairs(kept) do
+    if not slurm.jobs[other] then kept[other] = nil end
+  end
+  kept[id] = reply.keep
+  return slurm.SUCCESS
+end
+
+local function check(settings)
+  for key in pairs(settings) do assert(DEFAULTS[key] ~= nil, "unknown setting `" .. key .. "`") end
+  assert(settings.command and settings.rules, "set `command` and `rules` in " .. SETTINGS_FILE)
+  assert(settings.deadline > 0, "`deadline` must be more than 0 seconds")
+  assert(settings.mode == "enforce" or settings.mode == "shadow", '`mode` must be "shadow" or "enforce"')
+  assert(settings.record_jobs ~= true, "`record_jobs` must be a file's path")
+end
+
+-- Runs `step` with the settings, and follows them if it fails.
+local function guarded(noun, step, ...)
   local settings = DEFAULTS
-  local succeeded, result = pcall(function()
+  local succeeded, result = pcall(function(...)
     settings = setmetatable(dofile(SETTINGS_FILE), { __index = DEFAULTS })
-    for key in pairs(settings) do
-      assert(DEFAULTS[key] or key == "command" or key == "rules", "unknown setting `" .. key .. "`")
-    end
-    assert(settings.command and settings.rules, "set `command` and `rules` in " .. SETTINGS_FILE)
-    assert(settings.deadline > 0, "`deadline` must be more than 0 seconds")
-    return submit(settings, job, uid)
-  end)
+    check(settings)
+    return step(settings, ...)
+  end, ...)
   if succeeded then return result end
-  local accepts = settings.on_failure == "accept"
   slurm.log_error("allot: %s", tostring(result))
-  slurm.log_user("allot: the site's rules cannot be checked now, so the job is %s",
+  if settings.mode == "shadow" then return slurm.SUCCESS end
+  local accepts = settings.on_failure == "accept"
+  slurm.log_user("allot: the site's rules cannot be checked now, so the %s is %s", noun,
     accepts and "accepted as submitted" or "refused; try again later")
   return accepts and slurm.SUCCESS or slurm.ERROR
 end
 
--- `scontrol update` would otherwise undo the decision.
-function slurm_job_modify(job, _, _, uid)
-  local request = request_of(job)
-  local changes_size = next(request) or given(job.min_cpus, UNSET_32) or given(job.pn_min_cpus, UNSET_16)
-  if uid == 0 or not (changes_size or job.partition or job.features or job.exc_nodes) then return slurm.SUCCESS end
-  slurm.log_user("allot: the site's rules size and place each job; cancel it and submit it again")
-  return slurm.ERROR
+function slurm_job_submit(job, partitions)
+  return guarded("job", submit, job, partitions)
+end
+
+function slurm_job_modify(update, job, partitions, uid)
+  if uid == 0 or next(fields_of(update)) == nil then return slurm.SUCCESS end
+  return guarded("update", modify, update, job, partitions)
 end

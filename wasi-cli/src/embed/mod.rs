@@ -13,7 +13,7 @@ use allot_core::job::Job;
 use allot_core::render::{Rendered, Settings, Target};
 use allot_core::rules::RuleSet;
 use allot_core::source::Diagnostic;
-use allot_core::{explain, limits};
+use allot_core::{explain, limits, slurm};
 use serde::{Deserialize, Serialize};
 
 pub use self::remote::Ask;
@@ -23,6 +23,7 @@ use crate::failure::Failure;
 use crate::rule_args::{NamedText, RuleTexts};
 
 const PROTOCOL: u32 = 1;
+const NO_RULES: &str = "no rules are loaded; send a `load` request first";
 /// Bytes of one request or answer: room for the largest rules, escaped as JSON.
 pub const MESSAGE_BYTES: usize = 4 * limits::RULE_BYTES;
 
@@ -31,6 +32,7 @@ pub const MESSAGE_BYTES: usize = 4 * limits::RULE_BYTES;
 enum Request {
     Load(Load),
     Decide(Box<Decide>),
+    Slurm(Box<slurm::Call>),
 }
 
 #[derive(Deserialize)]
@@ -75,6 +77,7 @@ enum Reply {
         message: String,
         diagnostics: Vec<Diagnostic>,
     },
+    Slurm(Box<slurm::Reply>),
     #[serde(untagged)]
     Decided(Box<Decided>),
 }
@@ -121,6 +124,10 @@ impl Session {
             match serde_json::from_slice(request.strip_prefix("\u{feff}".as_bytes()).unwrap_or(request)) {
                 Ok(Request::Load(load)) => self.load(load),
                 Ok(Request::Decide(decide)) => self.decide(*decide),
+                Ok(Request::Slurm(call)) => match &self.rules {
+                    Some(rules) => Reply::Slurm(Box::new(call.answer(rules, chance::now()))),
+                    None => failed(NO_RULES),
+                },
                 Err(error) => failed(format!("the request cannot be read: {error}")),
             }
         };
@@ -155,7 +162,7 @@ impl Session {
     }
 
     fn decide(&self, request: Decide) -> Reply {
-        let Some(rules) = &self.rules else { return failed("no rules are loaded; send a `load` request first") };
+        let Some(rules) = &self.rules else { return failed(NO_RULES) };
         let job = match Job::from_data(&request.job) {
             Ok(job) => Rc::new(job),
             Err(error) => return Reply::Decided(Box::new(Decision::malformed_job(error.to_string()).into())),

@@ -41,11 +41,13 @@ pub fn attributes_of(kind: Kind) -> &'static [&'static str] {
     match kind {
         Kind::Rule => with_shared!("if_condition" "execute" "fail"),
         Kind::Pool => with_shared!("rules" "tpv_dest_tags" "fail_open"),
-        Kind::Tool | Kind::Role | Kind::User => with_shared!("rules" "walltime" "exclusive" "queue" "accelerator"),
+        Kind::Tool | Kind::Role | Kind::User => {
+            with_shared!("rules" "walltime" "max_walltime" "exclusive" "queue" "accelerator")
+        }
         Kind::Destination => with_shared!(
             "rules" "runner" "dest_name" "handler_tags" "tpv_dest_tags" "max_accepted_cores" "max_accepted_mem"
             "max_accepted_gpus" "min_accepted_cores" "min_accepted_mem" "min_accepted_gpus" "walltime"
-            "exclusive" "queue" "accelerator" "nodes" "render"
+            "max_walltime" "exclusive" "queue" "accelerator" "nodes" "render"
         ),
     }
 }

@@ -10,7 +10,9 @@ import pytest
 
 def pytest_addoption(parser):
     mixes = os.environ.get("ALLOT_MIXES", "16")
-    parser.addoption("--mixes", type=int, default=mixes, help="how many mixes of Slurm's options to try; 300 is in full")
+    parser.addoption(
+        "--mixes", type=int, default=mixes, help="how many mixes of Slurm's options to try; 300 is in full"
+    )
     parser.addoption("--mixes-seed", type=int, default=1)
 
 

@@ -74,7 +74,9 @@ def mix(draw):
         memory.append(f"--mem-per-gpu={number('2G', '6G', '14G')}")
     options += gpus + some(0.6, *cores) + some(0.7, *memory)
     options += some(0.5, "-t 10", "-t 90", "-t 20:00:00", "-t 300 --time-min=200")
-    options += some(0.2, "--exclusive", "--exclusive", "--exclusive=user", "--cores-per-socket=4", "-A Lab", "-J a_name")
+    options += some(
+        0.2, "--exclusive", "--exclusive", "--exclusive=user", "--cores-per-socket=4", "-A Lab", "-J a_name"
+    )
     options += some(0.15, "--spread-job", "--ntasks-per-core=1", "--hint=nomultithread")
     return " ".join([number("sbatch", "sbatch", "sbatch", "srun", "salloc"), *options])
 
@@ -121,7 +123,11 @@ def excess(line, ran, cores, mem, gpus, minutes, totals):
         "minutes": (ran.minutes, minutes),
     }
     if totals:
-        amounts |= {"nodes": (len(ran.nodes), 2), "tasks": (ran.tasks, 8), "cores in all": (ran.total("cores") - spare, 16)}
+        amounts |= {
+            "nodes": (len(ran.nodes), 2),
+            "tasks": (ran.tasks, 8),
+            "cores in all": (ran.total("cores") - spare, 16),
+        }
         amounts |= {"MiB in all": (ran.total("mem"), 48 * 1024), "GPUs in all": (ran.total("gpus"), 4)}
     return [f"{held} {name}" for name, (held, most) in amounts.items() if held > most]
 

@@ -79,6 +79,21 @@ def test_steps_start_in_a_job_whose_gpus_were_taken(options):
     assert ran.report and ran.total("gpus") == 0, ran.said
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sbatch -p wide --gpus-per-socket=2 --sockets-per-node=1 --mincpus=12",
+        "sbatch -p wide -N 2 --gpus-per-socket=1 --sockets-per-node=1 -c 2",
+        "srun -p wide -N 2 --gpus-per-socket=1 --sockets-per-node=1 -c 2",
+        "salloc --gpus-per-task=t4:1 -n 1 --cpus-per-gpu=2",
+    ],
+)
+def test_slurm_adds_no_gpus_of_its_own_accord(line):
+    use_rules(CLAMPS)
+    ran = outcome(line)
+    assert {node["gpus"] for node in ran.nodes} == {1}, ran.said
+
+
 def test_exclusive_follows_the_rules():
     use_rules("destinations: {cluster: {runner: slurm, exclusive: false}}")
     assert outcome("sbatch --exclusive -c 2").total("cores") == 2

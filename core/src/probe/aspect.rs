@@ -43,6 +43,9 @@ fn keys(steps: &[&str]) -> Keys {
     steps.iter().map(|step| step.trim_start_matches('.').into()).collect()
 }
 
+const CLUSTER_KEYS: [&str; 9] =
+    ["nodes", "tasks", "total_cores", "total_mem", "total_gpus", "exclusive", "partition", "account", "qos"];
+
 impl Aspect {
     /// The aspect that code reaches by these steps, and how many of its units make one of the code's.
     pub fn at(steps: &[Str]) -> Option<(Self, f64)> {
@@ -64,6 +67,9 @@ impl Aspect {
             }
             ["job", ".destination_params", rest @ ..] if !rest.is_empty() => Self::DestinationParameter(keys(rest)),
             ["job", ".request", key @ (".cores" | ".mem" | ".gpus" | ".walltime")] => Self::Request(key[1..].into()),
+            ["job", ".request", key] if CLUSTER_KEYS.contains(&key.trim_start_matches('.')) => {
+                Self::Request(key[1..].into())
+            }
             ["tool", ".id" | ".old_id"] | ["job", ".tool_id"] => Self::ToolId,
             ["tool", ".version"] | ["job", ".tool_version"] => Self::Version,
             ["tool", ".tool_type"] => Self::ToolType,
@@ -144,6 +150,12 @@ impl Aspect {
                 job.inputs = (0..value.as_f64()?.min(MOST_INPUTS) as u32)
                     .map(|index| new_input(format!("input{index}").into()))
                     .collect()
+            }
+            Self::Request(key) if CLUSTER_KEYS.contains(&key.as_str()) => {
+                let others = job.request.entries().into_iter().filter(|(name, _)| *name != key.as_str());
+                let entries = others.map(|(name, value)| (name, value.clone())).chain([(key.as_str(), value.clone())]);
+                job.request =
+                    Job::from_data(&Data::map([("tool", "".into()), ("request", Data::map(entries))])).ok()?.request;
             }
             Self::Parameter(keys) => put(&mut job.params, keys, value),
             Self::ResourceParameter(keys) => put(&mut job.resource_params, keys, value),

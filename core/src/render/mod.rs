@@ -25,7 +25,7 @@ pub use settings::{Executor, Settings, SlurmGpus, Target};
 use crate::data::Data;
 use crate::decide::{Decision, Placement};
 use crate::gpu::{Card, Catalogue, Demand, Node, NodeVerdict, amount, counted, distinct, round_up, warning};
-use crate::job::Job;
+use crate::job::{ClusterRequest, Job};
 use crate::prelude::*;
 use crate::value::Warning;
 
@@ -48,6 +48,8 @@ pub struct Submission {
     /// Year and month, from the same key.
     pub slurm_version: Option<(u32, u32)>,
     pub catalogue: Rc<Catalogue>,
+    /// The submitter's counts, partition and account, which no rule changes.
+    pub request: ClusterRequest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +113,7 @@ impl Placement {
             demand: Demand { cores, mem, gpus, ..known.demand },
             env: self.env.clone(),
             params: self.params.clone(),
+            request: job.request.cluster.as_deref().cloned().unwrap_or_default(),
             ..known
         }
     }
@@ -134,6 +137,10 @@ impl Submission {
             Target::Apptainer => container::apptainer(&mut draft),
         };
         params::warn_of_the_rest(&mut draft, target);
+        let is_wide = [&self.request.nodes, &self.request.tasks].iter().any(|count| count.as_f64() > Some(1.0));
+        if is_wide && target != Target::Slurm {
+            draft.cannot("the job has several tasks or nodes, which only the output for Slurm can say");
+        }
         Ok(Rendered { target, text, data, warnings: draft.finish(target)? })
     }
 

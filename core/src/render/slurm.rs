@@ -11,11 +11,37 @@ pub type Flag = (&'static str, Option<String>);
 pub fn script(draft: &mut Draft) -> (String, Data) {
     let mut flags: Vec<Flag> = draft.name().map(|name| ("job-name", Some(name.into()))).into_iter().collect();
     carry_slurm::take_partition(draft);
+    draft.partition = draft.partition.or(draft.job.request.partition.as_str().filter(|_| draft.demand.queue.is_none()));
+    if let Some(partition) = draft.partition.filter(|_| !draft.job.nodes.is_empty() && draft.holders().next().is_none())
+    {
+        draft.cannot(format!(
+            "no node of the partition `{}`, which the job asks for, holds it",
+            partition.escape_debug()
+        ));
+    }
     flags.extend(options(draft));
+    add_request(draft, &mut flags);
     carry_slurm::add_options(draft, &mut flags, &[]);
     draft.leave_out_env();
     let lines = flags.iter().map(|flag| format!("#SBATCH {}\n", written(flag))).collect();
     (lines, Data::map(flags.into_iter().map(|(name, value)| (name, value.map_or(Data::Bool(true), text)))))
+}
+
+/// Adds what the submitter asked for and no rule changes.
+fn add_request(draft: &mut Draft, flags: &mut Vec<Flag>) {
+    let request = &draft.job.request;
+    let count = |data: &Data| data.as_f64().map(|count| count as u64);
+    if let Some(nodes) = count(&request.nodes) {
+        flags.retain(|(name, _)| *name != "nodes");
+        // The decision's GPUs are for each node.
+        flags.iter_mut().filter(|(name, _)| *name == "gpus" && nodes > 1).for_each(|flag| flag.0 = "gpus-per-node");
+        flags.push(("nodes", Some(nodes.to_string())));
+    }
+    flags.extend(count(&request.tasks).map(|tasks| ("ntasks", Some(tasks.to_string()))));
+    for (name, value) in [("account", &request.account), ("qos", &request.qos)] {
+        let value = value.as_str().and_then(|text| draft.one_line(name, text));
+        flags.extend(value.map(|value| (name, Some(value.into()))));
+    }
 }
 
 pub fn line(flags: &[Flag]) -> String {

@@ -13,7 +13,6 @@ use crate::prelude::*;
 pub struct Machine {
     pub count: u64,
     pub cpus: u64,
-    pub sockets: u64,
     /// The CPUs of one core, which a job gets together.
     pub threads: u64,
     /// MiB.
@@ -24,14 +23,7 @@ pub struct Machine {
 impl Machine {
     /// Stands for nodes that `slurm.conf` does not list. It is larger than any real one, so every limit applies to it.
     fn unknown() -> Self {
-        Self {
-            count: u32::MAX.into(),
-            cpus: 1 << 15,
-            sockets: 8,
-            threads: 1,
-            mem: 1 << 30,
-            cards: vec![Item::gpu(None, 1 << 10)],
-        }
+        Self { count: u32::MAX.into(), cpus: 1 << 15, threads: 1, mem: 1 << 30, cards: vec![Item::gpu(None, 1 << 10)] }
     }
 
     pub fn count_of(&self, name: &str, kinds: &[String]) -> u64 {
@@ -68,8 +60,6 @@ impl Line {
         Machine {
             count,
             cpus,
-            // With none given, Slurm takes each core for a socket.
-            sockets: sockets.map_or(cpus, |each| each.saturating_mul(self.number("boards").unwrap_or(1))),
             // A site may count each core as one CPU.
             threads: if cpus == cores { 1 } else { threads },
             mem: self.number("realmemory").unwrap_or(1).saturating_sub(self.number("memspeclimit").unwrap_or(0)),

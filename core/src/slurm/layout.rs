@@ -133,17 +133,22 @@ impl Request {
     fn gpus_on_node(&self, layout: Layout, site: &Site) -> Option<u64> {
         let by_tasks = self.tres_per_task.gpus().map(|gpus| gpus.saturating_mul(layout.tasks_on_node));
         let kinds = self.gpu_types();
-        let most = |amount: &dyn Fn(&Machine) -> u64| site.machines.iter().map(amount).max().unwrap_or(0);
-        // `--sockets-per-node` is only the least that it gets.
-        let by_sockets =
-            self.tres_per_socket.gpus().filter(|_| layout.is_crowded && self.tres_per_node.gpus().is_none());
-        let by_sockets =
-            by_sockets.map(|gpus| most(&|it| gpus.saturating_mul(it.sockets).min(it.count_of("gpu", &kinds))));
-        self.gpus_on_each_node().max(by_tasks).max(by_sockets).or_else(|| {
-            let (all, room) = (self.gpus_of_job()?, most(&|machine| machine.count_of("gpu", &kinds)));
+        let room = site.machines.iter().map(|machine| machine.count_of("gpu", &kinds)).max().unwrap_or(0);
+        let is_open = layout.is_crowded && self.may_get_more_gpus();
+        self.gpus_on_each_node().max(by_tasks).max(is_open.then_some(room)).or_else(|| {
+            let all = self.gpus_of_job()?;
             let crowded = all.saturating_sub(self.node_range(site).0 - 1).min(room);
             Some(all.div_ceil(layout.nodes).max(if layout.is_crowded { crowded } else { 0 }))
         })
+    }
+
+    /// `--gpus-per-socket` sets only the least that a node gives. So does a typed `--gpus-per-task` beside
+    /// `--cpus-per-gpu`, where Slurm 22.05 takes each core for a task.
+    fn may_get_more_gpus(&self) -> bool {
+        let has_spare_cores = !self.gpu_types().is_empty()
+            && (self.tres_per_task.gpus().zip(self.cpus_per_tres.for_each_gpu()))
+                .is_some_and(|(gpus, cpus)| gpus.saturating_mul(cpus) > self.cpus_of_task());
+        self.tres_per_node.gpus().is_none() && (self.tres_per_socket.gpus().is_some() || has_spare_cores)
     }
 
     /// The part of a card that its `shard` or `mps` come to.
@@ -194,6 +199,11 @@ impl Request {
         let mut total_gpus = self.gpus_of_job().max(by_tasks).max(self.gpus_on_each_node().and(gpus).map(on_all_nodes));
 
         let mut cores_on_node = self.cores_on_node(layout, gpus.unwrap_or(0));
+        // With `--overcommit` a node may have more tasks than cores.
+        if self.min_cpus.is_some() && self.min_cpus < self.num_tasks {
+            let largest = site.machines.iter().map(|machine| machine.cpus).fold(self.cpus_of_task(), u64::max);
+            cores_on_node = cores_on_node.min(largest.max(self.pn_min_cpus.unwrap_or(0)));
+        }
         let by_gpus = self.cpus_per_tres.for_each_gpu().zip(total_gpus).map(|(cpus, gpus)| cpus.saturating_mul(gpus));
         let others = [by_gpus, self.pn_min_cpus.map(on_all_nodes), self.min_cpus];
         let mut total_cores = others.into_iter().flatten().fold(self.cpus_of_task().saturating_mul(tasks), u64::max);

@@ -41,9 +41,12 @@ impl Request {
                 set(&mut self.tres_per_job, on_all_nodes);
                 set(&mut self.tres_per_node, count);
             }
-            [None, None, Some(_), None] if count >= self.sockets() => {
+            [None, _, Some(_), None] if count >= self.sockets() => {
                 let each = count / self.sockets();
                 set(&mut self.tres_per_socket, each);
+                // That alone is only the least that a node gives.
+                let on_node = each * self.sockets();
+                set(&mut self.tres_per_node, on_node);
             }
             [None, None, None, Some(_)] if count >= tasks => set(&mut self.tres_per_task, count / tasks),
             [None, None, None, Some(_)] => {
@@ -159,8 +162,8 @@ impl Request {
 
     /// The same request, with its tasks, its GPUs or both shared evenly among the nodes of `layout`.
     pub fn evened_out(&self, layout: Layout, site: &Site) -> Vec<Self> {
+        let is_even = self.holding(layout, site).tasks == layout.nodes.saturating_mul(layout.tasks_on_node);
         let with_tasks = |mut request: Self| {
-            let is_even = self.holding(layout, site).tasks == layout.nodes.saturating_mul(layout.tasks_on_node);
             request.ntasks_per_node = Some(layout.tasks_on_node);
             (is_even && layout.tasks_on_node <= MOST_CPUS && given(self.ntasks_per_tres).is_none()).then_some(request)
         };
@@ -168,7 +171,8 @@ impl Request {
             let [item] = &self.cards()[..] else { return None };
             let count = match self.tres_per_job.gpus() {
                 Some(all) => all.is_multiple_of(layout.nodes).then_some(all / layout.nodes)?,
-                None => self.tres_per_socket.gpus()?.saturating_mul(self.sockets()),
+                None => Some(self.holding(layout, site).gpus? as u64)
+                    .filter(|_| !item.is_share() && (is_even || self.tres_per_task.gpus().is_none()))?,
             };
             request.tres_per_node.set_cards(&[Item { count, ..item.clone() }], site.gres_prefix);
             Some(request)

@@ -185,7 +185,12 @@ impl<'a> Review<'a> {
         if other.allotment.queue != placed.allotment.queue {
             return Err("the rules would send it to another partition".into());
         }
-        self.settle(view, other)
+        let grant = self.settle(view, other)?;
+        let (held, most) = (grant.request.holding(view.layout, &grant.site).gpus, Amounts::of(other, &view.asked).gpus);
+        match held > most.map(libm::ceil) {
+            true => Err("its options for GPUs cannot hold it to the rules".into()),
+            false => Ok(grant),
+        }
     }
 
     fn allows(&self, request: &Request, site: &Site, view: View, placed: &Placement) -> bool {

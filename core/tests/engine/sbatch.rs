@@ -1,5 +1,6 @@
 //! Pasted command lines and batch scripts.
 
+use allot_core::render::{Settings, Target};
 use allot_core::slurm::job_from_sbatch;
 use allot_core::{Job, Options, RuleSet, SourceFile};
 use serde_json::{Value, json};
@@ -90,4 +91,17 @@ fn rules_read_counts_totals_and_groups() {
     assert_eq!(placement.params.get("seen").unwrap().as_str(), Some("2 16 1 None physics ['lab']"));
     assert_eq!(placement.allotment.exclusive, Some(true));
     assert!(Job::from_json(r#"{"tool": "t", "request": {"nodes": 0}}"#).is_err());
+}
+
+#[test]
+fn a_pasted_job_is_written_back_whole() {
+    let rules = RuleSet::load(vec![SourceFile::new("rules.yml", "destinations: {d: {max_cores: 2}}")]).unwrap();
+    let job = Job::from_data(&job_from_sbatch("sbatch -J x -A lab -p big -N2 -n8 -c4").unwrap().job).unwrap().into();
+    let decision = rules.decide(&job, &Options::default());
+    let render = |target| decision.placement().unwrap().render(&job, target, &Settings::default());
+    assert_eq!(
+        render(Target::Slurm).unwrap().text.replace("\n#SBATCH", ""),
+        "#SBATCH --job-name=x --partition=big --cpus-per-task=2 --nodes=2 --ntasks=8 --account=lab\n"
+    );
+    assert!(render(Target::Htcondor).is_err());
 }

@@ -31,7 +31,9 @@ fn later_releases_get_their_own_spellings() {
     let list = "cpu=8,gres/gpu:h100=4,license/ansys=1";
     let call = json!({
         "fields": {"num_tasks": 1, "cpus_per_task": 8, "pn_min_cpus": 8, "min_cpus": 8, "tres_per_task": list},
-        "environment": {"SLURM_CPUS_PER_TASK": "8", "SLURM_TRES_PER_TASK": list, "SLURM_TRES_BIND": "gres/gpu:per_task:4"},
+        "environment": {
+            "SLURM_CPUS_PER_TASK": "8", "SLURM_TRES_PER_TASK": list, "SLURM_TRES_BIND": "gres/gpu:per_task:4",
+        },
     });
     assert_eq!(reply(OPEN, call.clone())["fields"], json!({}));
     let (cut, list) = (reply(CLAMPS, call), "cpu=4,license/ansys=1,gres/gpu:h100:2");

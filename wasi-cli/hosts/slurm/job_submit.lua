@@ -179,7 +179,8 @@ end
 local function config_text(path, folder, depth)
   local text = read(path)
   if not text then slurm.log_error("allot: cannot read %s, so the nodes and defaults there are not known", path) end
-  return (("\n" .. (text or "")):gsub("#[^\n]*", ""):gsub("\n[ \t]*[Ii][Nn][Cc][Ll][Uu][Dd][Ee][ \t]+(%S+)", function(name)
+  text = ("\n" .. (text or "")):gsub("#[^\n]*", "")
+  return (text:gsub("\n[ \t]*[Ii][Nn][Cc][Ll][Uu][Dd][Ee][ \t]+(%S+)", function(name)
     name = name:gsub("%%c", slurm.CLUSTER_NAME or "%%c")
     return depth < 8 and config_text(name:find("^/") and name or folder .. name, folder, depth + 1) or ""
   end))
@@ -188,7 +189,8 @@ end
 -- Without an answer there are none, and only a rule that reads them fails.
 local function groups_of(settings, user_name)
   if not (settings.groups and user_name) then return nil end
-  local succeeded, status, text = pcall(run, settings, "the look-up of groups", quoted({ "id", "-Gnz", "--", user_name }), "")
+  local command = quoted({ "id", "-Gnz", "--", user_name })
+  local succeeded, status, text = pcall(run, settings, "the look-up of groups", command, "")
   if not succeeded then return nil, slurm.log_error("allot: %s", status) end
   local groups = {}
   for name in text:gmatch("[^%c]+") do groups[#groups + 1] = name end

@@ -71,6 +71,9 @@ it("lints, compares and formats as the command does", async () => {
   );
   assert.equal(compared.changes[0].new.destination, "cpu_cluster");
   assert.equal((await allot.diff(gpu, typo, { jobs: [gpuJob, { tool: "other" }] })).totals.changed, 1);
+  const template = [{ name: "a.yml.j2", text: "tools: {t: {mem: {{ size }} }}\ndestinations: {d: {runner: local}}" }];
+  const varied = await allot.diff(template, template, { oldVariables: { size: 4 }, variables: { size: 8 } });
+  assert.deepEqual(varied.edits[0].rises, [{ key: "mem", old: 4, new: 8, tool: "t" }]);
   const text = "tools:\n  t:\n    mem: 4\n    cores: 2\n";
   assert.equal(await allot.format({ name: "a.yml", text }), "tools:\n  t:\n    cores: 2\n    mem: 4\n");
 });

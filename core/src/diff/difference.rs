@@ -5,7 +5,7 @@ use core::fmt;
 use serde::Serialize;
 
 use crate::data::Data;
-use crate::decide::{Decision, Placement, Reason, Verdict};
+use crate::decide::{Decision, Placement, Reason, Trace, Verdict};
 use crate::prelude::*;
 use crate::rules::RuleSet;
 
@@ -36,7 +36,10 @@ impl Effect {
         match (old.placement(), new.placement()) {
             (Some(_), None) => Self::Broken,
             (None, Some(_)) => Self::Fixed,
-            (None, None) => Self::Reworded,
+            // Two jobs that need the host are compared as far as they got.
+            (None, None) if !matches!(old.verdict, Verdict::NeedsHost(_)) || old.status() != new.status() => {
+                Self::Reworded
+            }
             _ if differs(&["destination", "runner", "queue"]) => Self::Moved,
             _ if differs(&SIZES) => Self::Resized,
             _ => Self::Reconfigured,
@@ -62,9 +65,18 @@ impl Difference {
         self.key.split('.').next().unwrap_or_default()
     }
 
+    pub(super) fn is_size(&self) -> bool {
+        SIZES.contains(&self.section())
+    }
+
+    /// Whether it is in the job's `params`, `env` or `resubmit`.
+    pub(super) fn is_setting(&self) -> bool {
+        ["params", "env", "env order", "resubmit"].contains(&self.section())
+    }
+
     /// Whether it says where the job goes or what it gets, rather than how it is set up.
     pub fn is_main(&self) -> bool {
-        SIZES.contains(&self.section()) || ["status", "error", "destination", "queue"].contains(&self.section())
+        self.is_size() || ["status", "error", "destination", "queue"].contains(&self.section())
     }
 }
 
@@ -77,15 +89,31 @@ impl fmt::Display for Difference {
 
 type Side<'a> = (&'a RuleSet, &'a Decision);
 
-/// Nothing when both need the live host, since neither is then known.
 pub(super) fn between(old: Side, new: Side) -> Vec<Difference> {
-    match (&old.1.verdict, &new.1.verdict) {
-        (Verdict::NeedsHost(_), Verdict::NeedsHost(_)) => return Vec::new(),
-        (old, new) if old == new => return Vec::new(),
-        _ => {}
+    if old.1.verdict == new.1.verdict {
+        return Vec::new();
     }
     let is_comparable = old.1.placement().is_some() == new.1.placement().is_some();
-    let (old, new) = (flatten(old, is_comparable), flatten(new, is_comparable));
+    compared(&flatten(old, is_comparable), &flatten(new, is_comparable))
+}
+
+/// For a job that needs the host on both sides: its size and the destinations that accept it, if both got that far.
+pub(super) fn so_far(old: &Trace, new: &Trace) -> Vec<Difference> {
+    let is_matched = !old.destinations.is_empty() && !new.destinations.is_empty();
+    let [old, new] = [old, new].map(|trace| {
+        let sizes = if trace.destinations.is_empty() { &trace.sized } else { &trace.asked };
+        let mut flat: Flat = sizes.iter().map(|sized| (sized.field.key().into(), sized.value.clone())).collect();
+        let accepting = trace.destinations.iter().filter(|run| run.objections.is_empty());
+        let names: Vec<&str> = accepting.map(|run| run.entry.key.as_str()).collect();
+        flat.extend(is_matched.then(|| ("candidates".into(), names.join(", ").as_str().into())));
+        flat
+    });
+    let mut differences = compared(&old, &new);
+    differences.retain(|it| is_matched || (it.old.is_some() && it.new.is_some()));
+    differences
+}
+
+fn compared(old: &Flat, new: &Flat) -> Vec<Difference> {
     let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
     let shown = |data: &Data| data.as_str().map_or_else(|| data.to_string(), str::to_owned);
     let differing = keys.filter(|key| !is_same(old.get(*key), new.get(*key))).map(|key| {

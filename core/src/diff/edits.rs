@@ -1,215 +1,219 @@
-//! What was edited between two rule sets, and which of those edits one job met.
+//! What was edited between two rule sets.
 
-use core::fmt;
-
-use serde::Serialize;
-
-use super::Difference;
+use super::edit::{Cause, Edit, Key, MERGER, RULE_ORDER, WHOLE};
+use super::harmless::Prover;
+use super::leaves::{ENV_ORDER, Leaf, Leaves, differing, is_alike, leaves, section};
+use super::order;
 use crate::data::Data;
-use crate::decide::{Attempt, RuleOutcome, Trace};
 use crate::prelude::*;
-use crate::rules::{Entity, Kind, RuleSet};
-use crate::source::yaml::Node;
-use crate::source::{Place, Span};
+use crate::probe::live_entries;
+use crate::rules::{Definition, Entity, Field, Kind, RuleSet};
+use crate::source::Span;
 
-/// An edit to the rules.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Cause {
-    /// Such as "tool `bwa`, rule `large`".
-    pub subject: String,
-    /// Such as "added", or "`cores` changed, `gpus` removed".
-    pub edit: String,
-    /// In the new rules, or in the old for what was removed.
-    pub place: Option<Place>,
+type Sides<'a> = [&'a RuleSet; 2];
+
+pub(super) fn between(sides: Sides) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let mut written = OrderedMap::<(Kind, &Str), [Vec<&Rc<Definition>>; 2]>::default();
+    for side in [1, 0] {
+        for definition in sides[side].definitions() {
+            written.entry((definition.entity.kind, &definition.key)).or_default()[side].push(definition);
+        }
+    }
+    let is_same = |old: &Rc<Definition>, new: &Rc<Definition>| is_alike(&old.entity, &new.entity);
+    let file = |side: usize, it: &Definition| sides[side].sources().file(it.entity.span).map(|it| &it.name);
+    let name = |side, it: &Definition| file(side, it).and_then(|name| name.rsplit(['/', '\\']).next());
+    let is_in_same_file = |old: &Rc<Definition>, new: &Rc<Definition>| name(0, old) == name(1, new);
+    for [old, new] in written.values() {
+        let tests: &[Test<_>] =
+            if old.len() == new.len() { &[&|_, _| true] } else { &[&is_same, &is_in_same_file, &|_, _| true] };
+        for pair in paired(old, new, tests) {
+            of_entry(sides, pair, &mut edits);
+        }
+    }
+    of_globals(sides, &mut edits);
+    let prover = Prover::new(sides);
+    edits.iter_mut().for_each(|edit| prover.examine(edit));
+    for kind in Kind::SECTIONS {
+        let is_layered = |key: &Str| written.get(&(kind, key)).is_some_and(|[old, new]| old.len() != new.len());
+        edits.extend(order::edit(sides, kind, &is_layered));
+        edits.extend(of_mergers(sides, kind, &edits));
+    }
+    edits
 }
 
-impl fmt::Display for Cause {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}: {}", self.subject, self.edit)?;
-        self.place.iter().try_for_each(|place| write!(out, " ({place})"))
+type Test<'a, T> = &'a dyn Fn(&T, &T) -> bool;
+
+/// Pairs each new item with the first unused old one that passes a test, trying the tests in turn.
+fn paired<'a, T>(old: &[&'a T], new: &[&'a T], tests: &[Test<T>]) -> Vec<[Option<&'a T>; 2]> {
+    let mut unused = old.to_vec();
+    let mut pairs: Vec<_> = new.iter().map(|new| [None, Some(*new)]).collect();
+    for test in tests {
+        for (pair, new) in pairs.iter_mut().zip(new).filter(|(pair, _)| pair[0].is_none()) {
+            pair[0] = unused.iter().position(|old| test(old, new)).map(|index| unused.remove(index));
+        }
+    }
+    pairs.extend(unused.into_iter().map(|old| [Some(old), None]));
+    pairs
+}
+
+fn of_entry(sides: Sides, pair: [Option<&Rc<Definition>>; 2], edits: &mut Vec<Edit>) {
+    let Some(shown) = pair[1].or(pair[0]) else { return };
+    let (kind, subject) = (shown.entity.kind, format!("{} `{}`", shown.entity.kind.noun(), shown.key));
+    // Where only one side has this layer, it is set against what the other side's layers come to.
+    let merged = sides.map(|rules| rules.entries(kind).get(&shown.key).map(|entry| &entry.entity));
+    let mut add = |subject: String, rules: [Option<&Rc<Entity>>; 2], (keys, words): (Vec<Key>, String)| {
+        let spans = if rules.iter().any(Option::is_some) { rules } else { pair.map(|it| it.map(|it| &it.entity)) };
+        let side = usize::from(spans[1].is_some());
+        let place = spans[side].map(|entity| sides[side].sources().place(entity.span));
+        let (definitions, rules) = (pair.map(Option::<&_>::cloned), rules.map(Option::<&_>::cloned));
+        let cause = Cause { subject, edit: words, place };
+        edits.extend((!keys.is_empty()).then(|| Edit {
+            cause,
+            kind: Some(kind),
+            definitions,
+            rules,
+            heirs: Vec::new(),
+            keys,
+        }));
+    };
+    let (mut keys, mut words) = compared(pair.map(|it| it.map(|it| &it.entity)), merged);
+    if merged.iter().any(Option::is_none) {
+        return add(subject, [None; 2], (keys, words));
+    }
+
+    let [old, new] = pair.map(|it| Vec::from_iter(it.iter().flat_map(|it| &it.rules).map(|(_, rule)| rule)));
+    let id = |rule: &Entity| rule.has_written_id.then(|| rule.id.text());
+    let condition = |rule: &Entity| rule[Field::If].as_ref().map(|it| it.form.unevaluated());
+    let tests: [Test<Rc<Entity>>; 4] = [
+        &|old, new| {
+            id(old) == id(new) && (old.has_written_id || condition(old) == condition(new) && is_alike(old, new))
+        },
+        &|old, new| condition(old) == condition(new) && (id(old) == id(new) || is_alike(old, new)),
+        &|old, new| id(old) == id(new) && differing(&leaves(old), &leaves(new)).all(|name| name == "if"),
+        &|one, other| id(one) == id(other) && old.len() == new.len(),
+    ];
+    let rules = paired(&old, &new, &tests);
+    if !rules.iter().filter_map(|[old, new]| new.and(*old)).is_sorted_by_key(|old| old.span) {
+        keys.push(Key::new(RULE_ORDER, [None, None]));
+        words += if words.is_empty() { "`rules` reordered" } else { ", `rules` reordered" };
+    }
+    add(subject.clone(), [None; 2], (keys, words));
+    for pair in rules {
+        let Some(shown) = pair[1].or(pair[0]) else { continue };
+        let namesakes = merged.map(|entry| {
+            let mut rules = entry?.rules().iter().map(|(_, rule)| rule);
+            rules.find(|rule| rule.has_written_id && id(rule) == id(shown))
+        });
+        let (mut keys, mut words) = compared(pair, namesakes);
+        if let [Some(old), Some(new)] = pair.map(|rule| rule.map(|rule| id(rule)))
+            && old != new
+        {
+            keys.push(Key::new("id", [old, new].map(|id| id.map(|id| Leaf::plain(Data::Str(id), None)))));
+            words += "`id` changed";
+        }
+        let name = id(shown).map_or(", a rule".into(), |id| format!(", rule `{id}`"));
+        add([&*subject, &name].concat(), pair, (keys, words));
     }
 }
 
-struct Edit {
-    cause: Cause,
-    /// Empty when it was added or removed whole.
-    keys: Vec<Str>,
-    /// For an edit to `global`, which no trace names.
-    is_global: bool,
+/// The values that differ between two written entries or rules, and that in words. `merged` is what each side has of
+/// that name in all its files.
+fn compared(written: [Option<&Rc<Entity>>; 2], merged: [Option<&Rc<Entity>>; 2]) -> (Vec<Key>, String) {
+    if let Some(side) = (0..2).find(|side| written[*side].is_none() && merged[*side].is_none()) {
+        return (vec![Key::new(WHOLE, [None, None])], ["added", "removed"][side].into());
+    }
+    let [old, new] = [0, 1].map(|side| written[side].or(merged[side]).map(|it| leaves(it)).unwrap_or_default());
+    let names: Vec<&String> = match written {
+        [None, _] => new.keys().filter(|name| *name != ENV_ORDER).collect(),
+        [_, None] => old.keys().filter(|name| *name != ENV_ORDER).collect(),
+        _ => differing(&old, &new).filter(|name| *name != ENV_ORDER || is_reordered(&old, &new)).collect(),
+    };
+    let mut keys: Vec<_> =
+        names.iter().map(|name| Key::new(name, [old.get(*name).cloned(), new.get(*name).cloned()])).collect();
+    // What the format implies for every layer is no edit.
+    keys.retain(|key| key.leaves[0] != key.leaves[1] || key.leaves.iter().flatten().all(|leaf| leaf.span.is_some()));
+    // A layer that says nothing of `abstract` still clears it.
+    if merged[0].zip(merged[1]).is_some_and(|(old, new)| old.is_abstract != new.is_abstract)
+        && written.iter().any(Option::is_none)
+        && !names.iter().any(|name| *name == "abstract")
+    {
+        keys.push(Key::new("abstract", merged.map(|it| it.map(|it| Leaf::plain(Data::Bool(it.is_abstract), None)))));
+    }
+    let sections: OrderedMap<&str, ()> = keys.iter().map(|key| (section(&key.name), ())).collect();
+    let word = |name: &&str| match [&old, &new].map(|leaves| leaves.keys().any(|it| section(it) == *name)) {
+        [false, _] => format!("`{name}` added"),
+        [_, false] => format!("`{name}` removed"),
+        _ => format!("`{name}` changed"),
+    };
+    let words = sections.keys().map(word).collect::<Vec<_>>().join(", ");
+    (keys, words)
 }
 
-pub(super) struct Edits {
-    edits: Vec<Edit>,
-    /// For each side, the edit to the entry or rule with this span.
-    at: [OrderedMap<Span, usize>; 2],
+/// Whether the variables that both have stand in another order.
+fn is_reordered(old: &Leaves, new: &Leaves) -> bool {
+    let shared = |one: &Leaves, other: &Leaves| {
+        Vec::from_iter(one.keys().filter(|name| name.starts_with("env.") && other.contains_key(*name)).cloned())
+    };
+    shared(old, new) != shared(new, old)
 }
 
-/// An entry without its rules, or a rule, as one file has it.
-struct Written<'a> {
-    subject: String,
-    node: &'a Node,
-    span: Span,
-}
-
-/// By kind, key, rule id, and how many like it came before. A rule with no id goes by its condition.
-type Identity = (Kind, Str, Option<Str>, usize);
-
-fn written(rules: &RuleSet) -> OrderedMap<Identity, Written<'_>> {
-    let (mut all, mut counts) = (OrderedMap::default(), OrderedMap::<_, usize>::default());
-    for definition in rules.definitions() {
-        let (kind, key) = (definition.entity.kind, &definition.key);
-        let mut add = |rule: Option<Str>, subject: &str, node, span| {
-            let count = counts.entry((kind, key.clone(), rule.clone())).or_default();
-            *count += 1;
-            let subject = format!("{} `{key}`{subject}", kind.noun());
-            all.insert((kind, key.clone(), rule, *count), Written { subject, node, span });
-        };
-        add(None, "", &definition.body, definition.entity.span);
-        for (node, rule) in &definition.rules {
-            match rule.has_written_id {
-                true => add(Some(rule.id.text()), &format!(", rule `{}`", rule.id.text()), node, rule.span),
-                false => add(Some(node.get("if").map(Node::key_text).unwrap_or_default()), ", a rule", node, rule.span),
+/// For each key of `global`, with each context variable as a key of its own: its value in each file that has one.
+fn globals(rules: &RuleSet) -> OrderedMap<String, Vec<Leaf>> {
+    let mut all = OrderedMap::<String, Vec<Leaf>>::default();
+    let sections = rules.files().iter().filter_map(|file| file.document.as_ref()?.get("global")?.as_map());
+    for (key, value) in sections.flatten() {
+        let values = match (key.as_str(), value.as_map()) {
+            // Each piece of code knows its own language.
+            (Some("language"), _) => Vec::new(),
+            _ if value.is_null() => Vec::new(),
+            (Some("context"), Some(variables)) => {
+                variables.iter().map(|(name, value)| (format!("context.{}", name.key_text()), value)).collect()
             }
+            _ => vec![(key.key_text().into(), value)],
+        };
+        for (name, value) in values {
+            all.entry(name).or_default().push(Leaf::plain(value.to_data(), Some(value.span)));
         }
     }
     all
 }
 
-/// Each key that differs, and how.
-fn changed_keys(old: &Data, new: &Data) -> Vec<(Str, &'static str)> {
-    let [old, new] =
-        [old, new].map(|data| data.as_map().unwrap_or_default().iter().cloned().collect::<OrderedMap<_, _>>());
-    let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))).filter(|key| *key != "rules");
-    let change = |key: &Str| match (old.get(key), new.get(key)) {
-        (old, new) if old == new => None,
-        (None, _) => Some((key.clone(), "added")),
-        (_, None) => Some((key.clone(), "removed")),
-        _ => Some((key.clone(), "changed")),
-    };
-    keys.filter_map(change).collect()
-}
-
-/// The `global` sections of all files as one, with each context variable as a key of its own.
-fn globals(rules: &RuleSet) -> Data {
-    let sections = rules.files().iter().filter_map(|file| file.document.as_ref()?.get("global"));
-    let entries =
-        sections.flat_map(|section| section.as_map().unwrap_or_default()).flat_map(|(key, value)| {
-            match value.as_map().filter(|_| key.as_str() == Some("context")) {
-                Some(variables) => variables
-                    .iter()
-                    .map(|(name, value)| (format!("context.{}", name.key_text()), value.to_data()))
-                    .collect(),
-                None => vec![(key.key_text().into(), value.to_data())],
-            }
-        });
-    Data::map(entries)
-}
-
-impl Edits {
-    pub fn between(old: &RuleSet, new: &RuleSet) -> Self {
-        let mut found = Self { edits: Vec::new(), at: Default::default() };
-        let (before, after) = (written(old), written(new));
-        for identity in after.keys().chain(before.keys().filter(|identity| !after.contains_key(*identity))) {
-            let pair = [before.get(identity), after.get(identity)];
-            let (keys, edit) = match pair {
-                [Some(old), Some(new)] => {
-                    let changes = changed_keys(&old.node.to_data(), &new.node.to_data());
-                    let words: Vec<_> = changes.iter().map(|(key, how)| format!("`{key}` {how}")).collect();
-                    (changes.into_iter().map(|(key, _)| key).collect(), words.join(", "))
-                }
-                [None, _] => (Vec::new(), "added".into()),
-                [_, None] => (Vec::new(), "removed".into()),
-            };
-            let side = usize::from(pair[1].is_some());
-            let Some(shown) = pair[side].filter(|_| !edit.is_empty()) else { continue };
-            for (at, written) in found.at.iter_mut().zip(pair) {
-                at.extend(written.map(|written| (written.span, found.edits.len())));
-            }
-            let place = Some([old, new][side].sources().place(shown.span));
-            found.edits.push(Edit {
-                cause: Cause { subject: shown.subject.clone(), edit, place },
-                keys,
-                is_global: false,
-            });
+fn of_globals(sides: Sides, edits: &mut Vec<Edit>) {
+    let [old, new] = sides.map(globals);
+    let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
+    for name in names.filter(|name| old.get(*name) != new.get(*name)) {
+        let layers = [&old, &new].map(|all| all.get(name).map_or(&[][..], Vec::as_slice));
+        let shared = layers[0].iter().rev().zip(layers[1].iter().rev()).take_while(|(old, new)| old == new).count();
+        let mut key = Key::new(name, layers.map(|layers| layers.iter().rev().nth(shared).cloned()));
+        let place = |side: usize, span: Option<Span>| span.map(|span| sides[side].sources().place(span));
+        // The models of all files are added together.
+        if shared > 0 && name != "gpu_models" {
+            key.harmless = place(1, layers[1].last().and_then(|it| it.span)).map(|it| format!("overridden at {it}"));
         }
-        for (key, how) in changed_keys(&globals(old), &globals(new)) {
-            let cause = Cause { subject: "global".into(), edit: format!("`{key}` {how}"), place: None };
-            found.edits.push(Edit { cause, keys: vec![key], is_global: true });
-        }
-        found
-    }
-
-    /// The edits that a job met, under the old rules and the new, and that can account for how it differs.
-    pub fn behind(&self, sides: [&RuleSet; 2], traces: &[Trace; 2], differences: &[Difference]) -> Vec<Cause> {
-        const MOST: usize = 5;
-        let mut met = alloc::collections::BTreeSet::new();
-        for (side, trace) in traces.iter().enumerate() {
-            let spans = involved(sides[side], trace, &traces[1 - side], differences);
-            met.extend(spans.iter().filter_map(|span| self.at[side].get(span)));
-        }
-        let globals = self.edits.iter().rev().take_while(|edit| edit.is_global);
-        let globals = globals.filter(|edit| edit.keys.iter().any(|key| traces.iter().any(|trace| reads(trace, key))));
-        let edits =
-            met.into_iter().map(|index: &usize| &self.edits[*index]).filter(|edit| edit.can_explain(differences));
-        let causes: Vec<Cause> = edits.chain(globals).take(MOST).map(|edit| edit.cause.clone()).collect();
-        if !causes.is_empty() {
-            return causes;
-        }
-        vec![Cause { subject: "the order of files, entries or rules".into(), edit: "changed".into(), place: None }]
-    }
-}
-
-impl Edit {
-    /// Keys that only set a job up cannot be why it is placed, sized or otherwise set up differently.
-    fn can_explain(&self, differences: &[Difference]) -> bool {
-        let explains = |key: &Str| {
-            !["env", "params", "resubmit", "tags"].contains(&key.as_str())
-                || differences
-                    .iter()
-                    .any(|it| it.key.starts_with(key.as_str()) || matches!(it.section(), "status" | "message"))
+        let (side, how) = match &key.leaves {
+            [None, _] => (1, "added"),
+            [_, None] => (0, "removed"),
+            _ => (1, "changed"),
         };
-        self.keys.is_empty() || self.keys.iter().any(explains)
+        let place = place(side, key.leaves[side].as_ref().and_then(|leaf| leaf.span));
+        edits.push(Edit::apart(Cause { subject: "global".into(), edit: format!("`{name}` {how}"), place }, None, key));
     }
 }
 
-/// The entries and rules that had a part in one side's decision.
-fn involved(rules: &RuleSet, trace: &Trace, other: &Trace, differences: &[Difference]) -> Vec<Span> {
-    let mut spans: Vec<Span> = trace.layers.iter().map(|layer| layer.span).collect();
-    // A rule that another entry overrides by id is merged from both.
-    let lineages = trace.matched.iter().map(|matched| &matched.entry).chain(
-        trace
-            .destinations
-            .iter()
-            .filter(|run| {
-                let twin = other.destinations.iter().find(|twin| twin.entry.key == run.entry.key);
-                let standing = |run: &crate::decide::DestinationRun| run.objections.is_empty().then_some(run.score);
-                let is_named =
-                    differences.iter().any(|it| it.key == "message") && !run.objections.is_empty() && twin.is_none();
-                run.attempt != Attempt::None
-                    || is_named
-                    || (!other.destinations.is_empty() && standing(run) != twin.and_then(standing))
-            })
-            .map(|run| &run.entry),
-    );
-    let acted: Vec<_> =
-        trace.rules.iter().filter(|run| run.outcome != RuleOutcome::NotMet).map(|run| &run.rule).collect();
-    spans.extend(acted.iter().map(|rule| rule.span));
-    for definition in lineages.flat_map(|entry| entry.lineage.iter()) {
-        let is_merged_in = |rule: &Entity| rule.has_written_id && acted.iter().any(|it| it.id.text() == rule.id.text());
-        spans.push(definition.entity.span);
-        spans.extend(definition.rules.iter().filter(|(_, rule)| is_merged_in(rule)).map(|(_, rule)| rule.span));
-    }
-    if differences.iter().any(|it| matches!(it.section(), "status" | "message" | "pools")) {
-        let pools =
-            rules.entries(Kind::Pool).values().filter(|pool| trace.pools.iter().any(|claim| claim.pool == pool.key));
-        spans.extend(pools.flat_map(|pool| pool.lineage.iter()).map(|definition| definition.entity.span));
-    }
-    spans
-}
-
-/// Whether a decision could have read this key of `global`.
-fn reads(trace: &Trace, key: &str) -> bool {
-    let Some(variable) = key.strip_prefix("context.") else { return true };
-    let mut entities = trace.layers.iter().chain(trace.rules.iter().map(|run| &run.rule));
-    entities.any(|entity| entity.code().iter().any(|code| code.text.contains(variable)))
+/// The entries that differ once merged, where no edit to a file accounts for it: files in another order do that.
+fn of_mergers(sides: Sides, kind: Kind, edits: &[Edit]) -> Option<Edit> {
+    let explaining =
+        edits.iter().filter(|edit| edit.kind == Some(kind) && edit.definitions.iter().any(Option::is_some));
+    let explained: OrderedMap<&Str, ()> = explaining.flat_map(|edit| &edit.heirs).map(|key| (key, ())).collect();
+    let old: OrderedMap<&Str, _> = live_entries(sides[0], kind).into_iter().map(|entry| (&entry.key, entry)).collect();
+    let differs = |key: &Str, new: &Entity| old.get(key).is_some_and(|old| !is_alike(&old.entity, new));
+    let entries = live_entries(sides[1], kind).into_iter();
+    let entries: Vec<_> =
+        entries.filter(|it| !explained.contains_key(&it.key) && differs(&it.key, &it.entity)).collect();
+    let place = Some(sides[1].sources().place(entries.first()?.entity.span));
+    let cause =
+        Cause { subject: format!("the layers of {}", kind.section()), edit: "merged differently".into(), place };
+    let heirs = entries.iter().map(|entry| entry.key.clone()).collect();
+    Some(Edit { heirs, ..Edit::apart(cause, Some(kind), Key::new(MERGER, [None, None])) })
 }

@@ -4,23 +4,28 @@ use alloc::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use super::{Cause, Change, Difference, Effect, Finding};
-use crate::decide::{Decision, Reason};
+use super::account::{Account, Share};
+use super::difference::Effect;
+use super::edit::Cause;
+use super::group::{Group, Outcome};
+use super::wording::{describe, shortened};
+use crate::decide::Reason;
 use crate::job::Job;
 use crate::prelude::*;
+use crate::probe::Probes;
+use crate::rules::RuleSet;
 
 const MOST_GROUPS: usize = 2000;
-const MOST_OUTCOMES: usize = 20;
 const MOST_HOST_NEEDS: usize = 50;
 const MOST_BAD_LINES: usize = 5;
-const MOST_DIFFERENCES: usize = 40;
-const LONGEST_TEXT: usize = 2000;
 
 #[derive(Default, Serialize)]
 pub struct Report {
     /// Whether the jobs were made from the rules.
     pub probed: bool,
     pub totals: Totals,
+    /// Every edit, in the order of the files, and what came of it.
+    pub edits: Vec<Account>,
     /// Gravest first, then largest first.
     #[serde(serialize_with = "in_order")]
     pub(super) groups: OrderedMap<Vec<Cause>, Group>,
@@ -33,6 +38,11 @@ pub struct Report {
     pub assumed: BTreeSet<String>,
     /// The places of entries for which no probe job could be made.
     pub not_probed: BTreeSet<String>,
+    /// If probing was given up because jobs kept meeting a limit: the last one's message.
+    pub stopped: Option<String>,
+    /// Whether `edits` was filled in, so that an empty list means that there are none.
+    #[serde(skip)]
+    pub(super) knows_edits: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -41,40 +51,15 @@ pub struct Totals {
     pub changed: u64,
     #[serde(flatten, serialize_with = "by_effect")]
     pub effects: [u64; 6],
-    /// Jobs that need the live host on either side. Those that need it on both count as unchanged, but are not known.
+    /// Jobs that need the live host on either side. Probe jobs that an idle server stood in for are left out.
     pub needs_host: u64,
+    /// Jobs that were compared on a made-up server.
+    pub assumed_idle: u64,
     pub bad_lines: u64,
     /// What the changed jobs that are placed on both sides gain in all; `mem` is in GiB.
     pub cores: f64,
     pub mem: f64,
     pub gpus: f64,
-}
-
-/// The jobs that the same edits change.
-#[derive(Serialize)]
-pub struct Group {
-    pub causes: Vec<Cause>,
-    /// The gravest among its jobs.
-    pub effect: Effect,
-    pub jobs: u64,
-    /// Their jobs add up to fewer when there were too many kinds to keep.
-    pub outcomes: Vec<Outcome>,
-}
-
-/// The jobs of a group that change in the same way.
-#[derive(Serialize)]
-pub struct Outcome {
-    pub effect: Effect,
-    pub summary: String,
-    pub jobs: u64,
-    pub example: Example,
-}
-
-#[derive(Serialize)]
-pub struct Example {
-    /// In a few words.
-    pub job: String,
-    pub differences: Vec<Difference>,
 }
 
 #[derive(Serialize)]
@@ -86,55 +71,39 @@ pub struct HostNeed {
     pub example: String,
 }
 
-pub(super) struct Changed {
-    causes: Vec<Cause>,
-    outcome: Outcome,
-    gains: [f64; 3],
+/// What a report needs to know of one job. Unlike a `Change`, it can be sent between threads.
+#[derive(Default)]
+pub struct Finding {
+    pub(super) change: Option<Changed>,
+    pub(super) needs_host: Option<HostNeed>,
+    pub(super) assumed_idle: bool,
 }
 
-fn shortened(mut text: String) -> String {
-    if text.len() > LONGEST_TEXT {
-        text.replace_range(text.floor_char_boundary(LONGEST_TEXT).., "...");
-        text.shrink_to_fit();
+pub(super) struct Changed {
+    pub causes: Vec<Cause>,
+    pub outcome: Outcome,
+    pub gains: [f64; 3],
+    pub shares: Vec<Share>,
+}
+
+impl Finding {
+    /// The edits that account for the change, each with its keys that do.
+    pub(super) fn credits(&self) -> impl Iterator<Item = (usize, &[usize])> {
+        self.change.iter().flat_map(|change| &change.shares).map(|share| (share.edit, &share.keys[..]))
     }
-    text
 }
 
 impl HostNeed {
     pub(super) fn new(reason: &Reason, job: &Job) -> Self {
-        let (message, example) = (shortened(reason.message.clone()), shortened(super::text::describe(job)));
+        let (message, example) = (shortened(reason.message.clone()), describe(job));
         Self { message, answer: reason.answer.as_deref().map(String::from), jobs: 1, example }
-    }
-}
-
-impl Changed {
-    pub fn new(change: &Change) -> Self {
-        let short = |Difference { key, old, new }| Difference {
-            key: shortened(key),
-            old: old.map(shortened),
-            new: new.map(shortened),
-        };
-        let differences: Vec<_> = change.differences.iter().take(MOST_DIFFERENCES).cloned().map(short).collect();
-        let is_placed = matches!(change.effect, Effect::Moved | Effect::Resized | Effect::Reconfigured);
-        let main = differences.iter().filter(|it| it.is_main() && (is_placed || it.key != "destination"));
-        let mut parts: Vec<String> = main.map(Difference::to_string).collect();
-        if parts.is_empty() {
-            parts = differences.iter().map(|difference| difference.key.clone()).collect();
-        }
-        let amounts = |decision: &Decision| match decision.placement().filter(|_| is_placed) {
-            Some(placed) => [&placed.cores, &placed.mem, &placed.gpus].map(|amount| amount.as_f64().unwrap_or(0.0)),
-            None => [0.0; 3],
-        };
-        let (old, new) = (amounts(&change.old), amounts(&change.new));
-        let example = Example { job: shortened(super::text::describe(&change.job)), differences };
-        let outcome = Outcome { effect: change.effect, summary: shortened(parts.join(", ")), jobs: 1, example };
-        Self { causes: change.causes.clone(), outcome, gains: core::array::from_fn(|index| new[index] - old[index]) }
     }
 }
 
 impl Report {
     pub fn add(&mut self, finding: Finding) {
         self.totals.jobs += 1;
+        self.totals.assumed_idle += u64::from(finding.assumed_idle);
         if let Some(need) = finding.needs_host {
             self.totals.needs_host += 1;
             match self.needs_host.iter().position(|known| known.message == need.message) {
@@ -143,7 +112,12 @@ impl Report {
                 None => {}
             }
         }
-        let Some(Changed { causes, outcome, gains: [cores, mem, gpus] }) = finding.change else { return };
+        let Some(Changed { causes, outcome, gains: [cores, mem, gpus], shares }) = finding.change else { return };
+        for share in shares {
+            if let Some(account) = self.edits.get_mut(share.edit) {
+                account.add(share);
+            }
+        }
         let totals = &mut self.totals;
         totals.changed += 1;
         totals.effects[outcome.effect as usize] += 1;
@@ -151,13 +125,13 @@ impl Report {
         if self.groups.len() >= MOST_GROUPS && !self.groups.contains_key(&causes) {
             return self.ungrouped += 1;
         }
-        let new_group = |causes: &Vec<Cause>| Group {
-            causes: causes.clone(),
-            effect: outcome.effect,
-            jobs: 0,
-            outcomes: Vec::new(),
-        };
-        self.groups.entry(causes).or_insert_with_key(new_group).add(outcome);
+        self.groups.entry(causes).or_insert_with_key(|causes| Group::new(causes.clone())).add(outcome);
+    }
+
+    /// Notes what a survey of these rules assumed and left out.
+    pub(super) fn note_gaps(&mut self, rules: &RuleSet, probes: &Probes) {
+        self.assumed.extend(probes.assumed.iter().map(|(name, answer)| format!("{name}={answer}")));
+        self.not_probed.extend(probes.missed.iter().map(|span| rules.sources().place(*span).to_string()));
     }
 
     pub fn add_bad_line(&mut self, message: String) {
@@ -170,27 +144,6 @@ impl Report {
     /// Gravest first, then largest first.
     pub fn groups(&self) -> Vec<&Group> {
         ordered(&self.groups)
-    }
-}
-
-impl Group {
-    fn add(&mut self, outcome: Outcome) {
-        self.jobs += 1;
-        self.effect = self.effect.min(outcome.effect);
-        let same_effect = self.outcomes.iter().filter(|known| known.effect == outcome.effect).count();
-        let known =
-            self.outcomes.iter().position(|known| known.effect == outcome.effect && known.summary == outcome.summary);
-        let mut index = match known {
-            Some(index) => (index, self.outcomes[index].jobs += 1).0,
-            // Each effect has its own room, so that many harmless outcomes cannot crowd out a grave one.
-            None if same_effect < MOST_OUTCOMES => (self.outcomes.len(), self.outcomes.push(outcome)).0,
-            None => return,
-        };
-        let rank = |outcome: &Outcome| (outcome.effect, u64::MAX - outcome.jobs);
-        while index > 0 && rank(&self.outcomes[index]) < rank(&self.outcomes[index - 1]) {
-            self.outcomes.swap(index, index - 1);
-            index -= 1;
-        }
     }
 }
 

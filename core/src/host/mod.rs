@@ -4,6 +4,7 @@
 
 mod deferred;
 mod handle;
+pub(crate) mod idle;
 mod question;
 mod transcript;
 mod wire;
@@ -129,12 +130,16 @@ fn ask_for_value(runtime: &mut Runtime, name: &str, question: &Question) -> Outc
     wire::decode(runtime, name, &answer)
 }
 
-/// Where there is no live host, lets a recording in the job's `answers` stand in for one.
+/// Where there is no live host, lets a recording or a made-up server in the job's `answers` stand in for one.
 pub fn replay_if_recorded(runtime: &mut Runtime) {
     if runtime.host.live.is_none()
         && let Some(transcript) = transcript::Transcript::of(&runtime.job)
     {
         runtime.host.live = Some(Rc::new(transcript));
+    } else if runtime.host.live.is_none()
+        && let Some(server) = idle::Server::of(&runtime.job)
+    {
+        runtime.host.live = Some(Rc::new(server));
     }
 }
 

@@ -6,17 +6,26 @@ use crate::prelude::*;
 
 const LONGEST: usize = 2000;
 const ATTEMPTS: usize = 6;
+const MOST_EXAMPLES: usize = 300;
 
 /// A text that `pattern` matches from its start, checked by matching it. A bare `.` stands for itself, and a `.*`
 /// after a final `/` for a version, as in tool ids.
 pub fn example(pattern: &str) -> Option<String> {
     let pattern = Pattern::new(pattern).ok()?;
-    let mut texts = (0..ATTEMPTS).map(|attempt| {
-        let mut writer = Writer { attempt, end: pattern.as_str().trim_end_matches('$').len(), ..Writer::default() };
-        writer.sequence(&pattern.parsed().nodes);
-        writer.text
-    });
-    texts.find(|text| pattern.matches_start(text).unwrap_or(false))
+    (0..ATTEMPTS).find_map(|attempt| written(&pattern, attempt))
+}
+
+/// As [`example`], with each branch and other fillers too. Some may be alike.
+pub(crate) fn examples(pattern: &str) -> Vec<String> {
+    let attempts = (pattern.matches('|').count() + 1).clamp(ATTEMPTS, MOST_EXAMPLES);
+    let Ok(pattern) = Pattern::new(pattern) else { return Vec::new() };
+    (0..attempts).filter_map(|attempt| written(&pattern, attempt)).collect()
+}
+
+fn written(pattern: &Pattern, attempt: usize) -> Option<String> {
+    let mut writer = Writer { attempt, end: pattern.as_str().trim_end_matches('$').len(), ..Writer::default() };
+    writer.sequence(&pattern.parsed().nodes);
+    Some(writer.text).filter(|text| pattern.matches_start(text).unwrap_or(false))
 }
 
 #[derive(Default)]

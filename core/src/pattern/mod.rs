@@ -10,6 +10,7 @@ use core::cell::OnceCell;
 use core::fmt;
 
 pub use example::example;
+pub(crate) use example::examples;
 pub use parse::parse;
 pub use search::{Anchor, Groups};
 pub use syntax::{Greed, GroupKind, Kind, Member, Node, Parsed, flags};

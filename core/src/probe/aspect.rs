@@ -1,7 +1,7 @@
 //! The parts of a job that probing varies: how rule code reaches each, and how it is set.
 
 use crate::data::Data;
-use crate::job::{Input, Job, User};
+use crate::job::{Held, Input, Job, User};
 use crate::prelude::*;
 
 /// Keys into a mapping, where `*` is the one item of a list.
@@ -34,6 +34,16 @@ pub(super) enum Aspect {
     State,
     /// What the live host would say.
     Answer(Str),
+    /// Microseconds since the Unix epoch.
+    Now,
+    /// The `cores`, `mem` or `gpus` that the rules work out. A request sets it only where no entry does.
+    Amount(Str),
+    /// A whole email, for a user's entry.
+    User,
+    /// A role before all others, because only the first role that has an entry counts.
+    FirstRole,
+    /// A pool's name, then the cores, memory and GPUs held in it.
+    Held,
 }
 
 const GIB: f64 = (1u64 << 30) as f64;
@@ -57,6 +67,10 @@ impl Aspect {
                 steps
             }
             ["input_size"] => return Some((Self::Size(Keys::new()), GIB)),
+            ["(clock)"] => return Some((Self::Now, 1.0)),
+            [name @ ("cores" | "mem" | "gpus")] | ["entity" | "self", name @ (".cores" | ".mem" | ".gpus")] => {
+                return Some((Self::Amount(name.trim_start_matches('.').into()), 1.0));
+            }
             _ => return None,
         };
         let aspect = match steps.as_slice() {
@@ -160,7 +174,11 @@ impl Aspect {
             Self::Parameter(keys) => put(&mut job.params, keys, value),
             Self::ResourceParameter(keys) => put(&mut job.resource_params, keys, value),
             Self::DestinationParameter(keys) => put(&mut job.destination_params, keys, value),
-            Self::Request(key) => {
+            Self::Request(key) if key == "accelerator" => {
+                job.request.accelerator = value.clone();
+                job.request.gpus = Data::Int(1);
+            }
+            Self::Request(key) | Self::Amount(key) => {
                 let request = &mut job.request;
                 let index = ["cores", "mem", "gpus", "walltime"].iter().position(|known| known == key)?;
                 *[&mut request.cores, &mut request.mem, &mut request.gpus, &mut request.walltime][index] =
@@ -200,13 +218,28 @@ impl Aspect {
                 job.history_tags.push(format!("{name}:{}", text()?).into());
             }
             Self::State => job.state = text(),
-            Self::Answer(name) => {
-                let others = job.answers.iter().filter(|(key, _)| key != name).cloned();
-                job.answers = others.chain([(name.clone(), value.clone())]).collect();
+            Self::Answer(name) => set_answer(job, name, Some(value)),
+            Self::Now => job.now = Some(value.as_f64()? as i64),
+            Self::User => {
+                let (user, email) = (job.user.get_or_insert_with(|| new_user(EMAIL)), text()?);
+                user.roles.iter_mut().filter(|role| **role == user.email).for_each(|role| *role = email.clone());
+                user.email = email;
+            }
+            Self::FirstRole => job.user.get_or_insert_with(|| new_user(EMAIL)).roles.insert(0, text()?),
+            Self::Held => {
+                let [Data::Str(pool), cores, mem, gpus] = value.as_list()? else { return None };
+                let (cores, mem, gpus) = (cores.as_f64()?, mem.as_f64()?, gpus.as_f64()?);
+                job.active.push(Held { pool: pool.clone(), cores, mem, gpus, oversize: cores + mem + gpus == 0.0 });
             }
         }
         Some(())
     }
+}
+
+/// Replaces the job's answer of this name, or removes it.
+pub(crate) fn set_answer(job: &mut Job, name: &str, value: Option<&Data>) {
+    let others = job.answers.iter().filter(|(key, _)| key != name).cloned();
+    job.answers = others.chain(value.map(|value| (name.into(), value.clone()))).collect();
 }
 
 pub(super) const EMAIL: &str = "someone@example.org";

@@ -16,11 +16,19 @@ pub(super) struct Path {
 const LONGEST_PATH: usize = 16;
 const MOST_ASPECTS: usize = 32;
 const MOST_VALUES: usize = 64;
+/// In microseconds.
+pub(super) const DAY: f64 = 86_400e6;
+/// The start of Thursday, 15 January 2026.
+pub(super) const MIDNIGHT: f64 = 20_468.0 * DAY;
 const GIB: f64 = (1u64 << 30) as f64;
 
 impl Path {
     pub fn root(name: &str) -> Self {
         Self { steps: [name.into()].into(), scale: 1.0, offset: 0.0 }
+    }
+
+    pub fn clock() -> Self {
+        Self::root("(clock)")
     }
 
     pub fn parameters() -> Self {
@@ -87,6 +95,12 @@ pub(super) struct Clue {
     certainty: u8,
 }
 
+impl Clue {
+    pub fn new(aspect: Aspect, values: Vec<Data>) -> Self {
+        Self { aspect, values, certainty: 0 }
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Clues(Vec<Clue>);
 
@@ -98,6 +112,10 @@ impl Clues {
         };
         let (certainty, values) = match (relation, &aspect) {
             (_, Aspect::SignedIn | Aspect::NeedsGalaxyPython) => (2, vec![Data::Bool(true), Data::Bool(false)]),
+            (Relation::Ordered(moment), Aspect::Now) => {
+                (2, [DAY, -DAY, 0.0].iter().filter_map(|days| Some(number(moment.as_f64()? + days))).collect())
+            }
+            (_, Aspect::Now) => (2, moments()),
             (Relation::Equal(data) | Relation::Ordered(data), _) if let Some(threshold) = threshold(data) => {
                 let is_whole = aspect.is_whole() || threshold == libm::round(threshold);
                 let (middle, margin) =
@@ -170,6 +188,14 @@ impl Clues {
         clues.retain(|clue| !clue.values.is_empty());
         clues
     }
+}
+
+/// Each hour of a day, each day of a week by night and by day, and a day in each month.
+fn moments() -> Vec<Data> {
+    let hours = (0..24).map(|hour| f64::from(hour) / 24.0);
+    let week = (2..14).map(|half| f64::from(half) / 2.0);
+    let year = (1..12).map(|month| f64::from(month) * 29.0 + 0.5);
+    hours.chain(week).chain(year).map(|days| number(libm::round(MIDNIGHT + days * DAY))).collect()
 }
 
 /// A whole number as an int.

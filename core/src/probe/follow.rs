@@ -5,9 +5,9 @@
 use super::clue::{Clues, Path, Relation};
 use super::term::{Function, Term};
 use crate::data::Data;
-use crate::pattern;
 use crate::prelude::*;
 use crate::value::Operator;
+use crate::{pattern, quantity};
 
 #[derive(Clone)]
 enum Meaning {
@@ -244,6 +244,13 @@ impl<'a> Follower<'a> {
                     .filter_map(|of| Some(Meaning::Path(of.attribute(named()?.as_str()?))))
                     .collect();
             }
+            "now" | "utcnow" | "today" | "localtime" | "gmtime" => self.clues.note(&Path::clock(), Relation::Read),
+            "time" | "strftime" if paths(this).any(|it| it.is("time")) => {
+                self.clues.note(&Path::clock(), Relation::Read)
+            }
+            "date" | "datetime" | "fromisoformat" if let Some(moment) = written_moment(arguments) => {
+                self.clues.note(&Path::clock(), Relation::Ordered(&Data::Int(moment)));
+            }
             "get_param_values" | "params_from_strings" => return path(Path::parameters()),
             "input_size" | "get_input_size" => return path(Path::size(named())),
             "get_input_dataset" | "get_input_datasets" => {
@@ -336,6 +343,16 @@ impl Meaning {
             _ => None,
         }
     }
+}
+
+/// The moment that a date's year, month and day, or its text, stand for.
+fn written_moment(arguments: &[Meanings]) -> Option<i64> {
+    let constant = |index: usize| constants(arguments.get(index)?).next();
+    if let Some(text) = constant(0)?.as_str() {
+        return quantity::moment(&format!("{}T00:00:00Z", text.get(..10)?)).ok();
+    }
+    let part = |index| constant(index)?.as_f64().map(|part| part as i64);
+    quantity::moment(&format!("{:04}-{:02}-{:02}T00:00:00Z", part(0)?, part(1)?, part(2)?)).ok()
 }
 
 fn paths(meanings: &[Meaning]) -> impl Iterator<Item = &Path> {

@@ -1,18 +1,22 @@
 //! Makes a plain job for each entry, and varies it as the entry's code suggests.
 
-use super::aspect::{Aspect, EMAIL, new_input, new_user};
+use core::cell::Cell;
+
+use super::aspect::{Aspect, EMAIL, new_input, new_user, set_answer};
 use super::clue::{Clue, Clues, is_small};
 use super::follow::Follower;
 use super::term::Term;
 use crate::data::Data;
-use crate::decide::{Options, RuleOutcome, Verdict};
+use crate::decide::{Decision, Options, RuleOutcome, Trace, Verdict};
+use crate::host::idle;
 use crate::job::{Job, Tool};
 use crate::pattern;
 use crate::prelude::*;
-use crate::rules::{Entity, Entry, Field, Kind, RuleSet, TagType};
+use crate::rules::{Entity, Entry, Field, Kind, RuleSet, Table, TagType};
 use crate::script::{Code, Language, Mode, ops};
 use crate::source::Span;
 use crate::value::Runtime;
+use crate::value::exceptions::LIMIT_EXCEEDED;
 
 /// An entry, and a job that it applies to.
 #[derive(Clone)]
@@ -35,6 +39,14 @@ impl Site<'_> {
     }
 }
 
+/// What takes the place of the live host where every job needs it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StandIn {
+    EmptyAnswers,
+    /// Or empty answers, if the rules' code cannot run on it.
+    IdleServer,
+}
+
 pub(super) struct Prober<'a> {
     pub rules: &'a RuleSet,
     pub options: &'a Options,
@@ -43,6 +55,9 @@ pub(super) struct Prober<'a> {
     /// The answers that were made up, and the job that showed the need for them.
     pub assumed: Vec<(Str, Data)>,
     pub unanswered: Option<Job>,
+    /// The empty answers that get a plain job past the host, whether or not they are assumed.
+    pub empty_answers: Vec<(Str, Data)>,
+    limits_met: Cell<usize>,
     pub tools: Vec<Site<'a>>,
     /// Entries for whose pattern no example was found.
     pub missed: Vec<Span>,
@@ -52,13 +67,16 @@ pub(super) struct Prober<'a> {
 }
 
 /// For front ends that have no clock: noon on 15 January 2026.
-const A_MOMENT: i64 = 1_768_478_400_000_000;
+pub(crate) const A_MOMENT: i64 = 1_768_478_400_000_000;
+pub(crate) const UNLISTED_TOOL: &str = "unlisted_tool";
 const MOST_COMBINATIONS: usize = 64;
 const MOST_CARRIERS: usize = 24;
+/// A job that meets a limit takes long, and the next will most likely meet it too.
+const MOST_LIMITS: usize = 3;
 
 impl<'a> Prober<'a> {
-    pub fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)]) -> Self {
-        let tool = Tool { id: "unlisted_tool".into(), ..Tool::default() };
+    pub fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)], stand_in: StandIn) -> Self {
+        let tool = Tool { id: UNLISTED_TOOL.into(), ..Tool::default() };
         let (user, inputs) = (Some(new_user(EMAIL)), vec![new_input("input".into())]);
         let now = options.now.is_none().then_some(A_MOMENT);
         let plain = Job { tool, user, inputs, now, answers: answers.into(), ..Job::default() };
@@ -66,19 +84,50 @@ impl<'a> Prober<'a> {
         let tags: OrderedMap<_, ()> = required.map(|tag| (tag.name.text().clone(), ())).collect();
         let tags = tags.into_keys().map(Data::Str).collect();
         let (assumed, unanswered, tools, missed, terms) = Default::default();
-        let mut prober = Self { rules, options, plain, assumed, unanswered, tools, missed, tags, terms };
-        prober.stand_in_for_host();
+        let (empty_answers, limits_met) = Default::default();
+        let mut prober =
+            Self { rules, options, plain, assumed, unanswered, empty_answers, limits_met, tools, missed, tags, terms };
+        let unanswered = prober.plain.clone();
+        let needed_host = prober.stand_in_for_host();
+        prober.empty_answers = prober.assumed.clone();
+        if needed_host && stand_in == StandIn::IdleServer {
+            prober.assume_idle_server(unanswered);
+        }
         prober.tools = prober.sites(Kind::Tool);
         prober
     }
 
-    /// A rule that asks the host about every job would hide all others, so an empty answer is looked for.
-    fn stand_in_for_host(&mut self) {
+    /// `None` once several jobs have met a limit.
+    pub fn decide(&self, job: &Rc<Job>) -> Option<Decision> {
+        let decision = (self.limits_met.get() < MOST_LIMITS).then(|| self.rules.decide(job, self.options))?;
+        self.limits_met.set(self.limits_met.get() + usize::from(met_limit(&decision)));
+        Some(decision)
+    }
+
+    pub fn trace(&self, job: &Rc<Job>) -> Option<(Decision, Trace)> {
+        let traced = (self.limits_met.get() < MOST_LIMITS).then(|| self.rules.trace(job, self.options))?;
+        self.limits_met.set(self.limits_met.get() + usize::from(met_limit(&traced.0)));
+        Some(traced)
+    }
+
+    fn assume_idle_server(&mut self, mut job: Job) {
+        let answer = idle::answer(Vec::new());
+        set_answer(&mut job, &answer.0, Some(&answer.1));
+        let verdict = self.decide(&Rc::new(job.clone())).map(|decision| decision.verdict);
+        if !matches!(verdict, None | Some(Verdict::Error(_) | Verdict::NeedsHost(_))) {
+            (self.plain, self.assumed, self.unanswered) = (job, vec![answer], None);
+        }
+    }
+
+    /// A rule that asks the host about every job would hide all others, so an empty answer is looked for. Says whether
+    /// there is such a rule.
+    fn stand_in_for_host(&mut self) -> bool {
         const MOST_ANSWERS: usize = 4;
-        let unanswered = self.plain.clone();
+        let (unanswered, mut needs_host) = (self.plain.clone(), false);
         for _ in 0..MOST_ANSWERS {
-            let (decision, trace) = self.rules.trace(&Rc::new(self.plain.clone()), self.options);
+            let Some((decision, trace)) = self.trace(&Rc::new(self.plain.clone())) else { break };
             let Verdict::NeedsHost(reason) = decision.verdict else { break };
+            needs_host = true;
             let codes = trace.rules.last().map(|run| run.rule.code()).unwrap_or_default();
             let mut names: Vec<Str> =
                 codes.iter().flat_map(|code| results_of_calls(&self.term(code))).take(16).collect();
@@ -90,17 +139,21 @@ impl<'a> Prober<'a> {
                 answers: self.plain.answers.iter().chain([guess]).cloned().collect(),
                 ..self.plain.clone()
             };
-            let gets_past =
-                |guess: &(Str, Data)| match self.rules.decide(&Rc::new(answered(guess)), self.options).verdict {
-                    Verdict::NeedsHost(next) => next.place.map(|it| it.line) > reason.place.as_ref().map(|it| it.line),
-                    Verdict::Error(_) => false,
-                    _ => true,
-                };
+            let gets_past = |guess: &(Str, Data)| match self.decide(&Rc::new(answered(guess))).map(|it| it.verdict) {
+                Some(Verdict::NeedsHost(next)) => {
+                    next.place.map(|it| it.line) > reason.place.as_ref().map(|it| it.line)
+                }
+                None | Some(Verdict::Error(_)) => false,
+                // An empty answer in place of the ranking itself.
+                Some(Verdict::NoDestination(_)) => trace.destinations.is_empty(),
+                _ => true,
+            };
             let Some(guess) = guesses.find(gets_past) else { break };
             self.plain = answered(&guess);
             self.assumed.push(guess);
             self.unanswered = Some(unanswered.clone());
         }
+        needs_host
     }
 
     /// The tools, roles or users that a job can have, the default one first.
@@ -152,11 +205,20 @@ impl<'a> Prober<'a> {
 
     /// What the code of `part`, which is the entry itself or a rule that runs for it, suggests trying.
     pub fn clues(&mut self, entry: &Entry, part: &Entity) -> Vec<Clue> {
-        let (rules, mut clues) = (self.rules, Clues::default());
+        let rules = self.rules;
         let defaults = [entry.entity.kind, Kind::Tool].map(|kind| rules.default_entry(kind));
         let tables = [Some(entry)].into_iter().chain(defaults).flatten().map(|entry| &entry.entity.context);
+        let mut clues = self.clues_under(&tables.collect::<Vec<_>>(), part);
+        // No job of the survey asks for more than its entries give, or leaves the usual time.
+        clues.retain(|clue| !matches!(clue.aspect, Aspect::Amount(_) | Aspect::Now));
+        clues
+    }
+
+    /// What the code of `part` suggests trying, given these context variables, strongest first.
+    pub fn clues_under(&mut self, tables: &[&Table], part: &Entity) -> Vec<Clue> {
+        let (rules, mut clues) = (self.rules, Clues::default());
         let context = |name: &str| {
-            let setting = tables.clone().chain([&rules.globals().context]).find_map(|table| table.get(name))?;
+            let setting = tables.iter().copied().chain([&rules.globals().context]).find_map(|table| table.get(name))?;
             ops::to_data(&mut Runtime::default(), &setting.value).ok().filter(is_small)
         };
         let condition = part[Field::If].as_ref().and_then(|setting| setting.code());
@@ -167,33 +229,9 @@ impl<'a> Prober<'a> {
         clues.settle(&self.tags)
     }
 
-    /// `job` with every combination of the clues' values if those are few, and else with a fair sample of them.
+    /// `job` with the [`combinations`] of the clues' values.
     pub fn variants(&self, site: &Site, job: &Job, clues: &[Clue]) -> Vec<Job> {
-        // Choice 0 leaves an aspect as it is.
-        let choices = |clue: &Clue| clue.values.len() + 1;
-        let total = clues.iter().fold(1usize, |total, clue| total.saturating_mul(choices(clue)));
-        let mut picks: Vec<Vec<usize>> = vec![vec![1; clues.len()]];
-        if total <= MOST_COMBINATIONS {
-            let digits = |mut number: usize| {
-                let digit = |clue| (number % choices(clue), number /= choices(clue)).0;
-                clues.iter().map(digit).collect()
-            };
-            picks.extend((1..total).map(digits));
-        } else {
-            for (index, clue) in clues.iter().enumerate() {
-                for (choice, others) in (0..choices(clue)).flat_map(|choice| [(choice, 0), (choice, 1)]) {
-                    picks.push((0..clues.len()).map(|at| if at == index { choice } else { others }).collect());
-                }
-            }
-            let mut state = 1u64;
-            let mut draw = |clue| {
-                state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
-                (state >> 33) as usize % choices(clue)
-            };
-            picks.extend((0..MOST_COMBINATIONS / 2).map(|_| clues.iter().map(&mut draw).collect()));
-        }
-        let picks: OrderedMap<Vec<usize>, ()> = picks.into_iter().map(|pick| (pick, ())).collect();
-        picks.keys().filter_map(|pick| self.varied(site, job, clues, pick)).collect()
+        combinations(clues).iter().filter_map(|pick| self.varied(site, job, clues, pick)).collect()
     }
 
     fn varied(&self, site: &Site, job: &Job, clues: &[Clue], pick: &[usize]) -> Option<Job> {
@@ -220,9 +258,44 @@ impl<'a> Prober<'a> {
     }
 
     pub fn fires(&self, job: &Rc<Job>, rule: Span) -> bool {
-        let (_, trace) = self.rules.trace(job, self.options);
-        trace.rules.iter().any(|run| run.outcome == RuleOutcome::Fired && run.rule.span == rule)
+        self.trace(job).is_some_and(|(_, trace)| {
+            trace.rules.iter().any(|run| run.outcome == RuleOutcome::Fired && run.rule.span == rule)
+        })
     }
+}
+
+/// For each clue, which of its values to take: every combination if those are few, and else a fair sample of them.
+pub(super) fn combinations(clues: &[Clue]) -> Vec<Vec<usize>> {
+    // Choice 0 leaves an aspect as it is.
+    let choices = |clue: &Clue| clue.values.len() + 1;
+    let total = clues.iter().fold(1usize, |total, clue| total.saturating_mul(choices(clue)));
+    let mut picks: Vec<Vec<usize>> = vec![vec![1; clues.len()]];
+    if total <= MOST_COMBINATIONS {
+        let digits = |mut number: usize| {
+            let digit = |clue| (number % choices(clue), number /= choices(clue)).0;
+            clues.iter().map(digit).collect()
+        };
+        picks.extend((1..total).map(digits));
+    } else {
+        for (index, clue) in clues.iter().enumerate() {
+            for (choice, others) in (0..choices(clue)).flat_map(|choice| [(choice, 0), (choice, 1)]) {
+                picks.push((0..clues.len()).map(|at| if at == index { choice } else { others }).collect());
+            }
+        }
+        let mut state = 1u64;
+        let mut draw = |clue| {
+            state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
+            (state >> 33) as usize % choices(clue)
+        };
+        picks.extend((0..MOST_COMBINATIONS / 2).map(|_| clues.iter().map(&mut draw).collect()));
+    }
+    let picks: OrderedMap<Vec<usize>, ()> = picks.into_iter().map(|pick| (pick, ())).collect();
+    picks.into_keys().collect()
+}
+
+/// Whether the decision was ended by a limit, which takes long.
+pub(crate) fn met_limit(decision: &Decision) -> bool {
+    decision.reason().is_some_and(|reason| reason.error.as_deref() == Some(LIMIT_EXCEEDED.name))
 }
 
 /// A user-defined tool is matched by its type and uuid.

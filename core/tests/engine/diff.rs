@@ -56,7 +56,10 @@ fn each_kind_of_edit_is_found_without_jobs_and_named_as_the_cause() {
             ("      - {id: huge, if: input_size >= 500, fail: Too large.}\n", ""),
             "fixed: tool `aligner`, rule `huge`: removed (old.yml:11)",
         ),
-        (("per_core: 4, unused: 1", "per_core: 3, unused: 2"), "resized: global: `context.per_core` changed"),
+        (
+            ("per_core: 4, unused: 1", "per_core: 3, unused: 2"),
+            "resized: global: `context.per_core` changed (new.yml:3)",
+        ),
         (
             ("accepted_cores: 32", "accepted_cores: 8"),
             "broken: destination `cpu`: `max_accepted_cores` changed (new.yml:16)",
@@ -100,13 +103,20 @@ fn a_report_stays_small_and_its_totals_stay_whole() {
     let (report, changes) = comparer.compare_all(Some(jobs), &Options::default());
     assert_eq!((changes.len(), report.totals.changed, report.totals.mem), (512, 512, 512.0 * 513.0 / 2.0 / 1024.0));
     assert_eq!((report.groups()[0].jobs, report.groups()[0].outcomes.len()), (512, 20));
-    assert!(report.to_text().contains("and 507 jobs changed in other ways"));
+    assert!(report.to_text().contains("512 jobs resized, of aligner\n  largest rise: mem 32 -> 32.5 (aligner)"));
+}
+
+#[test]
+fn an_edit_that_the_given_jobs_miss_is_not_called_no_change() {
+    let jobs = vec![Rc::new(Job::from_json(r#"{"tool": "trainer"}"#).unwrap())];
+    let text = comparer(&[("cores: 16", "cores: 64")]).compare_all(Some(jobs), &Options::default()).0.to_text();
+    assert!(text.ends_with("Nothing differs for 1 job, but 1 edit is not shown to be harmless.\n"), "{text}");
 }
 
 #[test]
 fn text_from_rules_cannot_break_out_of_markdown_or_reach_the_terminal() {
     let report = probed(&[("Too large.", r#""a | b `` <img src=x> \n# c \e[2J""#)]);
-    let row = report.to_markdown().lines().find(|line| line.contains("reworded | ")).unwrap().to_owned();
-    assert!(row.ends_with(r"`` message: Too large. -> a \| b '' <img src=x>  # c  [2J `` |"), "{row}");
+    let row = report.to_markdown().lines().find(|line| line.contains("message: ")).unwrap().to_owned();
+    assert_eq!(row, r"    - `` message: Too large. -> a \| b '' <img src=x> # c  [2J ``");
     assert!(!report.to_text().contains('\x1b'));
 }

@@ -4,6 +4,7 @@ mod advise;
 mod answers;
 mod decisions;
 mod diff;
+mod diff_search;
 mod explain;
 mod fixing;
 mod fuzz_findings;

@@ -97,37 +97,31 @@ fn what_is_assumed_or_missed_is_said() {
 }
 
 #[test]
-fn scratch_real() {
-    for list in std::env::var("REAL").unwrap_or_default().split(';').filter(|it| !it.is_empty()) {
-        let files =
-            list.split(' ').map(|path| SourceFile::new(path, &std::fs::read_to_string(path).unwrap())).collect();
-        let rules = RuleSet::load(files).ok().unwrap();
-        let t = std::time::Instant::now();
-        let probes = probe::jobs(&rules, &Options::default(), &[]);
-        println!("{} jobs {:?} missed {}", probes.jobs.len(), t.elapsed(), probes.missed.len());
-        let mut fired = std::collections::BTreeSet::new();
-        let mut statuses = std::collections::BTreeMap::new();
-        for p in &probes.jobs {
-            let (d, t) = rules.trace(&p.job, &Options::default());
-            *statuses.entry(d.status()).or_insert(0) += 1;
-            if d.status() == "error" && !p.is_plain && p.rule.is_some() {
-                println!("  {} {}", p.is_plain, d.reason().unwrap().message);
-            }
-            fired.extend(t.rules.iter().filter(|r| r.outcome == RuleOutcome::Fired).map(|r| r.rule.span));
-        }
-        println!("{statuses:?}");
-        let mut n = 0;
-        for (node, rule) in rules.definitions().flat_map(|d| &d.rules) {
-            n += 1;
-            if !fired.contains(&rule.span) {
-                println!(
-                    "unfired {} {:.90} -> {}",
-                    rules.sources().place(rule.span),
-                    format!("{:?}", node.get("if").map(|n| n.key_text())),
-                    probe::job_firing(&rules, &Options::default(), rule.span).is_some()
-                );
-            }
-        }
-        println!("{n} rules");
-    }
+fn a_rule_is_fired_through_what_earlier_rules_make_of_the_job() {
+    let rules = load(
+        r#"
+global: {default_inherits: default}
+tools:
+  default:
+    gpus: 0
+    rules:
+      - id: chosen_site
+        if: user is not None and user.extra_preferences.get('site') is not None
+        execute: |
+          from tpv.core.entities import SchedulingTags
+          entity.tpv_tags = entity.tpv_tags.combine(SchedulingTags(require=[user.extra_preferences.get('site')]))
+  shed/fold/.*:
+    rules:
+      - {id: gpu_when_far, if: "'far' in {tag.value for tag in entity.tpv_tags.tags}", gpus: 1}
+destinations:
+  near: {runner: slurm}
+  far:
+    runner: pulsar
+    min_accepted_gpus: 1
+    scheduling: {require: [far]}
+    rules:
+      - {id: new_fold, if: "tool.id.startswith('shed/fold') and helpers.tool_version_gte(tool, '2.3')", cores: 2}
+"#,
+    );
+    assert_eq!(unfired(&rules), [""; 0]);
 }

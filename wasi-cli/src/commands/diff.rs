@@ -22,6 +22,7 @@ Examples:
   allot diff --old main/tools.yml destinations.yml --new tools.yml destinations.yml
   allot diff --old main/rules.yml --new rules.yml --jobs last-year.jsonl --format markdown
 
+Without --jobs, it searches for a job that each edit changes, and lists the edits for which it finds none.
 The exit status is 0 when no job changes, and 1 when some do.";
 
 /// Show which jobs a change to the rules moves, resizes or breaks
@@ -119,19 +120,9 @@ fn compare(args: &Args) -> Outcome<Report> {
     // What is wrong only with the old rules is no longer worth a warning.
     let (old, new) = (texts[0].load_with_warnings()?.0, texts[1].load()?);
     let (comparer, options, given) = (Comparer::new(old, new), args.chance.options(), answers(args)?);
-    let Some(path) = &args.jobs else {
-        let (jobs, mut report) = comparer.probe_jobs(&options, &given);
-        for jobs in jobs.chunks(256) {
-            let mut compared = Compared::default();
-            jobs.iter()
-                .try_for_each(|job| compared.add(&comparer, job, &options, args.format))
-                .map_err(Failure::new)?;
-            compared.hand_over(&mut report)?;
-        }
-        return Ok(report);
-    };
+    let Some(path) = &args.jobs else { return explore(&comparer, &options, &given, args.format) };
 
-    let (lines, mut report) = (JobLines::open(path)?, Report::default());
+    let (lines, mut report) = (JobLines::open(path)?, comparer.report());
     let progress = Progress::of_files([path].into_iter());
     let new_worker = || {
         let comparer = Comparer::new(texts[0].load_with_warnings()?.0, texts[1].load_with_warnings()?.0);
@@ -152,6 +143,19 @@ fn compare(args: &Args) -> Outcome<Report> {
         return Err(Failure::with_help(message, "give one job a line as JSON, or leave out `--jobs` for probe jobs"));
     }
     Ok(report)
+}
+
+/// Compares probe jobs.
+fn explore(comparer: &Comparer, options: &Options, given: &[(Str, Data)], format: Format) -> Outcome<Report> {
+    let (mut written, mut opening) = (Ok(()), "{\"changes\":[\n");
+    let report = comparer.explore(options, given, &mut |change| {
+        if format == Format::Json && written.is_ok() {
+            let text = serde_json::to_string(&change).map_err(Failure::new);
+            written = text.and_then(|text| output::stream([opening, &text].concat().as_bytes()));
+            opening = ",\n";
+        }
+    });
+    written.map(|()| report)
 }
 
 fn compare_batch(

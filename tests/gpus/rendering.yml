@@ -7,7 +7,7 @@
     slurm: {has: ["#SBATCH --cpus-per-task=4\n#SBATCH --mem=1536M\n#SBATCH --gres=gpu:a100:2\n"]}
     htcondor: {has: ["request_gpus = 2\nrequire_gpus = GlobalMemoryMb >= 20480\n"]}
     kubernetes: {has: ['"nvidia.com/gpu": 2', '"a100"'], lacks: ['"t4"']}
-    nextflow: {has: ["clusterOptions = '--gres=gpu:a100:2'"], lacks: [accelerator]}
+    nextflow: {has: ["clusterOptions = '--gres=gpu:a100:2'", "accelerator = [request: 2, limit: 2]"]}
     toil: {has: ['"model": "a100"'], warns: toil-drops-model}
     docker: {refused: cannot choose a card}
     apptainer: {refused: cannot choose a card}

@@ -13,7 +13,7 @@ NODES = [
     {"name": "big", "gpus": 4, "gpu_model": "A100", "gpu_type": "a100"},
 ]
 TRAINER = {"cores": 4, "mem": 8, "gpus": 2, "walltime": "90m", "accelerator": {"min_mem": 30}}
-SIZES = {"withName": "job", "cpus": 4, "memory": "8192 MB", "time": "90m"}
+SIZES = {"withName": "job", "cpus": 4, "memory": "8192 MB", "time": "90m", "accelerator": {"request": 2, "limit": 2}}
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def configs(tmp_path_factory):
     return dict(zip(texts, json.loads(printed), strict=True))
 
 
-def test_slurm_gets_cluster_options_in_place_of_the_accelerator_it_ignores(configs):
+def test_slurm_gets_cluster_options_beside_the_accelerator_that_only_the_script_reads(configs):
     assert configs["slurm"] == {
         **SIZES,
         "executor": "slurm",

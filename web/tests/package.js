@@ -98,11 +98,13 @@ it("speaks to schedulers as the command does", async () => {
   assert.throws(() => rules.render({ tool: "t" }, "pbs"), /no target `pbs`/);
   assert.throws(() => rules.render({ tool: "t" }, "slurm", { slurm_gpu: "gpus" }), /slurm_gpus/);
 
-  const scripts = ["main.nf", "modules/sort.nf"].map((name) => file(`tests/hosts/pipeline/${name}`).text);
+  const names = ["main.nf", "modules/sort.nf", "nextflow.config", "conf/base.config"];
+  const parts = names.map((name) => ({ name, text: file(`tests/hosts/pipeline/${name}`).text }));
   assert.equal(
-    rules.nextflowConfig({ scripts }).text,
+    rules.nextflowConfig({ files: parts }).text,
     native(["nextflow", path, "--pipeline", "tests/hosts/pipeline"]),
   );
+  assert.match(rules.nextflowConfig({ scripts: [parts[1].text], attempts: 3 }).text, /'20480 MB'/);
   assert.throws(() => rules.nextflowConfig({}), /no process/);
 
   const { text } = await allot.inventory(file(listing), { destination: "cluster" });

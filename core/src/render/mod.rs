@@ -20,6 +20,7 @@ mod toil;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use quote::groovy as groovy_string;
 pub use settings::{Executor, Settings, SlurmGpus, Target};
 
 use crate::data::Data;

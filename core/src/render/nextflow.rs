@@ -42,6 +42,10 @@ fn directives(draft: &mut Draft) -> Vec<Directive> {
     let mut all: Vec<Directive> = common.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
     match executor {
         Some(executor) => {
+            // A script reads `task.accelerator` to choose its program, also where the executor ignores it.
+            if draft.demand.wants_gpus() && !own.iter().any(|(name, _)| *name == "accelerator") {
+                all.push(accelerator(draft.demand.whole_gpus(), None));
+            }
             all.extend(own);
             all.extend(container_options(draft, executor).map(|options| ("containerOptions", options)));
         }

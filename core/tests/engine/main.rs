@@ -17,6 +17,7 @@ mod jinja;
 mod job;
 mod lint;
 mod loading;
+mod nextflow;
 mod pattern;
 mod probe;
 mod properties;

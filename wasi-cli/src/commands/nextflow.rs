@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use allot_core::limits;
-use allot_core::nextflow::{self, Process};
+use allot_core::data::Data;
+use allot_core::nextflow::{self, Launch, Pipeline};
+use allot_core::{Str, limits};
 
 use crate::chance::ChanceArgs;
 use crate::failure::{Answer, Failure, Outcome};
@@ -11,20 +12,33 @@ use crate::render_args::RenderArgs;
 use crate::rule_args::RuleArgs;
 use crate::{files, output};
 
-/// Write a Nextflow config for a pipeline's processes, with sizes that grow on retry
+/// Write a Nextflow config that holds a pipeline's processes to the rules
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  allot nextflow rules.yml --pipeline . > allot.config")]
+#[command(after_help = "Example:\n  allot nextflow rules.yml --pipeline . --profile singularity > allot.config")]
 #[command(group = clap::ArgGroup::new("processes").required(true).multiple(true))]
 pub struct Args {
-    /// A script, or a folder to search for `.nf` files. May be repeated
+    /// A script, or a folder to search for `.nf` files. The `nextflow.config` there is read too. May be repeated
     #[arg(long, value_name = "PATH", group = "processes", value_hint = clap::ValueHint::AnyPath)]
     pipeline: Vec<String>,
     /// A process by name. May be repeated
     #[arg(long, value_name = "NAME", group = "processes")]
     process: Vec<String>,
-    /// How often a task that is killed is tried in all
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=i64::from(*nextflow::ATTEMPTS.end())))]
-    attempts: u32,
+    /// Another config that the run will have, such as the site's. May be repeated
+    #[arg(long, short, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    config: Vec<String>,
+    /// The profiles that the run will have, with commas between them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    profile: Vec<String>,
+    /// A parameter that the run will have. May be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = param)]
+    param: Vec<(String, String)>,
+    /// The run's parameters, in JSON or YAML
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    params_file: Option<String>,
+    /// Try every task that is killed this often in all, with more memory and time [default: as the pipeline says, or 3
+    /// where the rules set the size]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(*nextflow::ATTEMPTS.end())))]
+    attempts: Option<u32>,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -35,8 +49,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let rules = args.rules.load()?;
-    let config =
-        nextflow::config(&rules, &processes(&args)?, args.attempts, &args.render.settings(), &args.chance.options());
+    let config = pipeline(&args)?.config(&rules, args.attempts, &args.render.settings(), &args.chance.options());
     config.warnings.iter().for_each(|warning| output::warning(&warning.message));
     config.unplaced.iter().for_each(|why| output::error(why, None));
     // A config that lacks a process would let it run with whatever it asks for.
@@ -46,20 +59,59 @@ pub fn run(args: Args) -> Outcome {
     output::print(config.text).map(|()| Answer::Yes)
 }
 
-fn processes(args: &Args) -> Outcome<Vec<Process>> {
-    let mut texts = Vec::new();
-    for path in &args.pipeline {
-        let read = scripts(path)?.into_iter().map(|script| files::read_text(&script, limits::RULE_BYTES));
-        let read = read.collect::<Outcome<Vec<_>>>()?;
-        if nextflow::processes(&read, &[]).0.is_empty() {
-            let help = "give the pipeline's folder, so that the modules that it includes are read too";
-            return Err(Failure::with_help(format_args!("`{path}` defines no process"), help));
-        }
-        texts.extend(read);
+fn param(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as `max_memory=64.GB`")?;
+    Ok((name.into(), value.into()))
+}
+
+fn params(args: &Args) -> Outcome<Vec<(Str, Data)>> {
+    let mut params = Vec::new();
+    if let Some(path) = &args.params_file {
+        let text = files::read_text(path, limits::JOB_BYTES)?;
+        let data: Data = serde_yaml::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| Failure::new(format_args!("cannot read `{path}`: {error}")))?;
+        let refusal = || Failure::new(format_args!("`{path}` must be a mapping of parameters to their values"));
+        params.extend_from_slice(data.as_map().ok_or_else(refusal)?);
     }
-    let (processes, warnings) = nextflow::processes(&texts, &args.process);
-    warnings.iter().for_each(|warning| output::warning(&warning.message));
-    Ok(processes)
+    for (name, text) in &args.param {
+        let typed = Data::from_json(text).ok().filter(|it| matches!(it, Data::Bool(_) | Data::Int(_) | Data::Float(_)));
+        params.push((name.into(), typed.unwrap_or_else(|| text.as_str().into())));
+    }
+    Ok(params)
+}
+
+fn pipeline(args: &Args) -> Outcome<Pipeline> {
+    let mut launch = Launch {
+        profiles: args.profile.clone(),
+        params: params(args)?,
+        processes: args.process.clone(),
+        ..Launch::default()
+    };
+    for path in &args.pipeline {
+        launch.scripts.extend(scripts(path)?);
+        let folder =
+            if Path::new(path).is_dir() { Path::new(path).to_owned() } else { Path::new(path).with_file_name("") };
+        let config = folder.join("nextflow.config").to_string_lossy().into_owned();
+        if Path::new(&config).is_file() && !launch.configs.contains(&config) {
+            launch.configs.push(config);
+        }
+        let absolute = std::path::absolute(Path::new(".").join(folder)).ok();
+        launch.folder = launch.folder.or(absolute.map(|folder| folder.to_string_lossy().into_owned()));
+    }
+    launch.configs.extend_from_slice(&args.config);
+    let read = |path: &str| {
+        files::read_text(path, limits::RULE_BYTES).map_err(|failure| match failure {
+            Failure::Message { message, help: Some(help) } => format!("{message} ({help})"),
+            Failure::Message { message, .. } => message,
+            _ => format!("`{path}` is not text in UTF-8 or UTF-16"),
+        })
+    };
+    let pipeline = Pipeline::read(&launch, &read).map_err(Failure::new)?;
+    if !pipeline.has_processes() {
+        let help = "give the pipeline's folder, or its main script";
+        return Err(Failure::with_help(format_args!("`{}` defines no process", args.pipeline.join("`, `")), help));
+    }
+    Ok(pipeline)
 }
 
 /// In order of name. Hidden folders, links to folders and Nextflow's own `work` are passed over.

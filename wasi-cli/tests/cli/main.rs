@@ -8,6 +8,7 @@ mod examples;
 mod lint;
 mod loading;
 mod native;
+mod nextflow;
 mod rewriting;
 mod schedulers;
 mod stream;

@@ -16,7 +16,7 @@ use allot_core::render::{Rendering, Target};
 use allot_core::suite::{self, Suite};
 use allot_core::sweep::Sweep;
 use allot_core::{Decision, Diagnostic, Job, Options, RuleSet, Str, lint, nextflow, probe, reference, tidy};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use self::convert::{
@@ -87,25 +87,13 @@ impl Rules {
     }
 
     pub fn nextflow_config(&self, pipeline: JsValue, settings: &str, options: JsValue) -> Reply {
-        #[derive(Deserialize)]
-        struct Pipeline {
-            scripts: Vec<String>,
-            processes: Vec<String>,
-            attempts: u32,
-        }
-        let Pipeline { scripts, processes, attempts } =
-            read(pipeline, "`scripts` and `processes` to be arrays of strings, and `attempts` a whole number")?;
-        if !nextflow::ATTEMPTS.contains(&attempts) {
-            return Err(Failure::new(format!("`attempts` must be from 1 to {}", nextflow::ATTEMPTS.end())));
-        }
-        let (processes, mut warnings) = nextflow::processes(&scripts, &processes);
-        if processes.is_empty() {
-            return Err(Failure::new("there is no process: give `scripts` that define some, or `processes` by name"));
-        }
-        let config =
-            nextflow::config(&self.rules, &processes, attempts, &read_settings(settings)?, &read_options(options)?);
-        warnings.extend(config.warnings);
-        reply(&nextflow::Config { warnings, ..config })
+        let pipeline: nextflow::Given = read(
+            pipeline,
+            "`scripts`, `processes`, `configs` and `profiles` to be arrays of strings, `files` of `{name, text}`, and \
+             `attempts` a whole number",
+        )?;
+        let config = pipeline.config(&self.rules, &read_settings(settings)?, &read_options(options)?);
+        reply(&config.map_err(Failure::new)?)
     }
 
     pub fn stand_ins(&self, job: &str) -> Reply {

@@ -39,11 +39,19 @@ export interface RenderSettings {
 }
 
 export interface Pipeline {
-  /** The text of each `.nf` file. */
+  /** The pipeline's `.nf` and `.config` files, each named by its path from the pipeline's folder. */
+  files?: readonly { name: string; text: string }[];
+  /** The names of those `files` that the run is given with `-c`. `nextflow.config` is read anyway. */
+  configs?: readonly string[];
+  /** The profiles that the run will have. */
+  profiles?: readonly string[];
+  /** The parameters that the run will have. */
+  params?: Record<string, unknown>;
+  /** The text of more `.nf` files. */
   scripts?: readonly string[];
   /** More processes, by name. */
   processes?: readonly string[];
-  /** How often a task that is killed is tried in all. The default is 3. */
+  /** How often every task that is killed is tried in all. By default that is left to the pipeline. */
   attempts?: number;
 }
 
@@ -112,9 +120,9 @@ export class RuleSet {
 
   /** A `nextflow.config` for a pipeline's processes. Use it only if `unplaced` is empty. */
   nextflowConfig(pipeline: Pipeline, settings?: RenderSettings, options?: DecideOptions): types.NextflowConfig {
-    checkKeys(pipeline, ["scripts", "processes", "attempts"]);
-    const { scripts = [], processes = [], attempts = 3 } = pipeline;
-    const given = { scripts, processes, attempts };
+    checkKeys(pipeline, ["files", "configs", "profiles", "params", "scripts", "processes", "attempts"]);
+    const { files = [], configs = [], profiles = [], params = {}, scripts = [], processes = [], attempts } = pipeline;
+    const given = { files, configs, profiles, params: textOf(params), scripts, processes, attempts };
     return this.#ask((rules) => rules.nextflow_config(given, textOf(settings ?? {}), surroundings(options)));
   }
 

@@ -21,6 +21,16 @@ pub struct Outline {
     pub variables: Vec<ContextVariable>,
     /// Where each rule is written.
     pub rules: Vec<Place>,
+    /// The entries as they are written, which `inherits` may name.
+    #[serde(default)]
+    pub entries: Vec<SectionKeys>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SectionKeys {
+    /// Such as `tools`.
+    pub section: Str,
+    pub keys: Vec<Str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +70,10 @@ impl Outline {
             value: setting.form.unevaluated().to_string(),
             place: setting.span().map(|span| rules.sources().place(span)),
         });
+        let keys_of = |kind: Kind| SectionKeys {
+            section: kind.section().into(),
+            keys: rules.entries(kind).keys().cloned().collect(),
+        };
         Self {
             tools: examples(rules, Kind::Tool),
             users: examples(rules, Kind::User),
@@ -67,6 +81,7 @@ impl Outline {
             tags: tags.into_iter().map(|(name, destinations)| TagUse { name, destinations }).collect(),
             variables: variables.collect(),
             rules: written_rules().map(|rule| rules.sources().place(rule.span)).collect(),
+            entries: Kind::SECTIONS.map(keys_of).into(),
         }
     }
 }

@@ -93,9 +93,10 @@ fn leading_number(text: &str) -> Option<(f64, &str)> {
     Some((text[..end].parse().ok()?, text[end..].trim_start()))
 }
 
-/// A number with at most two decimals and no trailing zeros.
+/// A number with no trailing zeros and at most two decimals, or more if it would otherwise read as 0.
 pub fn format_amount(amount: f64) -> String {
-    format!("{amount:.2}").trim_end_matches('0').trim_end_matches('.').to_owned()
+    let decimals = if amount.abs() < 0.01 { (1.0 - libm::floor(libm::log10(amount.abs()))).min(10.0) } else { 2.0 };
+    format!("{amount:.*}", decimals as usize).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// A size for people to read, such as `1.5 GiB`.

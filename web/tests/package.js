@@ -110,6 +110,8 @@ it("speaks to schedulers as the command does", async () => {
   const { text } = await allot.inventory(file(listing), { destination: "cluster" });
   assert.equal(text, native(["inventory", listing, "--destination", "cluster"]));
   await assert.rejects(allot.inventory({ name: "nodes.txt", text: "nothing" }), /nodes.txt:1/);
+  assert.equal((await allot.jobFromSbatch("sbatch -c 4 run.sh")).job.request.cores, 4);
+  await assert.rejects(allot.jobFromSbatch("#SBATCH -t soon"), /line 1/);
   assert.deepEqual(await allot.schema(), JSON.parse(native(["schema"])));
 });
 

@@ -15,6 +15,7 @@ const STEPS: &[Step] = &[
     ("runaway", "runaway input ends in a clear error, natively and under WASI", crate::robustness::runaway),
     ("wheel", "the Python package and the embedding examples", crate::hosts::test_package),
     ("playground", "the playground, in Chromium", web::test_playground),
+    ("firefox", "the playground's main story, in Firefox", web::test_in_firefox),
     ("npm", "the packed npm package, in Node, TypeScript, Vite and Chromium", web::test_package),
     ("web-style", "clippy for the browser, tsc, eslint and prettier", web::style),
     ("size", "the engine and the playground are small enough to download", web::size),

@@ -58,6 +58,22 @@ pub fn test_playground() -> Outcome {
     node_tests("playground")
 }
 
+/// Where it can, in a network namespace with only loopback, so that none of Firefox's own services calls out.
+pub fn test_in_firefox() -> Outcome {
+    playground()?;
+    let browsers = ["firefox-esr", "firefox"];
+    if std::env::var_os("FIREFOX").is_none() && browsers.iter().all(|browser| shell::find(browser).is_none()) {
+        shell::install_from_debian("firefox-esr")?;
+    }
+    let tests = "node --test-reporter=spec web/tests/firefox.js";
+    let alone = |script: &str| {
+        let mut shell = command("unshare --map-root-user --net sh -c");
+        shell.arg(format!("ip link set lo up && {script}"));
+        shell
+    };
+    if alone("true").succeeds() { alone(tests) } else { command(tests) }.run()
+}
+
 pub fn test_package() -> Outcome {
     tarball()?;
     node_tests("package")

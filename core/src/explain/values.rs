@@ -36,6 +36,9 @@ pub struct Source {
     /// The entry or rule, or the part of the job, in words.
     pub by: String,
     pub place: Option<Place>,
+    /// Where the value itself stands, when `place` is its key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value_place: Option<Place>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,7 +134,9 @@ impl History<'_> {
                 None => "a YAML anchor".into(),
             },
         };
-        Source { written: setting.form.unevaluated(), by, place: span.map(|span| self.rules.sources().place(span)) }
+        let [place, value_place] = [span, setting.span().filter(|value| Some(*value) != span)]
+            .map(|span| span.map(|span| self.rules.sources().place(span)));
+        Source { written: setting.form.unevaluated(), by, place, value_place }
     }
 }
 

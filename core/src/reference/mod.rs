@@ -24,6 +24,8 @@ pub struct Reference {
     pub keys: Vec<Group>,
     /// The names of rule code. The first, `variables`, has the free ones; the others are what follows a dot.
     pub names: Vec<Group>,
+    /// The same for Rhai: in its own terms, and with the functions that only it has.
+    pub rhai_names: Vec<Group>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -61,7 +63,7 @@ pub fn reference() -> Reference {
         ("render", Settings::KEYS.to_vec()),
     ];
     keys.extend(inner.map(|(name, terms)| group(name, name, terms)));
-    Reference { keys, names: names() }
+    Reference { keys, names: names(), rhai_names: in_rhai(names()) }
 }
 
 fn names() -> Vec<Group> {
@@ -84,6 +86,21 @@ fn names() -> Vec<Group> {
         attributes_of(Kind::Tool).iter().map(|name| term(if *name == "tpv_tags" { "entity" } else { "entry" }, name));
     let terms = attributes.map(|term| Term { group: None, holds_many: false, takes: String::new(), ..term });
     names.push(Group { name: "entity", terms: terms.collect() });
+    names
+}
+
+fn in_rhai(mut names: Vec<Group>) -> Vec<Group> {
+    const TYPES: [(&str, &str); 4] = [("None", "()"), ("dict", "map"), ("list", "array"), ("str", "string")];
+    for Group { name: group, terms } in &mut names {
+        for term in terms {
+            let own = lines("in rhai").find(|[name, ..]| name.split_once(' ') == Some((group, term.name)));
+            term.description = own.map_or(term.description, |[.., description]| description);
+            let words = term.takes.split(' ').map(|word| TYPES.iter().find(|it| it.0 == word).map_or(word, |it| it.1));
+            // Rhai has no `name=value` in a call, so an optional parameter is only marked as one.
+            term.takes = words.collect::<Vec<_>>().join(" ").replace("=...", "?");
+        }
+    }
+    names[0].terms.extend(lines("rhai function").map(|[name, ..]| term("rhai function", name)));
     names
 }
 

@@ -32,3 +32,4 @@ mod slurm;
 mod suite;
 mod sweep;
 mod tidy;
+mod yaml_errors;

@@ -13,6 +13,8 @@ fn sizes_are_powers_of_1024_in_any_spelling() {
     for text in ["", "G", "-1G", "1,5G", "12 GiBs", "1 é", "1e999", "1.2.3", "99999999P"] {
         assert!(bytes(text).is_err(), "{text}");
     }
+    let amounts = [0.0, 0.004, 0.000_123, 0.009_99, 6.412_999_999].map(allot_core::quantity::format_amount);
+    assert_eq!(amounts, ["0", "0.004", "0.00012", "0.01", "6.41"]);
     assert_eq!([0.0, 1000.0, 1536.0, 100.0 * GIB].map(format_bytes), ["0 B", "1000 B", "1.5 KiB", "100 GiB"]);
 }
 

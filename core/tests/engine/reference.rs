@@ -16,3 +16,15 @@ fn every_key_and_name_is_described() {
         assert!(reference.names[0].terms.iter().any(|term| term.name == *name), "describe the variable {name}");
     }
 }
+
+#[test]
+fn rhai_has_its_own_functions_and_none_of_pythons_words() {
+    let groups = reference().rhai_names;
+    for term in groups.iter().flat_map(|group| &group.terms) {
+        let text = format!("{} {}", term.takes, term.description);
+        assert!(["None", "dict", "=..."].iter().all(|word| !text.contains(word)), "{text}");
+    }
+    for name in ["refuse", "wait", "try_next"] {
+        assert!(groups[0].terms.iter().any(|term| term.name == name && term.description.ends_with('.')), "{name}");
+    }
+}

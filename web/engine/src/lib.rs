@@ -15,7 +15,7 @@ use allot_core::outline::Outline;
 use allot_core::render::{Rendering, Target};
 use allot_core::suite::{self, Suite};
 use allot_core::sweep::Sweep;
-use allot_core::{Decision, Diagnostic, Job, Options, RuleSet, Str, lint, nextflow, probe, reference, tidy};
+use allot_core::{Decision, Diagnostic, Job, RuleSet, Str, lint, nextflow, probe, reference, slurm, tidy};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -96,10 +96,8 @@ impl Rules {
         reply(&config.map_err(Failure::new)?)
     }
 
-    pub fn stand_ins(&self, job: &str) -> Reply {
-        // Which answers are needed does not depend on the day, but code that asks for it must get one.
-        let options = Options { now: Some(0), ..Options::default() };
-        reply(&Data::map(self.rules.idle_answers(&*read_job(job)?, &options)))
+    pub fn stand_ins(&self, job: &str, options: JsValue) -> Reply {
+        reply(&Data::map(self.rules.idle_answers(&*read_job(job)?, &read_options(options)?)))
     }
 
     pub fn job_firing(&self, file: &str, line: u32, options: JsValue) -> Reply {
@@ -183,6 +181,11 @@ pub fn inventory(listing: JsValue, destination: Option<String>) -> Reply {
     let inventory = Inventory::read(&file.name, file.text()).map_err(|diagnostic| vec![diagnostic])?;
     let text = destination.map_or_else(|| inventory.to_yaml(), |id| inventory.to_rule_file(&id));
     reply(&WithText { text, inventory })
+}
+
+#[wasm_bindgen]
+pub fn job_from_sbatch(text: &str) -> Reply {
+    reply(&slurm::job_from_sbatch(text).map_err(Failure::new)?)
 }
 
 #[wasm_bindgen]

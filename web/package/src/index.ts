@@ -128,7 +128,7 @@ export class RuleSet {
 
   /** `answers` that take a `needs_host` job to a decision: those of a server on which nothing is going on. */
   standIns(job: Job | string): Record<string, types.Data> {
-    return this.#ask((rules) => rules.stand_ins(textOf(job)));
+    return this.#ask((rules) => rules.stand_ins(textOf(job), surroundings()));
   }
 
   /** A job for which the rule that starts at this line fires, or null if none can be found. */
@@ -251,6 +251,12 @@ export async function inventory(
   checkKeys(options, ["destination"]);
   await init();
   return call([listing], () => engine.inventory(listing, options.destination));
+}
+
+/** The job for an `sbatch`, `srun` or `salloc` command line or a batch script, and what of the text it leaves out. */
+export async function jobFromSbatch(text: string): Promise<{ job: Job; warnings: types.Warning[] }> {
+  await init();
+  return call([], () => engine.job_from_sbatch(String(text)));
 }
 
 /** The JSON Schema of rule files. */

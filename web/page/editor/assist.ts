@@ -1,28 +1,25 @@
-// Completion and hover documentation: the format's keys and helpers, and the tags and variables of these rules.
+// Completion and hover documentation. A completion is only ever accepted on purpose.
 
 import {
+  acceptCompletion,
   autocompletion,
+  closeCompletion,
+  completionStatus,
+  insertCompletionText,
+  moveCompletionSelection,
+  startCompletion,
   type Completion,
   type CompletionContext,
   type CompletionResult,
 } from "@codemirror/autocomplete";
-import type { Extension, Text } from "@codemirror/state";
-import { hoverTooltip, type EditorView, type Tooltip } from "@codemirror/view";
+import { Prec, type EditorState, type Extension } from "@codemirror/state";
+import { EditorView, hoverTooltip, keymap, type Command, type Tooltip } from "@codemirror/view";
 
-import type { Outline, Reference, Term, TermGroup } from "../../package/src/browser.js";
-import { isCode, isTemplate } from "./language.js";
+import { isRhai } from "./language.js";
+import { surroundings } from "./surroundings.js";
+import { choiceAt, type Choice, type Vocabulary, type Word } from "./words.js";
 
-/** Either part is null until the engine has answered. */
-export type Vocabulary = [reference: Reference | null, outline: Outline | null];
-
-interface Word {
-  name: string;
-  /** The heading of its documentation. */
-  title: string;
-  about: string;
-  /** What completing it types, if more than its name. */
-  typed?: string;
-}
+export type { Vocabulary };
 
 /** A heading, a sentence and a code, as text nodes. What the engine has in backticks is set as code. */
 export function note(title: string, about: string, code = ""): HTMLElement {
@@ -37,121 +34,87 @@ export function note(title: string, about: string, code = ""): HTMLElement {
   return element("div", "note", element("p", "", ...prose(title)), aside);
 }
 
-const KEY = /^(\s*(?:- +)*)([^\s#].*?):(?:\s|$)/;
+const WORD_BEFORE = { key: /\w*$/, code: /(\w(\w|\??\.)*)?$/, value: /[^\s,[{"']*$/ };
+const WORD_AFTER = { key: /^\w*/, code: /^\w*/, value: /^[^\s,\]}"']*/ };
 
-/** The keys above a position, read from indentation, which still works when the YAML is half typed. */
-function surroundings(doc: Text, at: number): { path: string[]; inValue: boolean; before: string } {
-  const line = doc.lineAt(at);
-  const before = line.text.slice(0, at - line.from);
-  const own = KEY.exec(before);
-  const path = own?.[2] ? [own[2]] : [];
-  // A list may stand at its key's own indentation.
-  let indent = /^\s*(?:- +)*/.exec(before)?.[0].length ?? 0;
-  for (let number = line.number - 1; number > 0 && indent > 0; number--) {
-    const [, lead, key] = KEY.exec(doc.line(number).text) ?? [];
-    if (lead === undefined || key === undefined || lead.length >= indent) continue;
-    path.unshift(key);
-    indent = lead.length;
-  }
-  // Lines of a block of code look like keys too.
-  const code = path.findIndex((_, index) => isCode(path.slice(0, index + 1)));
-  return { path: code < 0 ? path : path.slice(0, code + 1), inValue: !!own || code >= 0, before };
+/** The words that may stand at a position, and the part of one that is written before and after it. */
+function wordsAt({ doc }: EditorState, at: number, vocabulary: Vocabulary): Choice & { before: string; after: string } {
+  const [{ text, from }, around, inRhai] = [doc.lineAt(at), surroundings(doc, at), isRhai(doc.toString())];
+  const { kind, words } = choiceAt(around, inRhai, vocabulary);
+  const written = kind === "value" && around.value !== null ? around.value : text.slice(0, at - from);
+  const isRemark = around.inComment || (inRhai && kind === "code" && /(^|\s)\/\//.test(written));
+  const [before, after] = [WORD_BEFORE[kind].exec(written)?.[0], WORD_AFTER[kind].exec(text.slice(at - from))?.[0]];
+  return { kind, words: isRemark ? [] : words, before: before ?? "", after: after ?? "" };
 }
 
-function tagWords(outline: Outline | null): Word[] {
-  return (outline?.tags ?? []).map(({ name, destinations }) => ({
-    name,
-    title: `Tag \`${name}\``,
-    about: destinations.length > 0 ? `${destinations.slice(0, 12).join(", ")}.` : "No destination lists it.",
-  }));
-}
+const withoutQuestionMarks = (written: string): string => written.replaceAll("?.", ".");
 
-function variableWords(outline: Outline | null): Word[] {
-  return (outline?.variables ?? []).map(({ name, value, place }) => ({
-    name,
-    title: `Context variable \`${name}\``,
-    about: `First set to \`${value.slice(0, 200)}\`${place ? ` at ${place.file}:${place.line}` : ""}.`,
-  }));
-}
-
-const termsOf = (groups: TermGroup[], name: string | null): Term[] =>
-  groups.find((group) => group.name === name)?.terms ?? [];
-
-/** The keys that the mapping at `path` takes. */
-function keyWords(path: string[], groups: TermGroup[]): Word[] {
-  let [terms, awaitsName] = [termsOf(groups, "file"), false];
-  for (const key of path) {
-    const term = terms.find(({ name }) => name === key);
-    if (awaitsName) awaitsName = false;
-    else [terms, awaitsName] = [termsOf(groups, term?.group ?? null), !!term?.holds_many && !/^list/.test(term.takes)];
-  }
-  const word = ({ name, takes, description }: Term): Word => ({
-    name,
-    title: `\`${name}\`: ${takes}`,
-    about: description,
-    typed: /^(mapping|list)/.test(takes) ? `${name}:` : `${name}: `,
-  });
-  return awaitsName ? [] : terms.map(word);
-}
-
-/** The free names of rule code, and what follows their dots. */
-function codeWords(groups: TermGroup[], group = "variables", prefix = ""): Word[] {
-  return termsOf(groups, group).flatMap(({ name, takes, description, group: inner }) => {
-    const kind = takes.startsWith("(") ? `${takes}\`` : `\`${takes && `: ${takes}`}`;
-    const own = { name: prefix + name, title: `\`${prefix}${name}${kind}`, about: description };
-    return [own, ...(inner ? codeWords(groups, inner, `${own.name}.`) : [])];
-  });
-}
-
-/** The words that may start at a position. */
-function wordsAt(doc: Text, at: number, [reference, outline]: Vocabulary): Word[] {
-  const { path, inValue, before } = surroundings(doc, at);
-  if (/(^|\s)#/.test(before)) return [];
-  if (isCode(path) || (isTemplate(path) && /\{[^}]*$/.test(before))) {
-    return [...codeWords(reference?.names ?? []), ...variableWords(outline)];
-  }
-  if (path.at(-2) === "scheduling") return tagWords(outline);
-  if (inValue) return [];
-  return path.at(-1) === "context" ? variableWords(outline) : keyWords(path, reference?.keys ?? []);
-}
-
-/** Tags may hold dashes, which in code are subtractions. */
-function wordBefore(doc: Text, at: number): number {
-  const { path, before } = surroundings(doc, at);
-  return at - ((path.at(-2) === "scheduling" ? /\w[\w.-]*$/ : /\w[\w.]*$/).exec(before)?.[0].length ?? 0);
+/** The words that start with what was typed, and then those with a later part that does. */
+function matching(words: Word[], typed: string): Word[] {
+  const hasPart = ({ name }: Word): boolean => [..."._-/"].some((mark) => name.includes(mark + typed));
+  const starts = ({ name }: Word): boolean => name.startsWith(typed) && !name.includes(".", typed.length);
+  const others = words.filter((word) => !starts(word) && (word.name.startsWith(typed) || hasPart(word)));
+  return [...words.filter(starts), ...others];
 }
 
 function complete({ state, pos, explicit }: CompletionContext, vocabulary: Vocabulary): CompletionResult | null {
-  const from = wordBefore(state.doc, pos);
-  if ((from === pos && !explicit) || /^\d/.test(state.sliceDoc(from, pos))) return null;
-  const option = ({ name, title, about, typed }: Word): Completion => ({
-    label: name,
-    apply: typed,
-    info: () => note(title, about),
-  });
-  return { from, options: wordsAt(state.doc, from, vocabulary).map(option), validFor: /^[\w.]*$/ };
+  const { kind, words, before, after } = wordsAt(state, pos, vocabulary);
+  const [from, to, typed] = [pos - before.length, pos + after.length, withoutQuestionMarks(before)];
+  const mark = state.sliceDoc(Math.max(from - 2, 0), from);
+  const isWanted = before === "" ? kind === "value" && mark === ": " : !/^\d/.test(before) && !mark.endsWith(".");
+  // A word that is whole needs no help.
+  if (!explicit && (!isWanted || words.some(({ name }) => name === typed + after))) return null;
+  const hasColon = /^\s*:/.test(state.sliceDoc(to, state.doc.lineAt(to).to));
+  const option = ({ name, title, about, colon = "" }: Word): Completion => {
+    const word = name.startsWith(typed) ? before + name.slice(typed.length) : name;
+    const text = (kind === "value" && mark.endsWith(":") ? " " : "") + word + (hasColon ? "" : colon);
+    return {
+      label: name,
+      apply: (view) => view.dispatch(insertCompletionText(view.state, text, from, to)),
+      info: () => note(title, about),
+    };
+  };
+  return { from, options: matching(words, typed).map(option), filter: false };
 }
 
 function explain({ state }: EditorView, at: number, vocabulary: Vocabulary): Tooltip | null {
-  const from = wordBefore(state.doc, at);
-  const rest = state.sliceDoc(from, state.doc.lineAt(at).to);
-  const isHere = ({ name }: Word): boolean =>
-    rest.startsWith(name) && from + name.length >= at && !/\w/.test(rest.charAt(name.length));
-  const [word] = wordsAt(state.doc, from, vocabulary)
-    .filter(isHere)
-    .sort((one, other) => one.name.length - other.name.length);
+  const { words, before, after } = wordsAt(state, at, vocabulary);
+  const word = words.find(({ name }) => name === withoutQuestionMarks(before + after));
   if (!word) return null;
   return {
-    pos: from,
-    end: from + word.name.length,
+    pos: at - before.length,
+    end: at + after.length,
     above: true,
     create: () => ({ dom: note(word.title, word.about) }),
   };
 }
 
+/** Tab and a click accept a completion. Enter starts a new line, unless the list was just asked for or moved through. */
+function completionKeys(): Extension {
+  let isChoosing = false;
+  const choosing =
+    (command: Command): Command =>
+    (view) =>
+      (isChoosing = command(view));
+  const keys = keymap.of([
+    { key: "Ctrl-Space", run: choosing(startCompletion) },
+    { mac: "Alt-i", run: choosing(startCompletion) },
+    { key: "ArrowDown", run: choosing(moveCompletionSelection(true)) },
+    { key: "ArrowUp", run: choosing(moveCompletionSelection(false)) },
+    { key: "Escape", run: closeCompletion },
+    { key: "Tab", run: acceptCompletion },
+    { key: "Enter", run: (view) => isChoosing && acceptCompletion(view) },
+  ]);
+  const forget = EditorView.updateListener.of(({ docChanged, state }) => {
+    if (docChanged || completionStatus(state) === null) isChoosing = false;
+  });
+  return [Prec.highest(keys), forget];
+}
+
 export function assist(vocabulary: () => Vocabulary): Extension {
   return [
-    autocompletion({ override: [(context) => complete(context, vocabulary())], icons: false }),
+    autocompletion({ override: [(context) => complete(context, vocabulary())], icons: false, defaultKeymap: false }),
+    completionKeys(),
     hoverTooltip((view, at) => explain(view, at, vocabulary())),
   ];
 }

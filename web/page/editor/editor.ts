@@ -119,12 +119,12 @@ export class Editor {
   reveal(placeJson: string): void {
     const { from, to } = rangeOf(this.view.state.doc, JSON.parse(placeJson) as Stretch);
     const head = Math.min(to, this.view.state.doc.lineAt(from).to);
-    this.view.dispatch({
-      selection: { anchor: from, head },
-      effects: EditorView.scrollIntoView(from, { y: "center" }),
+    this.view.dispatch({ selection: { anchor: from, head } });
+    // On a narrow screen the editor is not on show until the app has drawn again. Focusing may scroll, so it goes first.
+    requestAnimationFrame(() => {
+      this.view.focus();
+      this.view.dispatch({ effects: EditorView.scrollIntoView(this.view.state.selection.main.from, { y: "center" }) });
     });
-    // On a narrow screen the editor is not on show until the app has drawn again.
-    requestAnimationFrame(() => this.view.focus());
   }
 
   destroy(): void {

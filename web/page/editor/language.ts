@@ -64,9 +64,11 @@ const withPython = ruleLanguage(StreamLanguage.define(python));
 const withRhai = ruleLanguage(StreamLanguage.define(rust));
 const templates = new Map([withPython, withRhai].map((language) => [language, [language, jinja]]));
 
+export const isRhai = (text: string): boolean => /^[^#\n]*\blanguage:\s*["']?rhai\b/m.test(text);
+
 /** Equal for equal kinds of file, so that the editor can tell when it must switch. */
 export function languageOf(name: string, text: string): Extension {
-  const language = /\blanguage:\s*["']?rhai\b/.test(text) ? withRhai : withPython;
+  const language = isRhai(text) ? withRhai : withPython;
   return (name.endsWith(".j2") && templates.get(language)) || language;
 }
 

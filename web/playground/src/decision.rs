@@ -4,16 +4,17 @@ use std::rc::Rc;
 
 use allot_core::data::Data;
 use allot_core::decide::{Placement, Reason, RuleOutcome};
-use allot_core::explain::{DestinationOutcome, Explanation, Section};
+use allot_core::explain::{DestinationOutcome, Explanation, Section, Source};
 use allot_core::outline::Outline;
 use allot_core::quantity::{format_amount, format_seconds};
-use allot_workspace::job::read_value;
+use allot_core::source::yaml;
 use yew::prelude::*;
 
 use crate::engine::{Answer, Call, Failure, Lane, use_engine};
 use crate::page::json;
+use crate::panels::use_following;
 use crate::state::{Store, use_store};
-use crate::widgets::{failure, place_link, plain, prose};
+use crate::widgets::{answered, failure, place_link, plain, prose};
 
 #[derive(Clone, PartialEq)]
 pub struct Live {
@@ -43,10 +44,19 @@ pub fn use_live_answers(store: &Store) -> Live {
         }
         _ => *last_good.borrow_mut() = explanation.value.clone(),
     }
+    use_following(store);
     Live { explanation, outline: use_engine(Lane::Check, Some(Call::on_files(store.rules(), "outline"))) }
 }
 
 impl Live {
+    /// Draws a panel from the explanation. With no rules there is none to wait for.
+    pub fn explained(&self, store: &Store, draw: impl FnOnce(&Explanation) -> Html) -> Html {
+        if store.files().is_empty() {
+            return html!(<p class="empty">{"There are no rules yet. Add your files, or open an example."}</p>);
+        }
+        answered(store, &self.explanation, draw)
+    }
+
     /// For the editor's gutter, as JSON: the lines of all the file's rules, if known yet, and how those that ran did.
     pub fn rule_marks(&self, file: &str) -> Option<String> {
         let all = self.outline.current().map(|outline| outline.rules.iter().filter(|place| place.file == file));
@@ -104,6 +114,16 @@ pub fn Glance() -> Html {
     }
 }
 
+/// A link that selects the value itself.
+pub fn value_link(store: &Store, source: &Source) -> Option<Html> {
+    source.value_place.as_ref().or(source.place.as_ref()).map(|place| place_link(store, place))
+}
+
+/// A number rounded for reading, or any other value as it is.
+pub fn amount(value: &Data) -> String {
+    value.as_f64().map_or_else(|| plain(value), format_amount)
+}
+
 fn tone(status: &str) -> &'static str {
     match status {
         "ok" => "good",
@@ -118,12 +138,12 @@ fn tiles(store: &Store, explanation: &Explanation) -> Html {
     let tile = |(name, title, unit): (&'static str, &'static str, &'static str)| {
         let step = resources().find(|step| step.name == name && step.value != Data::Null);
         let source = step.map(|step| step.clamp.as_ref().map_or(&step.source, |clamp| &clamp.source));
-        let source = source.map(|it| it.place.as_ref().map_or_else(|| prose(&it.by), |place| place_link(store, place)));
-        let amount = step.map(|step| step.value.as_f64().map_or_else(|| plain(&step.value), format_amount));
+        let source = source.map(|it| value_link(store, it).unwrap_or_else(|| prose(&it.by)));
+        let shown = step.map(|step| amount(&step.value));
         html! {
             <div class={classes!("tile", name, step.is_none().then_some("unset"))}>
                 <dt>{title}{placement.is_none().then_some(" asked for")}</dt>
-                <dd class="amount">{amount.unwrap_or("–".into())}<small>{step.map(|_| unit)}</small></dd>
+                <dd class="amount">{shown.unwrap_or("–".into())}<small>{step.map(|_| unit)}</small></dd>
                 <dd class="source">{source.unwrap_or("not set".into())}</dd>
             </div>
         }
@@ -169,20 +189,22 @@ fn notes(store: &Store, Explanation { decision, .. }: &Explanation) -> Html {
 #[component]
 fn StandIns() -> Html {
     let store = use_store();
-    let answers = use_engine::<Data, _>(Lane::Live, Some(Call::method(store.rules(), "standIns", (store.job(),))));
-    let answers = answers.current().and_then(|answers| answers.as_map()).unwrap_or_default().to_vec();
-    let shown: Vec<String> = answers.iter().map(|(name, value)| format!("`{name}: {value}`")).collect();
+    let found = use_engine::<Data, _>(Lane::Live, Some(Call::method(store.rules(), "standIns", (store.job(),))));
+    let answers = found.value.as_deref().cloned().unwrap_or_default();
+    let shown =
+        answers.as_map().unwrap_or_default().iter().map(|(name, value)| format!("`{name}: {}`", yaml::flow(value)));
+    let shown = shown.collect::<Vec<_>>().join(", ");
     let onclick = store.on(move |state, _| {
-        for (name, value) in &answers {
-            state.edit_job(|job| job.set(&["answers", name.as_str()], Some(read_value(&value.to_string()))));
-        }
+        let mut outcome = Ok(());
+        state.edit_job(|job| outcome = job.set_answers(&answers));
+        outcome.unwrap_or_else(|reason| state.complain(format!("The answers were not added: {reason}.")));
     });
     html! {
-        if !shown.is_empty() {
-            <div class="row wrap">
-                <button class="primary" {onclick}>{"Answer for the host"}</button>
-                <p class="hint">{"as an idle server would: "}{prose(&shown.join(", "))}</p>
-            </div>
-        }
+        <div class="row wrap" aria-busy={(!found.fresh).to_string()}>
+            if !shown.is_empty() {
+                <button class="primary" disabled={found.current().is_none()} {onclick}>{"Answer for the host"}</button>
+                <p class="hint">{"as an idle server would: "}{prose(&shown)}</p>
+            }
+        </div>
     }
 }

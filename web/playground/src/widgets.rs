@@ -30,6 +30,7 @@ pub fn icon_button(name: &str, label: impl Into<AttrValue>, onclick: Callback<Mo
 
 /// One of the engine's sentences, with what it has in backticks set as code.
 pub fn prose(text: &str) -> Html {
+    let text = allot_workspace::wording::for_page(text);
     let part = |(index, part): (usize, &str)| if index % 2 == 1 { html!(<code>{part}</code>) } else { part.into() };
     if text.matches('`').count() % 2 == 1 { text.into() } else { text.split('`').enumerate().map(part).collect() }
 }

@@ -35,7 +35,7 @@ it("highlights, completes, explains and formats", () =>
     await app.write(`${global}${destination}tools:\n  t:\n    `);
     for (const [typed, word] of [
       ["max_co", "max_cores"],
-      ["1 if helpers.tool_version_gte", "helpers.tool_version_gte"],
+      ["1 if helpers.tool_version_g", "helpers.tool_version_gte"],
       ["(tool, '1') else scr", "scratch_dir"],
       ["\nscheduling:\nrequire: [fas", "fast-disk"],
     ]) {

@@ -12,7 +12,9 @@ it("charts, tests and compares a change", () =>
     await app.openTab("Chart");
     assert.deepEqual(await app.details.getByRole("rowheader").allInnerTexts(), [
       "from 0 B",
+      "from 682.67 MiB",
       "from 10 GiB",
+      "from 82 GiB",
       "from 200 GiB",
     ]);
     await app.assertAccessible();

@@ -5,6 +5,7 @@ pub mod adding;
 mod document;
 pub mod export;
 pub mod job;
+pub mod lines;
 pub mod link;
 mod names;
 pub mod recognise;
@@ -13,6 +14,7 @@ pub mod search;
 mod session;
 pub mod shelf;
 pub mod version1;
+pub mod wording;
 mod work;
 mod workspace;
 

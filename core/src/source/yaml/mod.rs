@@ -6,6 +6,7 @@ mod build;
 mod recover;
 mod reparse;
 mod scalar;
+mod wording;
 mod write;
 
 pub(crate) use ansible::parse_as_ansible;

@@ -6,10 +6,11 @@
 use alloc::borrow::Cow;
 use core::ops::Range;
 
-use granit_parser::ScanError;
+use granit_parser::{ErrorKind, ScanError};
 
 use super::Node;
 use super::build::{Builder, Failure};
+use super::wording::in_plain_words;
 use crate::prelude::*;
 use crate::source::{Problem, Severity, SourceFile, Span};
 
@@ -123,7 +124,8 @@ fn explain(text: &str, file: u32, at: usize, error: &ScanError) -> Problem {
     let start = if bytes.contains(&at) { at } else { bytes.end - line.trim_start().len() };
     let span = Span::new(file, start..bytes.end);
     let problem = |message: &str, help: &str| Problem::error("yaml-syntax", span, message).help(help);
-    let info = error.info();
+    let kind = error.kind();
+    let is_in_value = *kind == ErrorKind::MappingValueNotAllowed;
     let value = line.split_once(": ").map(|(_, value)| value.trim_start());
     if line[..line.len() - line.trim_start().len()].contains('\t') {
         problem("a tab is used for indentation", "indent with spaces")
@@ -131,20 +133,41 @@ fn explain(text: &str, file: u32, at: usize, error: &ScanError) -> Problem {
         problem("the text is inside a Markdown code fence", "remove the lines of backticks")
     } else if line.contains("{{") && !line.contains("\"{{") || line.trim_start().starts_with("{%") {
         problem("this looks like Jinja, which is not YAML", "end the file's name in `.j2` to have it rendered first")
-    } else if line.trim_start().starts_with("- ") && info.contains("expected key") {
+    } else if line.trim_start().starts_with("- ") && *kind == ErrorKind::ExpectedBlockMappingKey {
         problem("a list item cannot follow these keys", "is `rules:` missing above it, or is it indented wrongly?")
-    } else if let Some(value) = value.filter(|value| value.contains(": ") && info.contains("mapping values")) {
+    } else if let Some(value) = value.filter(|value| value.contains(": ") && is_in_value) {
         let whole = Span::new(file, bytes.end - value.len()..bytes.end);
         let problem = problem("a value that contains `: ` must be quoted", "put the value in quotes, or after `|`");
         let problem = Problem { span: whole, ..problem };
         // It may as well be two keys on one line.
         let quoted = problem.clone().fix("quote the value", whole, single_quoted(value)).guess_unless(false);
         if value.contains(" #") { problem } else { quoted }
-    } else if value.is_some_and(|value| value.starts_with(['"', '\'', '{', '[', '*', '&', '%', '@', '`', '!'])) {
-        problem(&format!("invalid YAML: {info}"), "if this is code or text, put all of it in quotes, or after `|`")
+    } else if let Some(key) = key_without_space(text, &bytes, kind) {
+        let (name, after) = (&text[key.clone()], Span::new(file, key.end..key.end));
+        let problem = Problem::error("yaml-syntax", Span::new(file, key), format!("`{name}` needs a space after it"));
+        problem.help("without one, the colon is part of the text").fix("add the space", after, " ")
+    } else if *kind == ErrorKind::ExpectedBlockMappingKey && value.is_some_and(|value| value.starts_with(['{', '['])) {
+        let help = "if this is code or text, put all of it in quotes, or after `|`";
+        problem("the value goes on after its closing bracket", help)
     } else {
-        problem(&format!("invalid YAML: {info}"), "check the indentation, colons and quotes here and just above")
+        let (message, help) = in_plain_words(kind);
+        problem(message, help)
     }
+}
+
+/// The `cores:` of `cores:20`, on this line or the one before it. The parser often finds fault only with the next key.
+fn key_without_space(text: &str, line: &Range<usize>, kind: &ErrorKind) -> Option<Range<usize>> {
+    use ErrorKind::{InvalidSimpleKey, MappingValueNotAllowed, SimpleKeyExpected};
+    let key_of = |line: Range<usize>| {
+        let content = text[line.clone()].trim_start_matches([' ', '-']);
+        let (name, value) = content.split_once(':').filter(|_| !content.contains(": ") && !content.ends_with(':'))?;
+        let is_name = !name.is_empty() && name.chars().all(|mark| mark.is_alphanumeric() || "_-".contains(mark));
+        let start = line.end - content.len();
+        (is_name && !value.starts_with("//")).then_some(start..start + name.len() + 1)
+    };
+    let above = line.start.checked_sub(1).map(|end| line_at(text, end));
+    let is_about_keys = matches!(kind, SimpleKeyExpected | InvalidSimpleKey | MappingValueNotAllowed);
+    key_of(line.clone()).or_else(|| key_of(above?)).filter(|_| is_about_keys)
 }
 
 fn single_quoted(text: &str) -> String {

@@ -1,11 +1,12 @@
 //! Named values of the job that can be added and removed: its parameters, and the host's answers.
 
-use allot_workspace::job::{JobDocument, read_value};
+use allot_workspace::job::JobDocument;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::field::{JobField, Part, borrowed, first_click, refused};
 use crate::state::use_store;
-use crate::widgets::{Field, icon, icon_button};
+use crate::widgets::{icon, icon_button};
 
 #[derive(PartialEq, Properties)]
 pub struct PairsProps {
@@ -21,30 +22,42 @@ pub struct PairsProps {
 #[component]
 pub fn Pairs(&PairsProps { title, noun, under, nested, ref job }: &PairsProps) -> Html {
     let store = use_store();
-    let (name, value) = (use_node_ref(), use_node_ref());
+    let (name, value, refusal) = (use_node_ref(), use_node_ref(), use_state(|| None::<String>));
+    let (before, complain) = (job.clone(), refusal.setter());
+    // Adds a value, or with none removes one, and says whether that could be done.
+    let change = Callback::from(move |(path, typed): (Vec<String>, Option<String>)| {
+        let (mut changed, path) = (before.clone(), borrowed(&path));
+        let outcome = match typed {
+            Some(typed) => changed.add_value(&path, &typed),
+            None => changed.remove(&path),
+        };
+        if outcome.is_ok() {
+            store.update(move |state| state.edit_job(|job| *job = changed));
+        }
+        complain.set(outcome.clone().err());
+        outcome.is_ok()
+    });
     let rows = job.leaves(under, if nested { usize::MAX } else { 1 }).into_iter().map(|(path, value)| {
-        let (label, removed) = (path[1..].join("."), path.clone());
-        let on_input =
-            store.on(move |state, text: String| state.edit_job(|job| job.set(&path, Some(read_value(&text)))));
-        let remove = store.on(move |state, _| state.edit_job(|job| job.set(&removed, None)));
+        let (label, removed, change) = (path[1..].join("."), path.clone(), change.clone());
+        let remove = first_click(Callback::from(move |()| _ = change.emit((removed.clone(), None))));
         html! {
-            <div class="row" key={label.clone()}>
-                <Field label={label.clone()} {value} {on_input} />
+            <div class="row pair" key={format!("{path:?}")}>
+                <JobField label={label.clone()} part={Part::Value(path.clone(), value)} job={job.clone()} />
                 {icon_button("close", format!("Remove {label}"), remove)}
             </div>
         }
     });
-    let add = store.on(move |state, [name, value]: [String; 2]| {
-        let keys = name.trim().split(|mark| nested && matches!(mark, '.' | '|'));
-        let path: Vec<&str> = [under].into_iter().chain(keys).collect();
-        state.edit_job(|job| job.set(&path, Some(read_value(&value))));
-    });
-    let fields = [name.clone(), value.clone()];
-    let onsubmit = add.reform(move |event: SubmitEvent| {
+    let (fields, add) = ([name.clone(), value.clone()], change.clone());
+    let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        let take = |field: HtmlInputElement| (field.value(), field.set_value("")).0;
-        fields.each_ref().map(|field| field.cast().map(take).unwrap_or_default())
-    });
+        let [Some(name), Some(value)] = fields.each_ref().map(NodeRef::cast::<HtmlInputElement>) else { return };
+        let written = name.value();
+        let keys = written.trim().split(|mark| nested && matches!(mark, '.' | '|'));
+        if add.emit(([under].into_iter().chain(keys).map(String::from).collect(), Some(value.value()))) {
+            name.set_value("");
+            value.set_value("");
+        }
+    };
     html! {
         <fieldset>
             <legend>{title}</legend>
@@ -57,6 +70,7 @@ pub fn Pairs(&PairsProps { title, noun, under, nested, ref job }: &PairsProps) -
                         autocapitalize="off" spellcheck="false" />
                     <button class="quiet" aria-label={format!("Add {noun}")} title={format!("Add {noun}")}>{icon("plus")}</button>
                 </form>
+                if let Some(reason) = &*refusal { {refused(reason)} }
             </div>
         </fieldset>
     }

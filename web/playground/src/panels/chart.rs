@@ -1,14 +1,15 @@
 //! The decision against input size, as plots over one logarithmic axis and as a table.
 
 use allot_core::quantity::{format_amount, format_bytes};
-use allot_core::sweep::{OCTAVES, Sample, Sweep};
+use allot_core::sweep::{OCTAVES, Row, Sample, Sweep};
 use allot_workspace::job::JobDocument;
+use allot_workspace::job::size::{notch_near, size_at};
 use yew::prelude::*;
 
 use crate::decision::headline;
 use crate::engine::{Call, Lane, use_engine};
-use crate::job::{input_size, round_size, set_input_size};
-use crate::state::{Store, use_store};
+use crate::job::use_typing;
+use crate::state::use_store;
 use crate::widgets::{answered, prose};
 
 type Amount = fn(&Sample) -> Option<f64>;
@@ -17,27 +18,30 @@ const PLOTS: [(&str, Amount); 3] = [("Cores", |it| it.cores), ("Memory (GiB)", |
 /// The power of two at the left edge, where everything smaller is drawn too.
 const LEFT: f64 = OCTAVES.start as f64 - 1.0;
 const WIDTH: f64 = OCTAVES.end as f64 - LEFT;
-const MOST_ROWS: usize = 40;
+const MOST_ROWS: usize = 24;
 
 #[component]
 pub fn Chart() -> Html {
     let store = use_store();
     let sweep = use_engine::<Sweep, _>(Lane::Panel, Some(Call::method(store.rules(), "sweep", (store.job(),))));
-    let here = JobDocument::parse(&store.job()).map_or(0, |job| input_size(&job));
+    let job = JobDocument::parse(&store.job()).unwrap_or_default();
+    let (here, typing) = (job.input_size(), use_typing(&job));
+    let resize = Callback::from(move |size| drop(typing.emit(Box::new(move |job| job.set_input_size(size)))));
     answered(&store, &sweep, |sweep| {
         let bands: Vec<&[Sample]> = sweep.bands().collect();
+        let rows = sweep.rows(MOST_ROWS);
         let tick =
             |power: u32| html!(<span style={format!("left:{}%", across(1 << power))}>{size_text(1 << power)}</span>);
         html! {
             <>
                 <div class="chart" aria-hidden="true">
-                    {for PLOTS.iter().enumerate().map(|(hue, (title, amount))| plot(&store, &bands, here, hue, title, *amount))}
+                    {for PLOTS.iter().enumerate().map(|(hue, (title, amount))| plot(&resize, &bands, &rows, here, hue, title, *amount))}
                     <figure><figcaption>{"Destination"}</figcaption>{destinations(sweep)}</figure>
                     <div class="axis">{for [22, 26, 30, 34, 38].map(tick)}</div>
                 </div>
-                {table(&store, &bands, here)}
-                if !sweep.exact || bands.len() > MOST_ROWS {
-                    <p class="hint">{"There are more thresholds than are listed here."}</p>
+                {table(&resize, &rows, here)}
+                if !sweep.exact {
+                    <p class="hint">{"There are too many steps to find each one."}</p>
                 }
                 <p class="hint">{"The upright line is this job. Click a plot, or a size, to try another."}</p>
             </>
@@ -58,7 +62,15 @@ fn ends(band: &[Sample]) -> (&Sample, &Sample) {
     (&band[0], &band[band.len() - 1])
 }
 
-fn plot(store: &Store, bands: &[&[Sample]], here: i64, hue: usize, title: &str, amount: Amount) -> Html {
+fn plot(
+    resize: &Callback<i64>,
+    bands: &[&[Sample]],
+    rows: &[Row],
+    here: i64,
+    hue: usize,
+    title: &str,
+    amount: Amount,
+) -> Html {
     let most = bands.iter().copied().flatten().filter_map(amount).fold(0.0, f64::max);
     let height = |sample| 100.0 - amount(sample).map_or(0.0, |amount| amount / most.max(f64::MIN_POSITIVE) * 96.0);
     let upright = |class: &'static str, size| html!(<path {class} d={format!("M{:.2} 0V100", across(size))} />);
@@ -74,20 +86,19 @@ fn plot(store: &Store, bands: &[&[Sample]], here: i64, hue: usize, title: &str, 
                 } else {
                     <path class="unplaced" d={format!("M{left:.2} 0H{right:.2}V100H{left:.2}Z")} />
                 }
-                if first.size > 0 { {upright("threshold", first.size)} }
             </>
         }
     });
-    let choose = store.on(|state, size: i64| state.edit_job(|job| set_input_size(job, round_size(size))));
-    let onclick = choose.reform(|event: MouseEvent| {
+    let thresholds = rows.iter().skip(1).map(|row| upright("threshold", row.ends().0.size));
+    let onclick = resize.reform(|event: MouseEvent| {
         let share =
             f64::from(event.offset_x()) / f64::from(event.target_unchecked_into::<web_sys::Element>().client_width());
-        (LEFT + share.clamp(0.0, 1.0) * WIDTH).exp2() as i64
+        size_at(notch_near((LEFT + share.clamp(0.0, 1.0) * WIDTH).exp2() as i64))
     });
     html! {
         <figure class={format!("hue-{hue}")}>
             <figcaption><span>{title}</span><span>{if most > 0.0 { format!("up to {}", format_amount(most)) } else { "none".into() }}</span></figcaption>
-            <svg viewBox="0 0 100 100" preserveAspectRatio="none" {onclick}>{for shapes}{upright("here", here)}</svg>
+            <svg viewBox="0 0 100 100" preserveAspectRatio="none" {onclick}>{for shapes}{for thresholds}{upright("here", here)}</svg>
         </figure>
     }
 }
@@ -106,25 +117,22 @@ fn destinations(sweep: &Sweep) -> Html {
     html!(<div class="strip">{for parts}</div>)
 }
 
-fn table(store: &Store, bands: &[&[Sample]], here: i64) -> Html {
-    let row = |band: &&[Sample]| {
-        let (first, last) = ends(band);
-        // `input_size > 10` holds from one byte past 10 GiB.
-        let is_just_over = first.size % 1024 == 1;
-        let from = match first.size {
-            size if size == last.size => format!("exactly {}", size_text(size)),
-            size if is_just_over => format!("over {}", size_text(size - 1)),
-            size => format!("from {}", size_text(size)),
-        };
-        let size = first.size;
-        let onclick = store.on(move |state, _| state.edit_job(|job| set_input_size(job, size)));
+fn table(resize: &Callback<i64>, rows: &[Row], here: i64) -> Html {
+    let row = |row: &Row| {
+        let ((first, last), (size, _)) = (row.ends(), row.example());
+        let onclick = resize.reform(move |_| size);
         let range = |(_, amount): (&str, Amount)| {
-            let [low, high] = [first, last].map(|sample| amount(sample).map_or("–".into(), format_amount));
-            html!(<td>{if low == high { low } else { format!("{low} to {high}") }}</td>)
+            let all = || row.samples.iter().filter_map(amount);
+            let (least, most) = (all().reduce(f64::min), all().reduce(f64::max));
+            let ends = if amount(first) > amount(last) { [most, least] } else { [least, most] };
+            let [low, high] = ends.map(|amount| amount.map_or("–".into(), format_amount));
+            let is_level = |pair: &[Sample]| amount(&pair[0]) == amount(&pair[1]) && pair[1].size > pair[0].size + 1;
+            let varies = low != high && row.has_steps && row.samples.windows(2).any(is_level);
+            html!(<td>{if low == high { low } else { format!("{low} to {high}") }}{varies.then(|| html!(<small class="hint">{" in steps"}</small>))}</td>)
         };
         html! {
             <tr aria-current={(first.size..=last.size).contains(&here).to_string()}>
-                <th scope="row"><button class="place" {onclick}>{from}</button></th>
+                <th scope="row"><button class="place" {onclick}>{row.label()}</button></th>
                 if let Some(destination) = &first.destination {
                     {for PLOTS.map(range)}<td>{destination.as_str()}</td>
                 } else {
@@ -140,7 +148,7 @@ fn table(store: &Store, bands: &[&[Sample]], here: i64) -> Html {
     html! {
         <table class="bands" aria-label="The decision at each input size">
             <thead><tr>{for headings.map(|title| html!(<th scope="col">{title}</th>))}</tr></thead>
-            <tbody>{for bands.iter().take(MOST_ROWS).map(row)}</tbody>
+            <tbody>{for rows.iter().map(row)}</tbody>
         </table>
     }
 }

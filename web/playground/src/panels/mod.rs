@@ -11,6 +11,7 @@ mod why;
 
 use yew::prelude::*;
 
+pub use self::why::use_following;
 use crate::state::use_store;
 use crate::widgets::tab;
 

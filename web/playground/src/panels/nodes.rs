@@ -11,7 +11,7 @@ use super::why::verdict_chip;
 use crate::decision::use_live;
 use crate::rules::add_nodes;
 use crate::state::{Store, use_store};
-use crate::widgets::{answered, count, place_link, prose};
+use crate::widgets::{count, place_link, prose};
 
 /// More jobs or cards than this are drawn as one block.
 const MOST_BLOCKS: u64 = 32;
@@ -19,7 +19,7 @@ const MOST_BLOCKS: u64 = 32;
 #[component]
 pub fn Nodes() -> Html {
     let (store, live) = (use_store(), use_live());
-    let drawn = answered(&store, &live.explanation, |explanation| {
+    let drawn = live.explained(&store, |explanation| {
         let with_nodes: Vec<_> = explanation.destinations.iter().filter(|step| !step.nodes.is_empty()).collect();
         html! {
             if with_nodes.is_empty() {

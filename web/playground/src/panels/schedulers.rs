@@ -1,5 +1,7 @@
 //! The decision in each scheduler's own language, to copy.
 
+use std::rc::Rc;
+
 use allot_core::data::Data;
 use allot_core::render::{Executor, Rendered, Rendering, SlurmGpus, Target};
 use yew::prelude::*;
@@ -8,7 +10,7 @@ use crate::choices::use_choice;
 use crate::decision::headline;
 use crate::engine::{Call, Lane, use_engine};
 use crate::state::use_store;
-use crate::widgets::{CopyButton, answered, prose, tab, typed};
+use crate::widgets::{CopyButton, failure, prose, tab, typed};
 
 /// The one setting of a target that changes its output most: its key, its label and its choices.
 fn setting_of(target: Target) -> Option<(&'static str, &'static str, Vec<&'static str>)> {
@@ -29,7 +31,6 @@ pub fn Schedulers() -> Html {
     let settings = chosen.map(|(key, ..)| (*key, Data::from(choice.as_str())));
     let settings = Data::map(settings.into_iter().chain(lossy.then_some(("lossy", Data::Bool(true)))));
     let call = Call::method(store.rules(), "render", (store.job(), target, settings));
-    let rendering = use_engine::<Rendering, _>(Lane::Panel, Some(call));
     let tabs =
         Target::ALL.map(|it| tab(it == target, store.on(move |state, _| state.scheduler = Some(it)), it.title()));
     let (is_lossy, set_lossy) = (*lossy, lossy.setter());
@@ -48,7 +49,7 @@ pub fn Schedulers() -> Html {
     html! {
         <>
             <div class="tabs pills" role="tablist" aria-label="Schedulers">{for tabs}</div>
-            <div role="tabpanel" aria-label={target.title()}>{answered(&store, &rendering, outcome)}</div>
+            <div role="tabpanel" aria-label={target.title()}><Output key={target.title()} {call} /></div>
             <div class="row wrap">
                 {select}
                 <label class="choice">
@@ -60,17 +61,39 @@ pub fn Schedulers() -> Html {
     }
 }
 
+#[derive(PartialEq, Properties)]
+struct OutputProps {
+    call: Call<(Rc<str>, Target, Data)>,
+}
+
+/// Only the answer to the present question can be copied or selected. While that is on its way, the last one holds its place.
+#[component]
+fn Output(OutputProps { call }: &OutputProps) -> Html {
+    let (store, answer) = (use_store(), use_engine::<Rendering, _>(Lane::Panel, Some(call.clone())));
+    html! {
+        <div class="output" aria-busy={(!answer.fresh).to_string()} inert={!answer.fresh}>
+            if let Some(cause) = &answer.failure {
+                <p class="banner bad">{"There is nothing to submit: "}{failure(&store, cause)}</p>
+            } else if let Some(rendering) = &answer.value {
+                {outcome(rendering)}
+            } else {
+                <p class="empty">{"Working…"}</p>
+            }
+        </div>
+    }
+}
+
 fn outcome(Rendering { decision, rendered, inexpressible }: &Rendering) -> Html {
     match rendered {
         Some(Rendered { text, warnings, .. }) => html! {
             <div class="group">
+                {for warnings.iter().map(|warning| html!(<p class="banner warn">{prose(&warning.message)}</p>))}
                 if text.is_empty() {
                     <p class="empty">{"This job needs no option here."}</p>
                 } else {
                     <pre>{text.trim_end()}</pre>
                     <CopyButton label="Copy" text={text.clone()} />
                 }
-                {for warnings.iter().map(|warning| html!(<p class="banner warn">{prose(&warning.message)}</p>))}
             </div>
         },
         None if inexpressible.is_empty() => {

@@ -6,10 +6,13 @@ use allot_core::data::Data;
 use allot_core::decide::RuleOutcome;
 use allot_core::explain::{self, DestinationOutcome, DestinationStep, EntryStep, Note, PoolStep, RuleStep};
 use allot_core::source::Place;
+use allot_workspace::job::job_text;
+use allot_workspace::{Files, lines};
 use yew::prelude::*;
 
 use crate::decision::{rule_state, use_live};
 use crate::engine::{Call, Lane, ask, use_engine};
+use crate::job::first_click;
 use crate::state::{Store, use_store};
 use crate::widgets::{answered, button, drawn_once, icon_button, place_link, prose, section};
 
@@ -19,15 +22,15 @@ const FEW_REFUSALS: usize = 4;
 #[component]
 pub fn Why() -> Html {
     let (store, live) = (use_store(), use_live());
-    let trace = answered(&store, &live.explanation, |_| {
+    let trace = live.explained(&store, |_| {
         let store = store.clone();
         drawn_once(live.explanation.value.as_ref(), move |explanation| trace(&store, explanation))
     });
     html! {
         <>
-            if let Some(rule) = &store.asked { <Asked key={&**rule} rule={rule.clone()} /> }
+            if let Some(rule) = &store.asked { <Asked rule={rule.clone()} /> }
             {trace}
-            <AskAbout />
+            if !store.files().is_empty() { <AskAbout /> }
         </>
     }
 }
@@ -153,7 +156,7 @@ fn Asked(AskedProps { rule }: &AskedProps) -> Html {
     let (store, node) = (use_store(), use_node_ref());
     let call = Call::method(store.rules(), "whyRule", (store.job(), rule.clone()));
     let answers = use_engine::<Vec<explain::Why>, _>(Lane::Panel, Some(call));
-    use_effect_with(node.clone(), |node| drop(node.cast::<web_sys::HtmlElement>().map(|card| card.focus())));
+    use_effect_with((node.clone(), rule.clone()), |(node, _)| show(node));
     let answer = |why: &explain::Why| {
         html! {
             <div class="group">
@@ -171,12 +174,40 @@ fn Asked(AskedProps { rule }: &AskedProps) -> Html {
     }
 }
 
+/// Brings the answer into view, and gives it the focus unless someone is typing in the editor.
+fn show(answer: &NodeRef) {
+    let Some(card) = answer.cast::<web_sys::HtmlElement>() else { return };
+    let focused = card.owner_document().and_then(|document| document.active_element());
+    if focused.is_some_and(|focused| focused.class_name().contains("cm-content")) {
+        card.parent_element().inspect(|panel| panel.set_scroll_top(0));
+    } else {
+        _ = card.focus();
+    }
+}
+
+/// Keeps a question about `FILE:LINE` on its rule as lines come and go above it, and closes it if the rule goes.
+#[hook]
+pub fn use_following(store: &Store) {
+    let (earlier, store) = (use_mut_ref(Files::default), store.clone());
+    use_effect_with(store.rules().files, move |files| {
+        let earlier = earlier.replace(files.clone());
+        let Some((name, line)) = store.asked.as_ref().and_then(|asked| asked.rsplit_once(':')) else { return };
+        let (Some(old), Ok(line)) = (earlier.iter().find(|file| *file.name == *name), line.parse()) else { return };
+        let renamed = || files.iter().find(|file| file.text == old.text);
+        let new = files.iter().find(|file| file.name == old.name).or_else(renamed);
+        let moved = new.and_then(|new| Some(format!("{}:{}", new.name, lines::follow(&old.text, &new.text, line)?)));
+        if moved.as_deref() != store.asked.as_deref() {
+            store.update(move |state| state.asked = moved.map(Rc::from));
+        }
+    });
+}
+
 fn make_job(store: &Store, rule: &Place) -> Callback<MouseEvent> {
     let (store, rule) = (store.clone(), rule.clone());
-    Callback::from(move |_| {
+    first_click(Callback::from(move |()| {
         ask(&store, Call::method(store.rules(), "jobFiring", (rule.clone(),)), |state, job: Option<Data>| match job {
-            Some(job) => state.replace_job(serde_yaml::to_string(&job).unwrap_or_default()),
-            None => state.tell("No job was found that fires this rule. Its condition may never hold."),
+            Some(job) => state.replace_job(job_text(&job)),
+            None => state.tell("No job was found that fires this rule. The search is limited, so one may still exist."),
         });
-    })
+    }))
 }

@@ -177,7 +177,8 @@ impl Report {
         self.tools.iter().map(name).collect()
     }
 
-    fn failures(&self) -> Vec<String> {
+    /// Each tool whose jobs would have failed in the backtest, in a sentence.
+    pub fn failures(&self) -> Vec<String> {
         let mut by_tool: OrderedMap<&str, (u64, f64, f64)> = OrderedMap::default();
         for failure in &self.backtest.failures {
             let name = split_version(&failure.tool).map_or(failure.tool.as_str(), |(name, _)| name);

@@ -54,6 +54,7 @@ struct Request {
 struct Advice<'a> {
     report: &'a Report,
     summary: Vec<String>,
+    failures: Vec<String>,
     caveats: Vec<String>,
     text: String,
     markdown: String,
@@ -79,6 +80,7 @@ impl History {
         reply(&Advice {
             report: &report,
             summary: report.backtest_summary(),
+            failures: report.failures(),
             caveats: report.caveats(),
             text: report.text(),
             markdown: report.markdown(),

@@ -53,6 +53,8 @@ export interface Advice {
   report: types.AdviceReport;
   /** What the backtest showed, in sentences. */
   summary: string[];
+  /** Each tool whose jobs would have failed in the backtest. */
+  failures: string[];
   /** The rows that were set aside, and what was assumed. */
   caveats: string[];
   text: string;

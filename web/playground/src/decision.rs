@@ -99,7 +99,7 @@ pub fn Glance() -> Html {
         <>
             <div class="bar"><h2>{"Decision"}</h2>{chip}</div>
             <div class="body stack" tabindex="0" aria-busy={(!answer.fresh && store.file().is_some()).to_string()}>
-                <p class="spoken" role="status">{shown.map(|explanation| explanation.decision.headline())}</p>
+                <p class="spoken" role="status">{shown.map(|explanation| explanation.decision.headline().replace('`', ""))}</p>
                 <div class={classes!("group", answer.failure.is_some().then_some("stale"))}>
                     if let Some(explanation) = shown {
                         {tiles(&store, explanation)}

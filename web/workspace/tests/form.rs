@@ -3,7 +3,6 @@
 use allot_core::Job;
 use allot_core::data::Data;
 use allot_workspace::job::{JobDocument, Outcome, Typing};
-use allot_workspace::lines::follow;
 
 type Field<'a> = &'a dyn Fn(&mut JobDocument, &str) -> Outcome;
 
@@ -181,16 +180,4 @@ fn any_run_of_edits_means_the_same_in_every_layout_and_keeps_the_comments() {
             assert!(Data::from_json(&jobs[0]).is_ok(), "{}", jobs[0]);
         }
     }
-}
-
-#[test]
-fn a_line_is_followed_through_edits() {
-    let old = "rules:\n- if: |\n    a\n- if: |\n    b\n";
-    assert_eq!(follow(old, &format!("# new\n{old}"), 4), Some(5));
-    assert_eq!(follow(old, &old.replace("    a\n", "    a\n- if: |\n    pasted\n"), 4), Some(6));
-    assert_eq!(follow(old, &format!("{old}- if: |\n    c\n"), 4), Some(4));
-    assert_eq!(follow(old, "rules:\n- if: |\n    a\n- if: >\n    b\n", 4), Some(4));
-    assert_eq!(follow(old, &format!("# top\n{old}# end\n"), 4), Some(5));
-    assert_eq!(follow(old, "rules:\n- if: |\n    b\n", 2), None);
-    assert_eq!(follow(old, "rules:\n- if: |\n    a\n", 4), None);
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use allot_core::source::Place;
+use allot_workspace::wording::with_short_numbers;
 use allot_workspace::{Document, Id, Kind, Workspace};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -151,8 +152,7 @@ fn edit(store: &Store, (file, sentence): (Option<Id>, String)) -> Html {
 
 fn changes(store: &Store, Report { totals, groups, needs_host, assumed, not_probed }: &Report) -> Html {
     let need = |need: &HostNeed| html!(<li class="item"><p class="what">{count(need.jobs, "job")}{": "}{prose(&need.message)}</p></li>);
-    let aside =
-        |title: &str, items: &[String]| html!(if !items.is_empty() { <p class="hint">{title}{items.join(", ")}</p> });
+    let aside = |title: &str, items: &[String]| html!(if !items.is_empty() { <p class="hint">{title}{prose(&items.join(", "))}</p> });
     html! {
         <>
             <p role="status">
@@ -180,7 +180,7 @@ fn caused(store: &Store, Group { causes, outcomes }: &Group) -> Html {
             <li class="item">
                 <span class={classes!("chip", tone)}>{&outcome.effect}</span>
                 <div class="what">
-                    <p>{prose(&outcome.summary)}</p>
+                    <p>{prose(&with_short_numbers(&outcome.summary))}</p>
                     <p class="hint">{count(outcome.jobs, "job")}{", such as "}{prose(&outcome.example.job)}</p>
                 </div>
             </li>

@@ -159,7 +159,7 @@ fn result(store: &Store, test: &TestResult, expected: Option<&String>) -> Html {
                 if let Some(expected) = expected.filter(|expected| !expected.is_empty()) {
                     <p class="hint">{"Expects "}{expected}</p>
                 }
-                {for mismatches.map(|line| html!(<p class="hint">{prose(&line)}</p>))}
+                {for mismatches.map(|line| html!(<p class="hint">{prose(&allot_workspace::wording::with_short_numbers(&line))}</p>))}
                 if let Some(reason) = test.decision.reason().filter(|_| !test.passed) {
                     <p class="hint">{prose(&reason.message)}</p>
                 }

@@ -143,7 +143,8 @@ fn FileEditor(FileEditorProps { file, findings, marks }: &FileEditorProps) -> Ht
     // Between answers the editor moves the old marks along with the text.
     use_editor_update(&editor, (shown.clone(), findings.current().cloned()), |editor, ((name, ..), findings)| {
         if let Some(findings) = findings {
-            editor.set_diagnostics(&json(&findings.iter().filter(|it| *it.place.file == **name).collect::<Vec<_>>()));
+            let own: Vec<_> = findings.iter().filter(|it| *it.place.file == **name).collect();
+            editor.set_diagnostics(&allot_workspace::wording::for_page(&json(&own)));
         }
     });
     use_editor_update(&editor, (shown, live.rule_marks(&file.name)), |editor, (_, marks)| {

@@ -82,7 +82,7 @@ pub fn Problems(ProblemsProps { findings }: &ProblemsProps) -> Html {
     });
     html! {
         <details class="problems" open={is_open} aria-busy={(!findings.fresh).to_string()}>
-            <summary {onclick}>{summary}{worst}</summary>
+            <summary {onclick}>{prose(&summary)}{worst}</summary>
             <ul aria-label="Problems">{rows}</ul>
             if all.len() > MOST_LISTED { <p class="empty">{format!("and {} more", all.len() - MOST_LISTED)}</p> }
         </details>

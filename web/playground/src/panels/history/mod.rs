@@ -12,6 +12,7 @@ use yew::prelude::*;
 use self::plot::{Dot, plot};
 use crate::choices::use_choice;
 use crate::engine::{Call, Lane, use_engine};
+use crate::job::first_click;
 use crate::page;
 use crate::state::{State, Store, use_store};
 use crate::widgets::{Field, answered, button, count, icon_button, prose};
@@ -41,6 +42,7 @@ struct Options {
     floor: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     margin: Option<f64>,
+    include: Vec<String>,
     dots: u32,
     replace_expressions: bool,
 }
@@ -49,6 +51,7 @@ struct Options {
 struct Advice {
     report: Report,
     summary: Vec<String>,
+    failures: Vec<String>,
     caveats: Vec<String>,
     markdown: Rc<str>,
     rules: Rc<str>,
@@ -125,6 +128,7 @@ fn Advised() -> Html {
         (use_choice::<String>("floor"), use_choice::<String>("margin"), use_choice::<String>("unnamed"));
     let (wants_rules, replaces) = (use_choice::<Option<(Id, bool)>>("uses rules"), use_choice::<bool>("replaces"));
     let (chosen, shows_all) = (use_state(|| None::<Rc<str>>), use_state(|| false));
+    let (included, top) = (use_choice::<String>("included"), use_node_ref());
     // Made-up rules are no baseline for real jobs.
     let (work, histories) = (store.work().id, store.work().histories.clone());
     let go_together = !store.work().has_made_up_rules() || histories.iter().all(|held| held.made_up);
@@ -136,6 +140,7 @@ fn Advised() -> Html {
         variables: store.rules().variables,
         floor: given_floor,
         margin: given_margin.filter(|margin: &f64| margin.is_finite()),
+        include: included.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect(),
         dots: DOTS,
         replace_expressions: *replaces,
     };
@@ -145,6 +150,14 @@ fn Advised() -> Html {
     let call = Call::function("adviseOnHeld", (histories.clone(), unnamed.trim().to_owned(), options));
     let answer = use_engine::<Advice, _>(Lane::History, Some(call));
     let lacks_names = answer.failure.as_ref().is_some_and(|failure| failure.message.contains("--unnamed"));
+    let mut tools = answer.value.iter().flat_map(|advice| &advice.report.tools);
+    let has_common_names = tools.any(|tool| tool.reason.contains("--include"));
+    // The plot is above the table, and may have scrolled away.
+    let (choose, plot_top) = (chosen.setter(), top.clone());
+    let choose = Callback::from(move |pattern| {
+        choose.set(Some(pattern));
+        plot_top.cast::<web_sys::Element>().inspect(|top| top.scroll_into_view());
+    });
     let is_current = answer.current().is_some();
 
     let file = |held: &HeldFile| {
@@ -164,17 +177,22 @@ fn Advised() -> Html {
         let unwritten = || advice.edits.iter().flat_map(|edits| &edits.unwritten);
         html! {
             <>
-                {for shown.map(details)}
+                <div class="chosen" ref={top.clone()}>{for shown.map(details)}</div>
                 {actions(&store, advice, is_current, chosen.setter(), shown.map(|tool| tool.pattern.clone()))}
                 {for unwritten().map(|it| html!(<p class="banner warn">{prose(&format!("Not for {}: {}.", it.tool, it.reason))}</p>))}
+                if unwritten().any(|it| !it.is_expression) { {in_a_file_of_its_own(&store, advice, is_current)} }
                 if *replaces || unwritten().any(|it| it.is_expression) {
                     {checkbox("Replace tools' own expressions", *replaces, Callback::from(move |on| replaces.set(on)))}
                 }
-                {table(&tools[..most.min(tools.len())], shown, &chosen)}
+                {table(&tools[..most.min(tools.len())], shown, &choose)}
                 if tools.len() > most {
                     <div><button class="small" onclick={move |_| show_all.set(true)}>{format!("Show all {}", count(tools.len(), "tool"))}</button></div>
                 }
-                <section class="group"><h3>{"Backtest"}</h3>{for advice.summary.iter().map(|sentence| html!(<p>{sentence}</p>))}</section>
+                <section class="group">
+                    <h3>{"Backtest"}</h3>
+                    {for advice.summary.iter().map(|sentence| html!(<p>{sentence}</p>))}
+                    {for advice.failures.iter().map(|failure| html!(<p class="banner warn">{failure}</p>))}
+                </section>
                 {for advice.caveats.iter().map(|caveat| html!(<p class="hint">{prose(caveat)}</p>))}
             </>
         }
@@ -190,17 +208,18 @@ fn Advised() -> Html {
                 {for histories.iter().map(file)}
                 {icon_button("plus", "Add a history", Callback::from(|_| page::pick_history()))}
             </div>
-            if let Some(refusal) = refusal {
-                <p class="banner bad" aria-busy={(!answer.fresh).to_string()}>{prose(&refusal.message)}</p>
-            } else {
-                {answered(&store, &answer, draw)}
-            }
             <div class="row">
                 {field("Floor (GiB)", &floor, "2.5")}
                 {field("Least margin (%)", &margin, "5")}
                 if lacks_names || !unnamed.is_empty() { {field("Tool of unnamed jobs", &unnamed, "")} }
             </div>
+            if has_common_names || !included.is_empty() { {field("Job names that are one tool", &included, "separated by commas")} }
             if let Some((text, _)) = unread { <p class="banner warn">{format!("{} is not a number, so the default is used.", **text)}</p> }
+            if let Some(refusal) = refusal {
+                <p class="banner bad" aria-busy={(!answer.fresh).to_string()}>{prose(&refusal.message)}</p>
+            } else {
+                {answered(&store, &answer, draw)}
+            }
             {checkbox("Take what jobs get now from the open rules", uses_rules, Callback::from(move |on| wants_rules.set(Some((work, on)))))}
         </>
     }
@@ -263,6 +282,18 @@ fn actions(
     }
 }
 
+/// The way to apply advice that cannot be written into the site's own files.
+fn in_a_file_of_its_own(store: &Store, advice: &Advice, is_current: bool) -> Html {
+    let rules = advice.rules.clone();
+    let onclick = first_click(store.on(move |state, ()| add_advice(state, &rules)));
+    html! {
+        <div class="row wrap">
+            <button disabled={!is_current} {onclick}>{"Add the advice as a file that loads last"}</button>
+            <p class="hint">{prose("A `.j2` template is never edited, but a later file overrides it.")}</p>
+        </div>
+    }
+}
+
 /// Advice from made-up jobs is part of their example. From real jobs, it comes in as the user's own files do.
 fn add_advice(state: &mut State, rules: &str) {
     const NAME: &str = "advice.yml";
@@ -277,13 +308,13 @@ fn add_advice(state: &mut State, rules: &str) {
     }
 }
 
-fn table(tools: &[Tool], shown: Option<&Tool>, chosen: &UseStateHandle<Option<Rc<str>>>) -> Html {
+fn table(tools: &[Tool], shown: Option<&Tool>, choose: &Callback<Rc<str>>) -> Html {
     let row = |tool: &Tool| {
-        let (choose, pattern) = (chosen.setter(), tool.pattern.clone());
+        let pattern = tool.pattern.clone();
         let amounts = [Some(tool.jobs as f64), tool.mem_now, tool.mem, tool.cores];
         html! {
             <tr aria-current={shown.is_some_and(|shown| shown.pattern == tool.pattern).to_string()}>
-                <th scope="row"><button class="place" onclick={move |_| choose.set(Some(pattern.clone()))}>{&tool.label}</button></th>
+                <th scope="row"><button class="place" onclick={choose.reform(move |_| pattern.clone())}>{&tool.label}</button></th>
                 {for amounts.map(|amount| html!(<td>{amount.map_or("–".into(), format_amount)}</td>))}
             </tr>
         }

@@ -73,11 +73,17 @@ pub fn read_file(file: JsValue) -> Result<SourceFile, Failure> {
 /// The files with their templates rendered, and what rendering had to say.
 pub fn read_rules(files: JsValue, variables: &str) -> Result<(Vec<SourceFile>, Vec<Diagnostic>), Failure> {
     let files: Vec<File> = read(files, "the rule files as an array of `{ name, text }`, both strings")?;
-    let (variables, warnings) =
-        source::read_variables(&[SourceFile::new("variables", variables)]).map_err(|error| vec![*error])?;
+    let (variables, warnings) = source::read_variables(&variable_files(variables)).map_err(|error| vec![*error])?;
     let (files, diagnostics): (_, Vec<_>) =
         files.iter().map(|it| source::prepare(&it.name, &it.text, &variables)).unzip();
     Ok((files, [warnings, diagnostics.concat()].concat()))
+}
+
+/// The variables are a list of files as JSON, or else the text of one file.
+fn variable_files(variables: &str) -> Vec<SourceFile> {
+    let file = |file: &Data| Some(SourceFile::new(file.get("name")?.as_str()?, file.get("text")?.as_str()?));
+    let listed = Data::from_json(variables).ok().and_then(|list| list.as_list()?.iter().map(file).collect());
+    listed.unwrap_or_else(|| vec![SourceFile::new("variables", variables)])
 }
 
 pub fn read_job(text: &str) -> Result<Rc<Job>, Failure> {

@@ -27,7 +27,7 @@ export interface AdviseOptions {
   /** The site's rules: the baseline, which the advice is worded to take effect over. */
   rules?: readonly RuleFile[];
   /** The variables of Jinja templates among them. */
-  variables?: Record<string, unknown> | string;
+  variables?: Record<string, unknown> | string | readonly RuleFile[];
   /** Jobs that ran after the advice was deployed. */
   later?: History;
   /** The least memory to advise, in GiB. */

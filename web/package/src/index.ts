@@ -14,8 +14,8 @@ export type { Job, JobData } from "./job.js";
 export type { Located, Utf16Range } from "./positions.js";
 
 export interface LoadOptions {
-  /** The variables of Jinja templates, as an object or as YAML. */
-  variables?: Record<string, unknown> | string;
+  /** The variables of Jinja templates, as an object, as YAML, or as files of which later ones win. */
+  variables?: Record<string, unknown> | string | readonly RuleFile[];
 }
 
 export interface DecideOptions {

@@ -56,13 +56,12 @@ pub struct State {
     pub offer: Option<Offer>,
     pub intake: Intake,
     rules: Rules,
-    /// The file that the engine means by `variables`.
-    variables_file: Option<Rc<str>>,
 }
 
 impl State {
     pub fn new(session: Session) -> Self {
         let mut state = Self { session, ..Self::default() };
+        state.rules.variables = state.workspace().variables();
         state.follow(&Work::default());
         state
     }
@@ -206,15 +205,7 @@ impl State {
         self.rewrite("the fix", &files);
     }
 
-    /// One of the engine's places, by the name that its file has here.
-    pub fn locate(&self, place: &Place) -> Place {
-        let is_in_variables = place.file == "variables" && self.workspace().named(&place.file).is_none();
-        let file = self.variables_file.as_deref().filter(|_| is_in_variables).unwrap_or(&place.file);
-        Place { file: file.to_owned(), ..place.clone() }
-    }
-
     pub fn reveal(&mut self, place: Place) {
-        let place = self.locate(&place);
         if let Some(id) = self.workspace().named(&place.file).map(|file| file.id) {
             let number = self.reveal.as_ref().map_or(0, |(last, _)| last + 1);
             (self.open, self.pane, self.reveal) = (id, Pane::Rules, Some((number, place)));
@@ -245,8 +236,7 @@ impl State {
             self.rules.files = workspace.rules();
         }
         if !workspace.all(Kind::Variables).eq(before.workspace.all(Kind::Variables)) {
-            let variables = workspace.variables();
-            (self.rules.variables, self.variables_file) = (variables.text, variables.file);
+            self.rules.variables = workspace.variables();
         }
     }
 }

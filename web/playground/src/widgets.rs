@@ -48,7 +48,7 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn place_link(store: &Store, place: &Place) -> Html {
     let target = place.clone();
     let onclick = store.on(move |state, _| state.reveal(target.clone()));
-    html!(<button type="button" class="place" {onclick}>{store.locate(place).to_string()}</button>)
+    html!(<button type="button" class="place" {onclick}>{place.to_string()}</button>)
 }
 
 pub fn failure(store: &Store, failure: &Failure) -> Html {

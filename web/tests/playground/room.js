@@ -28,6 +28,10 @@ it("leaves the editor room beside 30 files, and keeps the line being typed in vi
     await app.press("Dismiss");
     await app.press("All files: 30");
     await app.assertAccessible();
+    await app.type("Place of defaults.yml", "3\n");
+    await app.shows(app.files.nth(2), "defaults.yml");
+    await page.keyboard.press("ArrowDown");
+    await app.shows(app.files.nth(1), "defaults.yml");
     await app.press("tools_of_community_28.yml");
     for (const [width, height, least] of [
       [1280, 650, 300],

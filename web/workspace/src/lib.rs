@@ -22,4 +22,4 @@ pub use document::{Document, Encoding, File, Files, Id, Kind};
 pub use names::own_name;
 pub use session::{Moment, Part, Session};
 pub use work::{HeldFile, Work};
-pub use workspace::{Variables, Workspace};
+pub use workspace::Workspace;

@@ -40,7 +40,11 @@ pub fn recognise(name: &str, text: &str) -> Content {
         let opens_section = |line: &str| line.split_once(':').is_some_and(|(key, _)| SECTIONS.contains(&key));
         return Content::File(match () {
             () if text.lines().any(opens_section) => Kind::Rules,
+            () if text.starts_with("$ANSIBLE_VAULT") => Kind::Variables,
             () if !is_blank && (!is_yaml || is_listing_text(text)) => Kind::Listing,
+            () if text.lines().any(|line| line.starts_with("tests:")) => Kind::Tests,
+            // Ansible's files have tags, such as `!vault`, that no rule file may have.
+            () if text.contains(": !") => Kind::Variables,
             () => kind_by_name(&name),
         });
     };

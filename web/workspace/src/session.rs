@@ -349,20 +349,13 @@ impl Session {
         Ok(())
     }
 
-    /// The file of the same kind that is `by` places later in the load order.
-    pub fn neighbour(&self, id: Id, by: isize) -> Option<&Document> {
-        let files = &self.workspace().files;
-        let at = files.iter().position(|file| file.id == id)?;
-        files.get(at.checked_add_signed(by)?).filter(|other| other.kind == files[at].kind)
-    }
-
+    /// Moves a file `by` places later in the load order, as far as the files of its kind go.
     pub fn move_file(&mut self, id: Id, by: isize) {
-        let Some(other) = self.neighbour(id, by).map(|other| other.id) else { return };
         self.step(format!("moving {}", self.name_of(id)), |session| {
             session.work.workspace.edit(|files| {
-                let at = |id| files.iter().position(|file| file.id == id).unwrap_or_default();
-                let (from, to) = (at(id), at(other));
-                files.swap(from, to);
+                let Some(from) = files.iter().position(|file| file.id == id) else { return };
+                let file = files.remove(from);
+                files.insert(from.saturating_add_signed(by).min(files.len()), file);
             });
         });
     }

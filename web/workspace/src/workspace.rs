@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use allot_core::data::Data;
-use allot_core::source::{SourceFile, yaml};
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Files, Id, Kind};
@@ -20,14 +18,6 @@ impl Default for Workspace {
     fn default() -> Self {
         Self { files: Rc::default(), job: "tool: my_tool\n".into() }
     }
-}
-
-/// The variables of templates as the engine takes them, which is as one text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Variables {
-    pub text: Rc<str>,
-    /// The file that the engine's places in that text are in.
-    pub file: Option<Rc<str>>,
 }
 
 impl Workspace {
@@ -50,28 +40,10 @@ impl Workspace {
         self.all(Kind::Rules).map(Document::file).collect()
     }
 
-    /// Later files win, as with `--vars`. A file that cannot be read is given alone, for the engine to say why.
-    pub fn variables(&self) -> Variables {
-        let alone = |file: &Document| Variables { text: file.text.clone(), file: Some(file.name.clone()) };
-        let files: Vec<_> = self.all(Kind::Variables).collect();
-        match files[..] {
-            [] => return Variables::default(),
-            [only] => return alone(only),
-            _ => {}
-        }
-        let mut entries: Vec<(allot_core::Str, Data)> = Vec::new();
-        for file in files {
-            let read = yaml::parse(&SourceFile::new("", &file.text), 0);
-            match read.map(|node| node.map_or(Data::Null, |node| node.to_data())) {
-                Ok(Data::Null) => {}
-                Ok(Data::Map(found)) => {
-                    entries.retain(|(key, _)| found.iter().all(|(later, _)| later != key));
-                    entries.extend_from_slice(&found);
-                }
-                _ => return alone(file),
-            }
-        }
-        Variables { text: yaml::flow(&Data::map(entries)).into(), file: None }
+    /// The files of variables, as the JSON in which the engine takes them.
+    pub fn variables(&self) -> Rc<str> {
+        let files: Files = self.all(Kind::Variables).map(Document::file).collect();
+        serde_json::to_string(&files).unwrap_or_default().into()
     }
 
     /// The same, as it is outside this browser.

@@ -74,10 +74,8 @@ struct HostNeed {
 #[component]
 pub fn Compare() -> Html {
     let store = use_store();
-    let loaded = use_memo(store.work().as_loaded(), |loaded| Rules {
-        files: loaded.rules(),
-        variables: loaded.variables().text,
-    });
+    let loaded =
+        use_memo(store.work().as_loaded(), |loaded| Rules { files: loaded.rules(), variables: loaded.variables() });
     let (old, new) = ((*loaded).clone(), store.rules());
     let is_edited = old != new;
     // Asked apart, since a fault in the old files must not be taken for one in those on screen.

@@ -1,5 +1,6 @@
 //! The test suites: keeping a job and its decision, the results, and what the tests never reach.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use allot_core::Decision;
@@ -63,9 +64,15 @@ fn change_suite(
     text: impl Future<Output = Result<Rc<str>, Failure>> + 'static,
     take: impl FnOnce(&mut State, Rc<str>) + 'static,
 ) {
+    // The second click of a double click has nothing more to do.
+    thread_local!(static IS_WAITING: Cell<bool> = const { Cell::new(false) });
+    if IS_WAITING.replace(true) {
+        return;
+    }
     let (store, asked_of) = (store.clone(), store.workspace().clone());
     spawn_local(async move {
         let text = text.await;
+        IS_WAITING.set(false);
         store.update(move |state| match text {
             _ if *state.workspace() != asked_of => state.tell("The work changed meanwhile. Try again."),
             Ok(text) => take(state, text),

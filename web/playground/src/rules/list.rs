@@ -2,13 +2,13 @@
 
 use allot_core::source::{Diagnostic, Severity};
 use allot_workspace::{Document, Kind, Workspace, export, own_name};
-use web_sys::Element;
+use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::engine::Answer;
 use crate::page;
 use crate::state::use_store;
-use crate::widgets::{Dialog, button, count, icon, icon_button, section, tab};
+use crate::widgets::{Dialog, button, count, icon, icon_button, section, tab, typed};
 
 pub fn download(file: &Document) {
     page::download_bytes(own_name(&file.name), &file.bytes());
@@ -69,29 +69,39 @@ pub struct AllFilesProps {
 
 #[component]
 pub fn AllFiles(AllFilesProps { on_close, findings }: &AllFilesProps) -> Html {
-    let store = use_store();
+    let (store, moved, field) = (use_store(), use_state(|| None), use_node_ref());
+    // A row that moves loses the focus.
+    use_effect_with((field.clone(), store.session.steps()), |(field, _)| {
+        field.cast::<HtmlInputElement>().map(|field| field.focus());
+    });
     let row = |(index, file): (usize, &Document)| {
         let (id, name) = (file.id, &file.name);
         let (open, close) = (store.on(move |state, ()| state.open(id)), on_close.clone());
         let onclick = move |_| [&close, &open].into_iter().for_each(|step| step.emit(()));
         let found = findings.value.iter().flat_map(|all| all.iter());
         let found = found.filter(|it| *it.place.file == **name && it.severity > Severity::Hint).count();
-        let shift = |picture, when, by| {
-            icon_button(
-                picture,
-                format!("Load {name} {when}"),
-                store.on(move |state, _| state.session.move_file(id, by)),
-            )
+        let (shift, mark) = (store.on(move |state, by| state.session.move_file(id, by)), moved.setter());
+        let onchange = move |event: Event| {
+            mark.set(Some(id));
+            shift.emit(typed(&event).parse::<isize>().map_or(0, |place| place.saturating_sub(index as isize + 1)));
         };
         html! {
             <li key={id.to_string()} aria-current={store.document().is_some_and(|open| open.id == id).to_string()}>
-                <button class="quiet name" {onclick}>{badge(index, file.kind)}{name.clone()}</button>
+                if matches!(file.kind, Kind::Rules | Kind::Variables) {
+                    <input type="number" min="1" value={(index + 1).to_string()} {onchange} aria-label={format!("Place of {name}")}
+                        ref={if *moved == Some(id) { field.clone() } else { NodeRef::default() }} />
+                }
+                <button class="quiet name" {onclick}>{name.clone()}</button>
                 if found > 0 { <span class="chip warn">{count(found, "problem")}</span> }
-                if matches!(file.kind, Kind::Rules | Kind::Variables) { {shift("up", "earlier", -1)}{shift("down", "later", 1)} }
             </li>
         }
     };
-    let titles = ["Rules, in load order", "Template variables; later ones win", "Tests", "Node listings"];
+    let titles = [
+        "Rules, in load order. Change a number to move a file",
+        "Template variables; later ones win",
+        "Tests",
+        "Node listings",
+    ];
     let group = |(kind, title)| section(title, store.workspace().all(kind).enumerate().map(row));
     let workspace = store.workspace().clone();
     html! {

@@ -31,8 +31,7 @@ pub fn use_findings(store: &Store) -> Answer<Vec<Diagnostic>> {
         let in_rules = lint.failure.as_ref().map(|failure| &failure.diagnostics).or(lint.value.as_deref())?;
         let in_suite = run.iter().flat_map(|failure| &failure.diagnostics);
         let in_suite = in_suite.filter(|found| suite.as_deref() == Some(&found.place.file));
-        let located = |found: &Diagnostic| Diagnostic { place: store.locate(&found.place), ..found.clone() };
-        Some(Rc::new(in_suite.chain(in_rules).map(located).collect()))
+        Some(Rc::new(in_suite.chain(in_rules).cloned().collect()))
     });
     Answer { value: (*value).clone(), failure, fresh }
 }

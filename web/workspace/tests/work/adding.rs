@@ -33,6 +33,8 @@ fn files_are_recognised() {
         ("vars.yml", "tool: bwa"),
         ("site_vars.yml", "a: ["),
         ("", "cores: 5"),
+        ("all.yml", "key: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  61\nroot: /a\nroot: /b"),
+        ("secret.yml", "$ANSIBLE_VAULT;1.1;AES256\n61"),
     ];
     let tests = [("a.yml", SUITE), ("a.yml", "tests:\n  - job: {tool: t}"), ("tests.yml", "version: [")];
     let listings = [

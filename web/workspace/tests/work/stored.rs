@@ -32,7 +32,7 @@ fn the_first_version_had_its_variables_apart_and_did_not_tell_an_example_from_a_
         "workspace":{"files":[{"name":"vars.yml","text":"tools: {}"}],"job":"tool: a","variables":"a: 1"}}}"#;
     let session = Session::resume(saved::decode(stored).unwrap(), 1);
     assert_eq!(names(&session), ["vars.yml", "2/vars.yml"]);
-    assert_eq!(&*session.workspace().variables().text, "a: 1");
+    assert_eq!(&*session.workspace().variables(), r#"[{"name":"2/vars.yml","text":"a: 1"}]"#);
     assert_eq!(session.question(&incoming(&[("a.yml", RULES)]), Answers::default()), Some(Question::Example));
 }
 

@@ -1,11 +1,10 @@
 //! Seeded random walks over every action. `ALLOT_WALKS` sets how many.
 
 use allot_core::RuleSet;
-use allot_core::data::Data;
-use allot_core::source::{self, SourceFile, yaml};
+use allot_core::source::{self, SourceFile};
 use allot_core::suite::Suite;
 use allot_workspace::adding::Answers;
-use allot_workspace::{Document, HeldFile, Id, Kind, Part, Session, Work, Workspace, export, link, saved};
+use allot_workspace::{Document, File, HeldFile, Id, Kind, Part, Session, Work, Workspace, export, link, saved};
 
 use crate::{RULES, example, incoming};
 
@@ -66,7 +65,7 @@ fn act(session: &mut Session, dice: &mut Dice) {
         8 => session.replace_job(format!("tool: t\nid: {}", dice.below(3)).into()),
         9 => session.remove(id),
         10 => _ = session.rename(id, dice.name(), kind),
-        11 => session.move_file(id, [-1, 1][dice.below(2)]),
+        11 => session.move_file(id, dice.below(7) as isize - 3),
         12 => session.rewrite("it", vec![(id, dice.text(kind, &name).into())]),
         13 => match dice.below(4) {
             0 => session.open_example(&example(), None),
@@ -94,13 +93,9 @@ fn act(session: &mut Session, dice: &mut Dice) {
 }
 
 /// Whether each test passes and what it decides, or nothing if the files cannot be loaded.
-fn outcomes(suite: &Document, rules: &[&Document], variables: &[&str]) -> Option<Vec<(bool, String)>> {
-    let mut entries = Vec::new();
-    for text in variables {
-        let read = yaml::parse(&SourceFile::new("", text), 0).ok()?;
-        entries.extend(read.iter().flat_map(|node| node.to_data().as_map().unwrap_or_default().to_vec()));
-    }
-    let variables = Data::Map(entries.into());
+fn outcomes(suite: &Document, rules: &[&Document], variables: &[File]) -> Option<Vec<(bool, String)>> {
+    let variables: Vec<_> = variables.iter().map(|file| SourceFile::new(&*file.name, &file.text)).collect();
+    let (variables, _) = source::read_variables(&variables).ok()?;
     let rules = RuleSet::load(rules.iter().map(|file| source::prepare(&file.name, &file.text, &variables).0).collect());
     let report = Suite::read(SourceFile::new("", &suite.text)).ok()?.run(&rules.ok()?, None);
     Some(report.tests.iter().map(|test| (test.passed, test.decision.headline())).collect())
@@ -110,13 +105,14 @@ fn outcomes(suite: &Document, rules: &[&Document], variables: &[&str]) -> Option
 fn check_export(workspace: &Workspace) -> usize {
     let folder = export::files(workspace);
     let run = |(suite, exported): (&Document, &Document)| {
-        let shown = outcomes(suite, &workspace.all(Kind::Rules).collect::<Vec<_>>(), &[&workspace.variables().text]);
+        let variables: Vec<File> = serde_json::from_str(&workspace.variables()).unwrap();
+        let shown = outcomes(suite, &workspace.all(Kind::Rules).collect::<Vec<_>>(), &variables);
         let beside = |path: &allot_core::Str| {
             let path = path.strip_prefix(&"../".repeat(suite.name.matches('/').count())).unwrap();
             folder.iter().find(|file| *file.name == *path).unwrap()
         };
         let named = Suite::read(SourceFile::new("", &exported.text)).unwrap();
-        let variables: Vec<&str> = named.vars.iter().map(|path| &*beside(path).text).collect();
+        let variables: Vec<_> = named.vars.iter().map(|path| beside(path).file()).collect();
         assert_eq!(shown, outcomes(exported, &named.rules.iter().map(beside).collect::<Vec<_>>(), &variables));
         shown
     };

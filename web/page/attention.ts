@@ -40,26 +40,23 @@ export function watchKeys(command: (name: "undo" | "redo" | "search") => void): 
   });
 }
 
-/** What had the focus before the first of a run of dialogs. */
+/** What last had the focus outside a dialog. */
 let opener: HTMLElement | undefined;
 
-export function showDialog(dialog: HTMLDialogElement): void {
-  const { activeElement, body } = document;
-  if (activeElement instanceof HTMLElement && activeElement !== body && !activeElement.closest("dialog")) {
-    opener = activeElement;
-  }
-  dialog.showModal();
-}
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof HTMLElement && !target.closest("dialog")) opener = target;
+});
 
-/** Once the page is drawn again, gives a lost focus to the opener, to the button that took its place, or to the editor. */
+export const showDialog = (dialog: HTMLDialogElement): void => dialog.showModal();
+
+/** Once the page is drawn again, gives a lost focus back, or to the button in the old one's place, or to the editor. */
 export function restoreFocus(): void {
   requestAnimationFrame(() => {
-    if (isInDialog()) return;
+    if (isInDialog() || !opener) return;
     const nameOf = (element?: Element): string | null | undefined => element?.ariaLabel ?? element?.textContent;
     const twin = [...document.querySelectorAll("button")].find((button) => nameOf(button) === nameOf(opener));
     const fallbacks = document.querySelectorAll<HTMLElement>(".file .cm-content, .panels [aria-selected=true]");
     for (const element of [opener, twin, ...fallbacks]) if (document.activeElement === document.body) element?.focus();
-    opener = undefined;
   });
 }
 

@@ -75,6 +75,8 @@ fn use_browser(store: &Store) {
 fn Panes() -> Html {
     let store = use_store();
     let live = use_live_answers(&store);
+    // Other work has new panes, and what had the focus went with the old.
+    use_effect_with((), |()| page::restore_focus());
     let panes = [(Pane::Rules, "Rules"), (Pane::Job, "Job"), (Pane::Decision, "Details")];
     let switch = |(pane, title): (Pane, &'static str)| {
         let onclick = store.on(move |state, _| state.pane = pane);

@@ -59,10 +59,10 @@ it("leaves the editor room beside 30 files, and keeps the line being typed in vi
     await page.keyboard.type("nowhere");
     await app.shows(outcome, "No matches");
     await app.type("Find in all files", "_30/");
-    await app.shows(outcome, "28 of 29 in 29 files");
+    await app.shows(outcome, "1 of 29 in 29 files");
     await app.assertAccessible();
     for (let step = 0; step < 2; step++) await page.keyboard.press("Enter");
-    await app.shows(outcome, "1 of 29");
+    await app.shows(outcome, "3 of 29");
     await app.shows(page.locator(".files [aria-selected=true]"), "community_00");
     await inView(app, ".found.chosen");
     await page.keyboard.press("Escape");

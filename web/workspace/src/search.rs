@@ -2,6 +2,7 @@
 
 use allot_core::source::Place;
 
+use crate::document::Id;
 use crate::workspace::Workspace;
 
 /// No more matches than this are looked for.
@@ -17,11 +18,13 @@ pub struct Match {
     pub excerpt: [String; 3],
 }
 
-/// Each place that has `wanted`, in any letter case, in the order of the files.
-pub fn find(workspace: &Workspace, wanted: &str) -> Vec<Match> {
+/// Each place that has `wanted`, in any letter case, from the file `first` on and round to the one before it.
+pub fn find(workspace: &Workspace, wanted: &str, first: Id) -> Vec<Match> {
     let (wanted, mut found) = (folded(wanted), Vec::new());
     let length = wanted.chars().count();
-    for file in workspace.files.iter().filter(|_| length > 0) {
+    let (before, rest) =
+        workspace.files.split_at(workspace.files.iter().position(|file| file.id == first).unwrap_or(0));
+    for file in rest.iter().chain(before).filter(|_| length > 0) {
         let text = file.text.replace("\r\n", "\n");
         for (line, written) in (1..).zip(text.split(['\n', '\r'])) {
             let lowered = folded(written);

@@ -27,6 +27,9 @@ struct Options {
 #[derive(Deserialize)]
 struct Report {
     totals: Totals,
+    #[serde(default)]
+    edits: Vec<Account>,
+    stopped: Option<String>,
     groups: Vec<Group>,
     needs_host: Vec<HostNeed>,
     assumed: Vec<String>,
@@ -37,6 +40,23 @@ struct Report {
 struct Totals {
     jobs: usize,
     changed: usize,
+}
+
+/// What came of one edit.
+#[derive(Deserialize)]
+struct Account {
+    subject: String,
+    edit: String,
+    place: Option<Place>,
+    standing: String,
+    keys: Vec<EditedKey>,
+}
+
+#[derive(Deserialize)]
+struct EditedKey {
+    key: String,
+    standing: String,
+    reason: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -148,7 +168,12 @@ fn edit(store: &Store, (file, sentence): (Option<Id>, String)) -> Html {
     }
 }
 
-fn changes(store: &Store, Report { totals, groups, needs_host, assumed, not_probed }: &Report) -> Html {
+fn changes(store: &Store, report: &Report) -> Html {
+    let Report { totals, edits, stopped, groups, needs_host, assumed, not_probed } = report;
+    // An edit that moves jobs by one key may still be unproven in another.
+    let is_open = |it: &&Account| it.standing == "none_found" || it.keys.iter().any(|key| key.standing == "none_found");
+    let open: Vec<_> = edits.iter().filter(is_open).collect();
+    let harmless: Vec<_> = edits.iter().filter(|it| it.standing == "harmless").collect();
     let need = |need: &HostNeed| html!(<li class="item"><p class="what">{count(need.jobs, "job")}{": "}{prose(&need.message)}</p></li>);
     let aside = |title: &str, items: &[String]| html!(if !items.is_empty() { <p class="hint">{title}{prose(&items.join(", "))}</p> });
     html! {
@@ -157,13 +182,45 @@ fn changes(store: &Store, Report { totals, groups, needs_host, assumed, not_prob
                 <b>{format!("{} of {}", totals.changed, count(totals.jobs, "job"))}</b>
                 {" made from the rules get another decision than from the rules as loaded."}
             </p>
+            if !open.is_empty() {
+                <p class="banner warn">{format!("Other jobs may change: for {}, no job was found and no proof that there is none.", count(open.len(), "edit"))}</p>
+            }
+            if let Some(limit) = stopped { <p class="banner warn">{"The search was given up: "}{prose(limit)}</p> }
             {for groups.iter().take(MOST_GROUPS).map(|group| caused(store, group))}
             if groups.len() > MOST_GROUPS { <p class="hint">{format!("and {} more causes", groups.len() - MOST_GROUPS)}</p> }
+            {accounts(store, "Not shown to be harmless", &open)}
+            {accounts(store, "Can change no job", &harmless)}
             {section("Unknown, for lack of the live host", needs_host.iter().map(need))}
             {aside("Assumed of the live host: ", assumed)}
             {aside("No job could be made for ", not_probed)}
         </>
     }
+}
+
+fn accounts(store: &Store, title: &str, all: &[&Account]) -> Html {
+    let key = |EditedKey { key, reason, .. }: &EditedKey| {
+        let reason = reason.as_deref().unwrap_or("no job was found");
+        html!(<p class="hint">if !key.is_empty() { <code>{key}</code>{": "} }{prose(reason)}</p>)
+    };
+    let row = |Account { subject, edit, place, keys, .. }: &&Account| {
+        html! {
+            <li class="item">
+                <div class="what">
+                    <p>{prose(&format!("{subject}: {edit}"))}</p>
+                    {for keys.iter().filter(|key| key.standing != "changes_jobs").map(key)}
+                </div>
+                {place.as_ref().map(|place| place_link(store, place))}
+            </li>
+        }
+    };
+    let more = all.len().checked_sub(MOST_GROUPS).filter(|more| *more > 0);
+    section(
+        title,
+        all.iter()
+            .take(MOST_GROUPS)
+            .map(row)
+            .chain(more.map(|more| html!(<li class="item hint">{format!("and {more} more")}</li>))),
+    )
 }
 
 fn caused(store: &Store, Group { causes, outcomes }: &Group) -> Html {

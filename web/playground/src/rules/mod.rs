@@ -51,6 +51,7 @@ pub fn RulesPane() -> Html {
                 <span class="tools">{store.document().map(|file| tools(&store, file, opens(Open::Rename)))}</span>
                 {button("plus", "Add files", opens(Open::Add))}
             </div>
+            <Arrivals />
             if let Some(file) = store.document() {
                 <list::FileTabs on_list={opens(Open::List)} />
                 if let Some(calls) = store.search { <Search {calls} on_marks={move |found| mark.set(found)} /> }
@@ -64,7 +65,6 @@ pub fn RulesPane() -> Html {
                     {button("upload", "Choose files…", (|_| page::pick_files()).into())}
                 </div>
             }
-            <Arrivals />
             {match *open {
                 Some(Open::Add) => html!(<add::AddFiles {on_close} />),
                 Some(Open::Rename) => html!(<add::Rename {on_close} />),

@@ -42,7 +42,13 @@ pub struct SearchProps {
 pub fn Search(SearchProps { calls, on_marks }: &SearchProps) -> Html {
     let (store, field, list) = (use_store(), use_node_ref(), use_node_ref());
     let (wanted, at) = (use_choice::<String>("search"), use_state(|| (None::<usize>, 0)));
-    let all = use_memo((store.workspace().clone(), (*wanted).clone()), |(all, wanted)| search::find(all, wanted));
+    // The search starts in the file that the user last opened, and not in one that a half-typed word led to.
+    let open = store.document().map(|file| file.id).unwrap_or_default();
+    let (first, led_to) = (use_state(|| open), use_mut_ref(|| None));
+    let all = use_memo((store.workspace().clone(), (*wanted).clone(), *first), |(all, wanted, first)| {
+        search::find(all, wanted, *first)
+    });
+    let start = if *led_to.borrow() == Some(open) { *first } else { open };
     let (index, moves) = (at.0.filter(|index| *index < all.len()), at.1);
     let chosen = index.map(|index| all[index].place.clone());
     use_effect_with((field.clone(), *calls), |(field, _)| {
@@ -57,16 +63,14 @@ pub fn Search(SearchProps { calls, on_marks }: &SearchProps) -> Html {
     let go = Callback::from(move |(all, index): (Rc<Vec<Match>>, usize)| {
         let file = all.get(index).and_then(|found| moving.workspace().named(&found.place.file)).map(|file| file.id);
         moving.update(move |state| file.into_iter().for_each(|id| state.open(id)));
+        led_to.replace(file.or(Some(open)));
         setter.set((file.map(|_| index), moves + 1));
     });
     let (searched, keep) = (store.clone(), wanted.setter());
-    // The search starts in the open file, and goes on through the others.
     let oninput = go.reform(move |event: InputEvent| {
-        let all = search::find(searched.workspace(), &typed(&event));
         keep.set(typed(&event));
-        let first =
-            all.iter().position(|found| searched.document().is_some_and(|open| *open.name == *found.place.file));
-        (Rc::new(all), first.unwrap_or(0))
+        first.set(start);
+        (Rc::new(search::find(searched.workspace(), &typed(&event), start)), 0)
     });
     let stepping = all.clone();
     let step = go.reform(move |is_back: bool| {

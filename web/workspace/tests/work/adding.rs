@@ -176,9 +176,10 @@ fn a_destination_has_one_file_of_nodes() {
 #[test]
 fn the_search_covers_every_file_in_any_letter_case() {
     let session = site(&[("a.yml", "tools:\r\n  İé: {} # GPU gpu\n"), ("vars.yml", "\rGpus: 1")]);
-    let found = search::find(session.workspace(), "gPu");
+    let found = search::find(session.workspace(), "gPu", id(&session, "a.yml"));
     let places: Vec<_> =
         found.iter().map(|it| (it.place.to_string(), it.place.column, it.excerpt[1].as_str())).collect();
     assert_eq!(places, [("a.yml:2".into(), 12, "GPU"), ("a.yml:2".into(), 16, "gpu"), ("vars.yml:2".into(), 1, "Gpu")]);
-    assert!(search::find(session.workspace(), "").is_empty());
+    assert_eq!(search::find(session.workspace(), "gpu", id(&session, "vars.yml"))[0], found[2]);
+    assert!(search::find(session.workspace(), "", id(&session, "a.yml")).is_empty());
 }

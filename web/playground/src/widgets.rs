@@ -48,7 +48,10 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn place_link(store: &Store, place: &Place) -> Html {
     let target = place.clone();
     let onclick = store.on(move |state, _| state.reveal(target.clone()));
-    html!(<button type="button" class="place" {onclick}>{place.to_string()}</button>)
+    // A name that is too long for its room is broken at a joint, and not in mid-word.
+    let name = place.to_string();
+    let parts = name.split_inclusive(['_', '/', '.']).map(|part| html!(<>{part}<wbr /></>));
+    html!(<button type="button" class="place" aria-label={name.clone()} {onclick}>{for parts}</button>)
 }
 
 pub fn failure(store: &Store, failure: &Failure) -> Html {

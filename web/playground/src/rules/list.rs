@@ -96,12 +96,7 @@ pub fn AllFiles(AllFilesProps { on_close, findings }: &AllFilesProps) -> Html {
             </li>
         }
     };
-    let titles = [
-        "Rules, in load order. Change a number to move a file",
-        "Template variables; later ones win",
-        "Tests",
-        "Node listings",
-    ];
+    let titles = ["Rules, in load order", "Template variables; later ones win", "Tests", "Node listings"];
     let group = |(kind, title)| section(title, store.workspace().all(kind).enumerate().map(row));
     let workspace = store.workspace().clone();
     html! {

@@ -61,10 +61,10 @@ pub fn Problems(ProblemsProps { findings }: &ProblemsProps) -> Html {
         _ if all.is_empty() => "No problems".into(),
         _ => counts.join(", "),
     };
-    // On a small screen the list would take the editor's room, so there it opens only when asked.
+    // On a small screen, or beside the search, the list would take the editor's room, so it opens only when asked.
     let chosen = use_choice::<Option<bool>>("shows problems");
     let is_serious = all.first().is_some_and(|worst| worst.severity > Severity::Hint);
-    let is_open = chosen.unwrap_or(is_serious && !page::is_small_screen());
+    let is_open = chosen.unwrap_or(is_serious && !page::is_small_screen() && store.search.is_none());
     let worst = all
         .first()
         .filter(|_| is_serious && !is_open)

@@ -73,10 +73,10 @@ it("keeps the plot in view, names the tools that would fail, and has a way round
     async (app) => {
       const text = "tools:\n  .*: {mem: 32}\ndestinations:\n  d: {runner: local}\n";
       await app.add({ "site.yml.j2": text });
-      const job = (tool, number) => `${tool},${tool === "grows" && number === 29 ? 20 : 3},3600`;
+      const job = (tool, number) => `${tool},${tool === "grows" && number === 29 ? 20 * 2 ** 30 : 3 * 2 ** 30},3600,ok`;
       const tools = ["grows", ..."abcdefgh"];
       const jobs = tools.flatMap((tool) => Array.from({ length: 30 }, (_, number) => job(tool, number)));
-      await drop(app, app.editor, "jobs.csv", ["tool,peak_mem,runtime", ...jobs].join("\n"));
+      await drop(app, app.editor, "jobs.csv", ["tool,peak_mem_bytes,runtime_seconds,state", ...jobs].join("\n"));
       await app.shows(app.details, /grows: 1 job would have failed; the largest needed 20 GiB/);
 
       await app.details.getByRole("rowheader").last().getByRole("button").click();
@@ -84,7 +84,7 @@ it("keeps the plot in view, names the tools that would fail, and has a way round
       assert(plot.y >= panel.y && plot.y + plot.height <= panel.y + panel.height, JSON.stringify([plot, panel]));
 
       await app.page.getByRole("button", { name: "Add the advice as a file" }).dblclick();
-      await app.lists("site.yml.j2", "advice.yml");
+      await app.lists("1site.yml.j2", "2advice.yml");
       await app.type("Tool", "a");
       assert(Number((await app.glance())[1]) < 32);
     },

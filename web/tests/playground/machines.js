@@ -75,3 +75,20 @@ it("takes nodes from a scheduler's listing", () =>
     await app.shows(app.notice, "nodes.yml gives gpu_cluster");
     assert.equal(await app.page.locator(".notice.bad").count(), 0);
   }));
+
+it("packs a machine with two kinds of card once", () =>
+  inPlayground("#example=gpu-toil", async (app) => {
+    await app.openTab("Nodes");
+    await app.shows(app.details.locator(".node"), /2 × .*A100.*2 × .*T4.* qualifies.*2 of 4/s);
+    assert.equal(await app.details.locator(".node").count(), 1);
+  }));
+
+it("carries a destination's own options over to what is submitted, or warns of them", () =>
+  inPlayground("", async (app) => {
+    const destination = "d: {runner: slurm, params: {native_specification: --partition=long}}";
+    await app.write(`tools: {.*: {cores: 2}}\ndestinations: {${destination}}`);
+    await app.openTab("Submit");
+    await app.shows(app.details.locator("pre"), "#SBATCH --partition=long");
+    await app.openTab("Kubernetes");
+    await app.shows(app.details.locator(".banner.warn"), "native_specification");
+  }));

@@ -57,30 +57,32 @@ fn node(step: &NodeStep) -> Html {
                 <span class="hint">{count(step.count as usize, "machine")}</span>
                 <span class={classes!("chip", if step.holding.is_some() { "good" } else { "bad" })}>{verdict}</span>
             </div>
-            {step.card.as_ref().map(|it| card(it, step))}
+            {for step.cards.iter().map(card)}
             if !step.objections.is_empty() { <p class="hint">{prose(&format!("It {}.", listed(&step.objections)))}</p> }
             {step.holding.as_ref().map(|holding| packing(step, holding))}
         </li>
     }
 }
 
-fn card(card: &CardStep, node: &NodeStep) -> Html {
-    let is_used = node.holding.as_ref().is_some_and(|holding| holding.gpus_per_job > 0.0);
+fn card(card: &CardStep) -> Html {
     let verdict = match listed(&card.objections) {
         objections if !objections.is_empty() => format!(" {objections}."),
-        _ if is_used => " qualifies.".into(),
+        _ if card.qualifies => " qualifies.".into(),
         _ => String::new(),
     };
-    html!(<p class="hint">{format!("{} × ", node.gpus)}<b>{&card.name}</b>{prose(&verdict)}</p>)
+    html!(<p class="hint">{format!("{} × ", card.count)}<b>{&card.name}</b>{prose(&verdict)}</p>)
 }
 
 fn packing(node: &NodeStep, holding: &Holding) -> Html {
     let Some(jobs) = holding.jobs_per_node else { return Html::default() };
     let gpus = Some(f64::from(node.gpus)).filter(|gpus| *gpus > 0.0);
+    // With several kinds of card, jobs may take different shares of each.
+    let taken: f64 = node.cards.iter().map(|card| card.taken).sum();
+    let gpus_per_job = if node.cards.len() > 1 { taken / jobs.max(1) as f64 } else { holding.gpus_per_job };
     let meters = [
         (Limit::Cores, "Cores", "", node.cores, holding.cores_per_job),
         (Limit::Mem, "Memory", " GiB", node.mem, holding.mem_per_job),
-        (Limit::Gpus, "GPUs", "", gpus, holding.gpus_per_job),
+        (Limit::Gpus, "GPUs", "", gpus, gpus_per_job),
     ];
     let meter = |(limit, title, unit, has, each): (Limit, &'static str, &str, Option<f64>, f64)| {
         let has = has.filter(|has| *has > 0.0)?;

@@ -100,7 +100,9 @@ export class Editor {
 
   setDiagnostics(json: string): void {
     const underlines = (JSON.parse(json) as Diagnostic[]).map((found): Underline => {
-      const actions = found.fix && [{ name: found.fix.title.replaceAll("`", ""), apply: () => this.emit("fix", JSON.stringify(found)) }];
+      const actions = found.fix && [
+        { name: found.fix.title.replaceAll("`", ""), apply: () => this.emit("fix", JSON.stringify(found)) },
+      ];
       const renderMessage = (): Node => note(found.message, found.help ?? "", found.code);
       const { severity, message } = found;
       return { ...rangeOf(this.view.state.doc, found), severity, message, renderMessage, actions };

@@ -122,3 +122,10 @@ def test_an_awkward_name_stays_text(submit, name):
 @pytest.mark.parametrize("name", [*BROKEN_LINE_NAMES, "ends with \\", "$$(Memory)"])
 def test_what_a_submit_file_cannot_keep_is_refused(name):
     assert is_refused(decide("htcondor", {}, name=name))
+
+
+def test_commands_in_params_reach_the_job(submit):
+    params = {"requirements": 'TARGET.Group == "lab"', "priority": 5, "+Project": '"x"', "request_memory": "{mem}G"}
+    job = submit(render("htcondor", {"mem": 1.5, "exclusive": True}, {"runner": "condor", "params": params}))
+    assert (job["JobPrio"], job["Project"], job["RequestMemory"]) == (5, "x", 1536)
+    assert 'TARGET.Group == "lab"' in str(job["Requirements"]) and "TotalCpus" in str(job["Requirements"])

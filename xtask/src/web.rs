@@ -113,7 +113,7 @@ pub fn generate(profile: &str) -> Outcome {
     for name in ["engine", "playground"] {
         bind(&built.join(format!("allot_{name}.wasm")), name, profile)?;
     }
-    tools().args(["types", "core/src", "web/package/types.txt"]).arg(format!("{GENERATED}/types.ts")).run()?;
+    tools().args(["types", "core", "web/package/types.txt"]).arg(format!("{GENERATED}/types.ts")).run()?;
     DONE.get_or_init(|| ());
     Ok(())
 }

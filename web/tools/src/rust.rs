@@ -27,7 +27,7 @@ pub struct File {
 pub fn read(sources: &Path) -> Result<Vec<Definition>, Box<dyn Error>> {
     let (mut definitions, mut paths) = (Vec::new(), vec![sources.to_owned()]);
     while let Some(path) = paths.pop() {
-        if path.is_dir() {
+        if path.is_dir() && !path.ends_with("tests") {
             paths.extend(fs::read_dir(&path)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?);
             paths.sort();
         } else if path.extension().is_some_and(|extension| extension == "rs") {
@@ -38,7 +38,7 @@ pub fn read(sources: &Path) -> Result<Vec<Definition>, Box<dyn Error>> {
                     flatten(&import.tree, &[], &mut imports);
                 }
             }
-            let module = path.strip_prefix(sources)?.iter().next().unwrap_or_default().to_string_lossy();
+            let module = path.iter().skip_while(|part| *part != "src").nth(1).unwrap_or_default().to_string_lossy();
             let file = Rc::new(File { module: module.replace(".rs", ""), path: path.clone(), imports });
             let define = |item| Some(Definition { name: serialisable_name(&item)?, file: file.clone(), item });
             definitions.extend(items.into_iter().filter_map(define));

@@ -1,0 +1,79 @@
+//! Arguments of `job_args_match` that it cannot follow.
+
+use allot_base::prelude::*;
+use allot_lang::script::python::ast::{Expr, ExprKind};
+
+use crate::lint::subject::Subject;
+use crate::lint::tree::Call;
+use crate::lint::{Check, Report};
+
+pub const CHECK: Check = Check {
+    code: "args-match-shape",
+    about: "`helpers.job_args_match` strings all the keys under one top-level parameter into a single path. With two \
+        keys side by side it never matches, and it fails the job if the path runs into a value that is not a \
+        section.",
+    bad: r#"
+tools:
+  fold:
+    rules:
+      - if: "helpers.job_args_match(job, app, {'mode': {'kind': 'deep', 'fast': True}})"
+        gpus: 1"#,
+    good: "
+tools:
+  fold:
+    rules:
+      - if: |
+          (helpers.job_args_match(job, app, {'mode': {'kind': 'deep'}})
+           and helpers.job_args_match(job, app, {'mode': {'fast': True}}))
+        gpus: 1",
+    run,
+    ..Check::ON_LOAD
+};
+
+fn run(subject: &Subject, report: &mut Report) {
+    for block in subject.blocks.iter().filter(|block| block.code.text.contains("job_args_match")) {
+        for (path, value) in block.expressions().into_iter().flat_map(wanted) {
+            let span = || subject.span(block, &value.range);
+            match (&value.kind, &path[..]) {
+                (ExprKind::Dict(entries), _) if entries.len() > 1 => {
+                    let message = format!("`job_args_match` never matches several keys under `{}`", path.join("."));
+                    report.warning(span(), message, "make one call for each, joined by `and`");
+                }
+                (_, [first]) if first.contains(['|', '.']) => {
+                    report.warning(
+                        span(),
+                        format!("no parameter is named `{first}`"),
+                        "nest one dict in another for each part of the path",
+                    );
+                }
+                (_, [_, .., outer, inner]) if outer == inner => {
+                    let message =
+                        format!("the job fails here if `{}` is a plain value", path[..path.len() - 1].join("."));
+                    report.hint(
+                        span(),
+                        message,
+                        "that can be so in another branch of the tool's form; test the branch first",
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// For a call of `job_args_match` with a literal: each path of keys, and what stands at its end.
+pub(super) fn wanted(call: &Expr) -> Vec<(Vec<&str>, &Expr)> {
+    let argument = Call::of_helper(call, "job_args_match").and_then(|call| call.argument(2, "args"));
+    let Some(Expr { kind: ExprKind::Dict(entries), .. }) = argument else { return Vec::new() };
+    let paths = entries.iter().filter_map(|(key, value)| {
+        let (mut path, mut value) = (vec![key.as_ref()?.as_str()?], value);
+        while let ExprKind::Dict(inner) = &value.kind
+            && let [(key, next)] = &inner[..]
+        {
+            path.push(key.as_ref()?.as_str()?);
+            value = next;
+        }
+        Some((path, value))
+    });
+    paths.collect()
+}

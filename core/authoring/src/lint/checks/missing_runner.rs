@@ -1,0 +1,31 @@
+//! Destinations that Galaxy cannot run a job on.
+
+use allot_base::prelude::*;
+use allot_engine::rules::Field;
+
+use crate::lint::subject::Subject;
+use crate::lint::{Check, Report};
+
+pub const CHECK: Check = Check {
+    code: "missing-runner",
+    about: "The destination has no `runner`, of its own or inherited, so Galaxy cannot start the jobs that are sent \
+        to it.",
+    bad: "
+destinations:
+  cluster: {max_accepted_cores: 64}",
+    good: "
+destinations:
+  cluster: {runner: slurm, max_accepted_cores: 64}",
+    run,
+    ..Check::ON_LOAD
+};
+
+fn run(subject: &Subject, report: &mut Report) {
+    for entry in subject.destinations().iter().filter(|entry| entry.entity.filled(Field::Runner).is_none()) {
+        report.error(
+            entry.entity.span,
+            format!("the destination `{}` has no `runner`", entry.key),
+            "name one, or add `abstract: true`",
+        );
+    }
+}

@@ -1,0 +1,42 @@
+//! Remembers what the entries for a tool, role or user merge to. A site has few tools and users, and many jobs.
+
+use core::cell::{Cell, RefCell};
+
+use allot_base::prelude::*;
+
+use super::{Entity, Kind};
+
+/// Everything is forgotten at this much, in [`Entity::weight`] and bytes of names, so that memory stays flat.
+const MOST_WEIGHT: usize = 600_000;
+
+/// The kind, what its patterns are matched against, and a tool's type.
+pub type Subject = (Kind, Str, Option<Str>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Selection {
+    pub merged: Option<Rc<Entity>>,
+    /// What merging was charged. Each job pays it, so that none meets a limit sooner for coming first.
+    pub cost: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Selections {
+    known: RefCell<hashbrown::HashMap<Subject, Selection, foldhash::fast::FixedState>>,
+    weight: Cell<usize>,
+}
+
+impl Selections {
+    pub fn get(&self, subject: &Subject) -> Option<Selection> {
+        self.known.borrow().get(subject).cloned()
+    }
+
+    pub fn insert(&self, subject: Subject, selection: Selection) {
+        let weight = 16 + selection.cost + subject.1.len() + subject.2.as_deref().map_or(0, str::len);
+        let mut known = self.known.borrow_mut();
+        if self.weight.replace(self.weight.get() + weight) > MOST_WEIGHT {
+            known.clear();
+            self.weight.set(weight);
+        }
+        known.insert(subject, selection);
+    }
+}

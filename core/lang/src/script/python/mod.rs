@@ -1,0 +1,139 @@
+//! The Python that rules are written in: text, to tokens, to a tree, to instructions for a small register machine.
+//!
+//! The machine does not recurse within a block, so only calls use the native stack, and a generator is a saved frame.
+
+pub mod ast;
+mod code;
+mod compiler;
+mod lexer;
+mod machine;
+mod parser;
+mod visit;
+
+use core::cell::{OnceCell, RefCell};
+use core::ops::Range;
+
+use allot_base::limits;
+use allot_base::prelude::*;
+
+use self::ast::{Identifier, Stmt};
+use self::code::Code;
+use self::compiler::Variant;
+use self::parser::Window;
+use super::{CompileError, Mode, Program};
+use crate::value::{Outcome, Raised, Runtime};
+
+/// The statements of a block. A template is one statement, an f-string, unless `'''` stands in it.
+///
+/// Only [`compile`] finds the faults that depend on context, such as `return` outside a function.
+pub fn parse(text: &str, mode: Mode) -> Result<Vec<Stmt>, CompileError> {
+    let length = text.len() as u32;
+    if mode != Mode::Template {
+        return parser::parse(text, Window { offset: 0, length }).map_err(|error| *error);
+    }
+    // TPV pastes the text between quotes without escaping it.
+    parser::parse(&["f'''", text, "'''"].concat(), Window { offset: 4, length }).map_err(|error| {
+        let (range, message) = match text.find("'''") {
+            Some(at) => (at as u32..at as u32 + 3, "a template cannot contain `'''`"),
+            None if error.range.start < length && !error.range.is_empty() => return *error,
+            None if text.ends_with('\'') => (length - 1..length, "a template cannot end in `'`"),
+            None if text.ends_with('\\') => (length - 1..length, "a template cannot end in `\\`"),
+            None => return *error,
+        };
+        let help = Some("templates are Python strings between `'''`; put a `\\` before it".into());
+        CompileError { message: message.into(), help, range, ..*error }
+    })
+}
+
+pub fn compile(text: &str, mode: Mode) -> Result<Rc<dyn Program>, CompileError> {
+    let plain = compile_as(text, mode, Variant::Plain)?;
+    Ok(Rc::new(Block { plain, text: text.into(), mode, answering: RefCell::default(), observing: OnceCell::new() }))
+}
+
+/// Whether a template's result is its own text, so that it need not be compiled.
+pub fn is_plain_template(text: &str) -> bool {
+    let special = text.bytes().any(|byte| matches!(byte, b'{' | b'}' | b'\\' | b'\r' | 0));
+    !special && !text.ends_with('\'') && !text.contains("'''")
+}
+
+fn compile_as(text: &str, mode: Mode, variant: Variant) -> Result<Code, CompileError> {
+    compiler::compile(&parse(text, mode)?, mode, variant).map_err(|error| *error)
+}
+
+/// A block is compiled again when it meets a trace, or an answer that is new to it, so that other jobs pay for neither.
+struct Block {
+    plain: Code,
+    text: Str,
+    mode: Mode,
+    /// With the bits of the names that it asks for.
+    answering: RefCell<Option<(u64, Rc<Code>)>>,
+    observing: OnceCell<Option<Box<Code>>>,
+}
+
+impl Program for Block {
+    fn run(&self, runtime: &mut Runtime) -> Outcome {
+        if runtime.observations.is_some() || runtime.answer_bits() & self.plain.answerable != 0 {
+            return self.run_variant(runtime);
+        }
+        machine::run(runtime, &self.plain)
+    }
+}
+
+impl Block {
+    #[inline(never)]
+    fn run_variant(&self, runtime: &mut Runtime) -> Outcome {
+        let compile = |variant| compile_as(&self.text, self.mode, variant).ok();
+        let (answering, wanted) = (self.answering.borrow().clone(), runtime.answer_bits() & self.plain.answerable);
+        let answering = match answering {
+            _ if runtime.observations.is_some() => None,
+            Some((bits, code)) if wanted & !bits == 0 => Some(code),
+            earlier => {
+                let bits = wanted | earlier.map_or(0, |(bits, _)| bits);
+                let code = compile(Variant::Answering(bits)).map(Rc::new);
+                self.answering.replace(code.clone().map(|code| (bits, code)));
+                code
+            }
+        };
+        let observing = || self.observing.get_or_init(|| compile(Variant::Observing).map(Box::new)).as_deref();
+        let code = answering.as_deref().or_else(observing);
+        machine::run(runtime, code.ok_or_else(|| Raised::unsupported("tracing this code"))?)
+    }
+}
+
+/// The error is boxed to keep the parser's stack frames small.
+type Parsed<T> = Result<T, Box<CompileError>>;
+
+#[cold]
+fn fault(class: &'static str, message: impl Into<String>, range: Range<u32>) -> Box<CompileError> {
+    Box::new(CompileError { class, message: message.into(), help: None, range })
+}
+
+fn syntax_error(message: impl Into<String>, range: Range<u32>) -> Box<CompileError> {
+    fault("SyntaxError", message, range)
+}
+
+fn unsupported(construct: &str, range: Range<u32>) -> Box<CompileError> {
+    fault("Unsupported", format!("allot does not support {construct}"), range)
+}
+
+fn too_deep(range: Range<u32>) -> Box<CompileError> {
+    let mut error =
+        fault("LimitExceeded", format!("code is nested or chained more than {} deep", limits::NESTING), range);
+    error.help = Some("give parts of it names of their own".into());
+    error
+}
+
+fn check_name(name: &str, range: Range<u32>) -> Parsed<()> {
+    if name.len() <= limits::NAME_BYTES {
+        return Ok(());
+    }
+    let mut error = fault("LimitExceeded", format!("this name is longer than {} bytes", limits::NAME_BYTES), range);
+    error.help = Some("shorten it, or put it in quotes if it is text".into());
+    Err(error)
+}
+
+/// The later of two equal names.
+fn repeated<'a>(mut names: impl Iterator<Item = &'a Identifier>) -> Option<&'a Identifier> {
+    let mut seen = OrderedMap::default();
+    names.find(|name| seen.insert(name.text.clone(), ()).is_some())
+}

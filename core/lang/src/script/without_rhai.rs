@@ -1,0 +1,29 @@
+//! Takes Rhai's place in a build without it, and refuses its code.
+
+use allot_base::prelude::*;
+
+use super::python::ast::Stmt;
+use super::{CompileError, Mode, Program};
+
+#[derive(Default)]
+pub struct Compiler(());
+
+impl Compiler {
+    pub fn compile(&self, text: &str, _: Mode) -> Result<Rc<dyn Program>, CompileError> {
+        Err(refusal(text))
+    }
+}
+
+pub fn parse(text: &str, _: Mode) -> Result<Vec<Stmt>, CompileError> {
+    Err(refusal(text))
+}
+
+fn refusal(text: &str) -> CompileError {
+    let help = Some("write the rule in Python, or use a build with the `rhai` feature".into());
+    CompileError {
+        class: "Unsupported",
+        message: "this build cannot run Rhai".into(),
+        help,
+        range: 0..text.len() as u32,
+    }
+}

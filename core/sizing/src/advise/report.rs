@@ -1,0 +1,265 @@
+//! The advice as data. Memory is in GiB throughout.
+
+use allot_base::prelude::*;
+use allot_engine::rules::RuleSet;
+use allot_lang::script::Language;
+use allot_model::job::Job;
+use serde::Serialize;
+
+use super::entry::Entry;
+use super::formula::hundredths;
+use super::memory::usual;
+use super::plan::{Period, Plan};
+use super::replay::Advised;
+use super::subject::{Case, Given, Subject};
+use super::{Formula, Options, effect};
+use crate::history::{Ending, FileSummary};
+
+/// A cut by this factor, or more, is flagged for a second look.
+pub(super) const LARGE_CUT: f64 = 3.0;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// Of this document's form.
+    pub version: u32,
+    pub options: Options,
+    pub files: Vec<FileSummary>,
+    /// Largest saving first; those that are left alone come last.
+    pub tools: Vec<ToolAdvice>,
+    /// The advice on the very jobs that it was made from, which flatters it.
+    pub expected: Tally,
+    pub backtest: Backtest,
+    pub later: Option<Later>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Cut,
+    Raise,
+    /// What the tool gets now is not known.
+    Set,
+    Keep,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ToolAdvice {
+    /// Its id, without a version.
+    pub tool: Str,
+    /// Its short name, with its versions if this is not for all.
+    pub label: String,
+    /// Which versions this is for, unless it is for all.
+    pub versions: Option<String>,
+    /// The key of its entry in the rule file.
+    pub pattern: String,
+    pub jobs: u64,
+    /// Jobs that ran out of memory.
+    pub killed: u64,
+    /// Jobs that reached their limit and succeeded.
+    pub at_limit: u64,
+    pub largest_peak: Option<f64>,
+    /// What happens to its memory, and why.
+    pub action: Action,
+    pub reason: String,
+    /// The median over its latest jobs.
+    pub mem_now: Option<f64>,
+    /// The same under the advice.
+    pub mem: Option<f64>,
+    /// The advice as rule code.
+    pub mem_rule: Option<String>,
+    pub formula: Option<Formula>,
+    /// What the peaks call for, before the floor and rounding.
+    pub raw: Option<Formula>,
+    pub large_cut: bool,
+    pub cores_now: Option<f64>,
+    pub cores: Option<f64>,
+    /// For each card.
+    pub gpu_mem: Option<f64>,
+    pub expected: Tally,
+    /// What the bare figures do not say.
+    pub remarks: Vec<String>,
+    pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dots: Vec<Dot>,
+    /// Whether it is left alone because its history may mislead.
+    #[serde(skip)]
+    pub(super) is_in_doubt: bool,
+    #[serde(skip)]
+    pub(super) entry: Entry,
+    #[serde(skip)]
+    pub(super) ids: Vec<Str>,
+    /// Jobs, with the memory and cores that the rules give them once the advice is on top.
+    #[serde(skip)]
+    pub(super) probes: Vec<(Rc<Job>, f32, f32)>,
+}
+
+/// What some jobs cost, with retries charged, and how many of them fail at the first try.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Tally {
+    pub jobs: u64,
+    pub gib_hours_now: f64,
+    pub gib_hours_advised: f64,
+    pub failed_now: u64,
+    pub failed_advised: u64,
+}
+
+/// The same method, given only each tool's older jobs and tried on its newer ones.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Backtest {
+    pub fitted_percent: u64,
+    pub tools_changed: u64,
+    #[serde(flatten)]
+    pub compared: Tally,
+    /// The jobs whose present allocation is not known.
+    pub without_baseline: Tally,
+    /// The jobs that fail only under the advice; at most 1,000.
+    pub failures: Vec<Failure>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    pub tool: Str,
+    pub submitted: Option<String>,
+    pub needed: f64,
+    pub advised: f64,
+}
+
+/// The tools that were cut or raised, in a later history.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Later {
+    pub files: Vec<FileSummary>,
+    pub expected: Tally,
+    /// What the later jobs would have got before, against what they really got.
+    pub achieved: Tally,
+    /// The same, against what the advice gives them.
+    pub replayed: Tally,
+    pub tools: Vec<LaterTool>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LaterTool {
+    pub tool: Str,
+    pub versions: Option<String>,
+    pub expected: Tally,
+    pub achieved: Tally,
+    pub replayed: Tally,
+    /// Whether most of the later jobs got what was advised.
+    pub in_use: bool,
+}
+
+/// One job, for a plot.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Dot {
+    /// Its place among the tool's jobs, oldest first, from 1.
+    pub number: u64,
+    pub input: Option<f32>,
+    /// For a job that was killed, its limit.
+    pub peak: f32,
+    pub killed: bool,
+    pub now: Option<f32>,
+    pub advised: Option<f32>,
+}
+
+impl ToolAdvice {
+    pub fn changes_anything(&self) -> bool {
+        self.entry.changes_anything()
+    }
+}
+
+pub(super) fn label(tool: &str, versions: Option<&str>) -> String {
+    format!("{}{}", short_name(tool), versions.map_or(String::new(), |versions| format!(" ({versions})")))
+}
+
+/// The last part of a Tool Shed id.
+pub(super) fn short_name(name: &str) -> &str {
+    name.rsplit_once('/').filter(|_| name.contains("/repos/")).map_or(name, |(_, last)| last)
+}
+
+pub(super) fn describe(subject: &Subject, plan: &Plan, advised_rules: Option<&RuleSet>, dots: u32) -> ToolAdvice {
+    let (cases, mut advised) = (plan.cases(subject, Period::Whole), Advised::new(subject, plan, advised_rules));
+    let mut expected = Tally::default();
+    for case in cases.iter().filter(|case| !case.now.mem.is_nan()) {
+        expected.add(case, subject.hours(case.run), case.now.mem, advised.memory(case));
+    }
+    let known = |amount: f32| (!amount.is_nan()).then(|| hundredths(amount));
+    let latest =
+        cases.iter().rev().take(100).map(|case| Case { now: Given { mem: advised.memory(case), ..case.now }, ..*case });
+    let mem = plan
+        .memory
+        .formula
+        .and_then(|formula| known(usual(&latest.collect::<Vec<_>>(), |case| case.now.mem)).or(Some(formula.constant)));
+    let mem_now = known(usual(&cases, |case| case.now.mem));
+    let jobs_where = |test: fn(&Case) -> bool| cases.iter().filter(|case| test(case)).count() as u64;
+    let unbounded = jobs_where(|case| case.run.ending == Ending::Killed && case.least_need().is_nan());
+    let mut notes = plan.notes.clone();
+    if unbounded > 0 {
+        notes.push(format!(
+            "{} ran out of memory under a limit that is not recorded, so it may need more",
+            super::prose::count(unbounded, "job")
+        ));
+    }
+    let probe = |case: &Case| {
+        let (job, decision) = subject.decide(advised_rules?, case.run);
+        Given::of(&decision).map(|given| (job, given.mem, given.cores))
+    };
+    let advice = ToolAdvice {
+        tool: subject.tool.name.clone(),
+        label: label(&subject.tool.name, plan.versions.label().as_deref()),
+        remarks: Vec::new(),
+        versions: plan.versions.label(),
+        pattern: plan.entry.pattern.clone(),
+        jobs: cases.len() as u64,
+        killed: jobs_where(|case| case.run.ending == Ending::Killed),
+        at_limit: jobs_where(|case| case.run.ending == Ending::Succeeded && case.run.is_at_limit()),
+        largest_peak: known(cases.iter().map(|case| case.run.peak).fold(f32::NAN, f32::max)),
+        action: plan.memory.action,
+        reason: plan.memory.reason.clone(),
+        mem_now,
+        mem,
+        mem_rule: plan.memory.formula.map(|formula| formula.code(Language::default())),
+        formula: plan.memory.formula,
+        raw: plan.memory.raw,
+        large_cut: mem_now.zip(mem).is_some_and(|(now, advised)| now >= LARGE_CUT * advised),
+        cores_now: known(usual(&cases, |case| case.now.cores)),
+        cores: plan.cores.map(|cores| cores.advised),
+        gpu_mem: plan.gpu_memory.map(|gpu| gpu.advised),
+        expected,
+        notes,
+        dots: plot(&cases, &mut advised, dots as usize),
+        is_in_doubt: plan.is_in_doubt,
+        entry: plan.entry.clone(),
+        ids: subject.tool.ids.iter().filter(|id| plan.versions.cover(id)).cloned().collect(),
+        probes: if plan.entry.changes_anything() {
+            effect::probes(&cases).iter().filter_map(probe).collect()
+        } else {
+            Vec::new()
+        },
+    };
+    ToolAdvice { remarks: advice.remarks(), ..advice }
+}
+
+/// Where jobs must be left out, each stretch of them gives its first and its highest, so that no outlier is lost.
+fn plot(cases: &[Case], advised: &mut Advised, most: usize) -> Vec<Dot> {
+    if most == 0 {
+        return Vec::new();
+    }
+    let stretch = if cases.len() <= most { 1 } else { cases.len().div_ceil((most / 2).max(1)) };
+    let mut dots = Vec::new();
+    for (number, jobs) in cases.chunks(stretch).enumerate() {
+        let highest = (0..jobs.len())
+            .max_by(|left, right| jobs[*left].least_need().max(0.0).total_cmp(&jobs[*right].least_need().max(0.0)));
+        for index in core::iter::once(0).chain(highest.filter(|index| *index > 0)) {
+            let (case, known) = (&jobs[index], |amount: f32| (!amount.is_nan()).then_some(amount));
+            dots.extend(known(case.least_need()).map(|peak| Dot {
+                number: (number * stretch + index + 1) as u64,
+                input: known(case.run.input),
+                peak,
+                killed: case.run.ending == Ending::Killed,
+                now: known(case.now.mem),
+                advised: known(advised.memory(case)),
+            }));
+        }
+    }
+    dots
+}

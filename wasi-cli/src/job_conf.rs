@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use allot_core::source::yaml::{self, Node};
-use allot_core::source::{Problem, SourceFile, Sources};
+use allot_core::source::{Problem, SourceFile, Sources, Span};
 
 use crate::failure::{Failure, Outcome};
 use crate::rule_args::NamedText;
@@ -19,11 +19,8 @@ pub enum Listed {
 }
 
 pub fn rules(file: &SourceFile) -> Outcome<Vec<Listed>> {
-    let listed = if file.text().trim_start().starts_with('<') {
-        choose(file, xml_environments(file.text())).map(|paths| split(file, &paths)).unwrap_or_default()
-    } else {
-        from_yaml(file).map_err(|problem| Failure::in_file(problem.locate(&Sources(vec![file.clone()])), file))?
-    };
+    let listed = if file.text().trim_start().starts_with('<') { from_xml(file) } else { from_yaml(file) };
+    let listed = listed.map_err(|problem| Failure::in_file(problem.locate(&Sources(vec![file.clone()])), file))?;
     if listed.is_empty() {
         let message = format!("`{}` lists no rules: no environment has `{}` or `{}`", file.name, KEYS[0], KEYS[1]);
         return Err(Failure::with_help(message, "name the rule files instead"));
@@ -84,20 +81,21 @@ fn cut_out(file: &SourceFile, node: &Node) -> String {
     if again.is_ok_and(|again| again.is_some_and(|again| again.to_data() == data)) { text } else { data.to_string() }
 }
 
-fn xml_environments(text: &str) -> Vec<(String, String)> {
-    let mut parts = text.split("<!--");
-    let first = parts.next().unwrap_or_default();
-    let text: String = [first].into_iter().chain(parts.filter_map(|part| Some(part.split_once("-->")?.1))).collect();
-    let (mut environment, mut found) = ("", Vec::new());
-    for (tag, content) in text.split('<').filter_map(|element| element.split_once('>')) {
-        let id = tag.split_once(" id=").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1)).unwrap_or_default();
-        if tag.starts_with("destination") {
-            environment = id;
-        } else if tag.starts_with("param") && KEYS.contains(&id) {
-            found.push((environment.to_owned(), content.replace("&amp;", "&")));
-        }
-    }
-    found
+fn from_xml(file: &SourceFile) -> Result<Vec<Listed>, Problem> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let document = roxmltree::Document::parse_with_options(file.text(), options).map_err(|error| {
+        let at = SourceFile::new("", file.text()).written_offset(error.pos().row, error.pos().col);
+        Problem::error("invalid-job-conf", Span::new(0, at..at), format!("this is not well-formed XML: {error}"))
+            .help("correct it, or name the rule files instead")
+    })?;
+    let params = document.descendants().filter(|node| node.has_tag_name("param"));
+    let environments = params.filter(|param| KEYS.contains(&param.attribute("id").unwrap_or_default())).map(|param| {
+        let name = param.parent().and_then(|destination| destination.attribute("id")).unwrap_or_default();
+        // A comment parts the text in two.
+        let texts = param.children().filter(|child| child.is_text()).filter_map(|child| child.text());
+        (name.to_owned(), texts.collect::<String>())
+    });
+    Ok(choose(file, environments.collect()).map(|paths| split(file, &paths)).unwrap_or_default())
 }
 
 fn split(file: &SourceFile, paths: &str) -> Vec<Listed> {

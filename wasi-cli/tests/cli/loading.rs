@@ -108,3 +108,18 @@ fn galaxys_job_configuration_lists_the_rules() {
     assert!(folder.run("allot dump --job-conf config/inline.yml").stderr.contains("config/inline.yml:10:15"));
     folder.run("allot dump --job-conf rules.yml").refuses(&["lists no rules"]);
 }
+
+#[test]
+fn a_job_configuration_in_xml_is_read_as_xml() {
+    let xml = r#"<?xml version="1.0"?><!DOCTYPE job_conf [<!ENTITY site "r">]>
+<job_conf><destination id="a>b"><param id="tpv_config_files">absent.yml</param></destination>
+<destination runner="dynamic"
+id = 'tpv_dispatcher'><param id="tpv_config_files"><![CDATA[rules.yml]]>,<!-- old.yml, --> &site;&amp;d.yml</param></destination>
+</job_conf>"#;
+    let folder = Folder::new()
+        .with("r&d.yml", "tools: {bwa: {cores: 5}}")
+        .with("job_conf.xml", xml)
+        .with("broken.xml", "<job_conf>\n<destination>\n</job_conf>");
+    assert_eq!(cores(&folder, "--job-conf job_conf.xml"), 5);
+    folder.run("allot dump --job-conf broken.xml").refuses(&["not well-formed XML", "broken.xml:3:1"]);
+}

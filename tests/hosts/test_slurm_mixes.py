@@ -40,7 +40,7 @@ def mix(draw):
     nodes, each = number(1, 2, 2, 3) if is_wide else 1, number(1, 2, 3, 4)
     tasks = number(1, 2, 3, 4, 6, 8, 12, 20)
     kind = "" if is_wide else number("", "a100:", "t4:")
-    partition = number("wide", "wide", "wide", "lavish", "thrifty", "threads")
+    partition = number("wide", "wide", "wide", "lavish", "thrifty", "threads", "wide,lavish", "lavish,thrifty")
     options = [f"-p {partition}"] if is_wide else some(0.5, "-p gpu")
     options += some(
         0.75,
@@ -77,7 +77,8 @@ def mix(draw):
     options += some(
         0.2, "--exclusive", "--exclusive", "--exclusive=user", "--cores-per-socket=4", "-A Lab", "-J a_name"
     )
-    options += some(0.15, "--spread-job", "--ntasks-per-core=1", "--hint=nomultithread")
+    options += some(0.15, "--spread-job", "--ntasks-per-core=1", "--hint=nomultithread", "--threads-per-core=1")
+    options += some(0.15, "--ntasks-per-socket=4", "-m cyclic", "--use-min-nodes", "-x w4", "--oversubscribe")
     return " ".join([number("sbatch", "sbatch", "sbatch", "srun", "salloc"), *options])
 
 
@@ -114,7 +115,7 @@ def excess(line, ran, cores, mem, gpus, minutes, totals):
     """Each amount that the job held beyond its limit."""
     # Slurm rounds a job up to whole cores, and gives each thread a core of its own if it is asked to.
     spare = len(ran.nodes) if ran.job["Partition"] == "threads" else 0
-    if spare and re.search("--hint|--ntasks-per-core", line):
+    if spare and re.search("--hint|-per-core", line):
         spare = ran.total("cores") // 2
     amounts = {
         "cores": (ran.total("cores") - spare, cores * ran.tasks),

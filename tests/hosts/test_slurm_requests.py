@@ -43,6 +43,7 @@ def has(job, expected):
         ("-n 16", {"MinMemoryCPU": "512M", "TimeLimit": "04:00:00"}),
         ("-p wide", {"MinMemoryCPU": "1G", "TimeLimit": "03:00:00", "Partition": "wide"}),
         ("-p lavish --gpus=1", {"CpusPerTres": "gres:gpu:4", "MemPerTres": "gres:gpu:8192"}),
+        ("-p wide,lavish", {"MinMemoryNode": "8G"}),
         ("-p threads --mem-per-cpu=8G", {"MinMemoryCPU": "4G"}),
         # An even spread is within the limits, so it is only made sure of.
         ("-p wide -N2 -n8 --mem-per-cpu=2G", {"MinMemoryCPU": "2G", "NtasksPerN:B:S:C": "4:0:*:*"}),
@@ -61,6 +62,7 @@ def test_a_cut_is_made_in_the_submitters_own_options(options, expected):
         ("sbatch -n2 --ntasks-per-gpu=1", "ask for 1 task for each node"),
         ("sbatch --gres=gpu:a100:1,gpu:t4:1", "use --gres=gpu:TYPE:1"),
         ("sbatch -p thrifty --mem=8G", "use --mem-per-cpu=1500M"),
+        ("sbatch -p thrifty -c 3 --mem-per-cpu=1600M", "use --mem-per-cpu=1500M"),
         ("srun -c 16 -t 5 --mem=1G", "use --cpus-per-task=4"),
         ("salloc --gpus=2 -t 5", "use --gpus=1"),
         ("sbatch -p wide -t 5 -c 1 : -p wide -t 5 --gpus=2", "a heterogeneous job cannot be cut down"),
@@ -92,6 +94,13 @@ def test_slurm_adds_no_gpus_of_its_own_accord(line):
     use_rules(CLAMPS)
     ran = outcome(line)
     assert {node["gpus"] for node in ran.nodes} == {1}, ran.said
+
+
+@pytest.mark.parametrize("options", ["-p lavish,gpu --gpus=t4:1", "-p gpu,lavish --gpus=1", "-p lavish,gpu -n 20"])
+def test_the_defaults_of_each_listed_partition_meet_the_rules(options):
+    use_rules("destinations: {cluster: {runner: slurm, max_mem: 12}}")
+    ran = outcome(f"sbatch {options}")
+    assert ran.report and max(node["mem"] for node in ran.nodes) <= 12 * 1024, ran.said
 
 
 def test_exclusive_follows_the_rules():

@@ -2,6 +2,7 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
+use allot_model::gpu::distinct;
 use hashbrown::HashSet;
 
 use super::hosts;
@@ -115,7 +116,9 @@ impl Cluster {
 
     fn partitions_of<'a>(&'a self, request: &'a Request) -> impl Iterator<Item = &'a (Str, Data)> {
         let names = self.partition_of(request).unwrap_or_default();
-        self.partitions.iter().filter(move |(name, _)| names.split(',').any(|asked| name == asked))
+        distinct(names.split(','))
+            .into_iter()
+            .filter_map(|asked| self.partitions.iter().find(|(name, _)| name == asked))
     }
 
     /// Where the job may run.
@@ -133,11 +136,19 @@ impl Cluster {
         }
         let is_known = names.is_empty() && !machines.is_empty();
         machines.extend((!is_known).then(Machine::unknown));
-        let mut sites = self.partitions_of(request).map(|(name, fields)| self.defaults(name, fields));
-        // Slurm takes a job's default sizes from the first of its partitions, and its time from the one that it gets.
-        let first = sites.next().unwrap_or_default();
-        let minutes = sites.map(|other| other.minutes).fold(first.minutes, Option::max);
-        Site { machines, is_known, defaults: Defaults { minutes, ..first }, gres_prefix: self.gres_prefix }
+        let mut each: Vec<Defaults> =
+            self.partitions_of(request).map(|(name, fields)| self.defaults(name, fields)).collect();
+        let minutes = each.iter().filter_map(|defaults| defaults.minutes).max();
+        // Once Slurm has tried a partition with `DefMemPerGPU`, one without it gives all of a node's memory.
+        if request.has_gpus()
+            && each.iter().any(|defaults| defaults.mem_per_gpu.is_some())
+            && let Some(&without) = each.iter().find(|defaults| defaults.mem_per_gpu.is_none())
+        {
+            each.push(Defaults { mem_per_cpu: None, mem_per_node: Some(0), ..without });
+        }
+        let mut each = distinct(each.into_iter().map(|defaults| Defaults { minutes, ..defaults })).into_iter();
+        let defaults = each.next().unwrap_or_default();
+        Site { machines, is_known, defaults, other_defaults: each.collect(), gres_prefix: self.gres_prefix }
     }
 
     fn defaults(&self, name: &str, fields: &Data) -> Defaults {
@@ -164,7 +175,7 @@ fn number(fields: &Data, key: &str) -> Option<u64> {
 }
 
 /// What Slurm gives a job that does not say. Memory is in MiB.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Defaults {
     mem_per_cpu: Option<u64>,
     mem_per_node: Option<u64>,
@@ -182,7 +193,9 @@ pub struct Site {
     pub machines: Vec<Machine>,
     /// Whether `slurm.conf` lists all of its nodes.
     pub is_known: bool,
+    /// Those of the first partition that the job lists, and what it could get in the others.
     pub defaults: Defaults,
+    pub other_defaults: Vec<Defaults>,
     pub gres_prefix: &'static str,
 }
 
@@ -192,7 +205,7 @@ impl Site {
         let (mut request, defaults) = (request.clone(), self.defaults);
         let Some(minutes) = defaults.minutes else { return request };
         request.time_limit.get_or_insert(minutes);
-        let has_gpus = !request.cards().is_empty() || given(request.ntasks_per_tres).is_some();
+        let has_gpus = request.has_gpus();
         let for_each_gpu = |amount: Option<u64>| amount.filter(|_| has_gpus).map(|amount| [Item::gpu(None, amount)]);
         if let Some(cpus) = for_each_gpu(defaults.cpus_per_gpu)
             && given(request.cpus_per_task).or(request.cpus_per_tres.for_each_gpu()).is_none()

@@ -177,11 +177,15 @@ impl Request {
 
     /// What Slurm would give it, with the site's defaults, whole cores, and whole nodes for an exclusive job.
     pub fn real_holding(&self, layout: Layout, site: &Site) -> Holding {
-        let mut holding = site.completed(self).count(layout, site, true);
-        if let Some((mem, most)) = holding.mem.zip(site.defaults.most_mem_per_cpu)
-            && mem.div_ceil(most) > holding.cores_on_node
-        {
-            holding.cores_on_node = mem.div_ceil(most).min(self.most_on_host(layout, site, &|machine| machine.cpus));
+        let request = site.completed(self);
+        let mut holding = request.count(layout, site, true);
+        let Some((mem, most)) = holding.mem.zip(site.defaults.most_mem_per_cpu) else { return holding };
+        // For too much memory by the CPU, Slurm multiplies each task's cores by a whole number.
+        let times = request.min_mem_per_cpu.map_or(1, |each| each.div_ceil(most));
+        let multiplied = times.saturating_mul(self.cpus_of_task()).saturating_mul(layout.tasks_on_node);
+        let needed = mem.div_ceil(most).max(if times > 1 { multiplied } else { 0 });
+        if needed > holding.cores_on_node {
+            holding.cores_on_node = needed.min(self.most_on_host(layout, site, &|machine| machine.cpus));
             holding.total_cores = holding.total_cores.max(holding.cores_on_node.saturating_mul(layout.nodes));
             holding.cores = Some(holding.total_cores.div_ceil(holding.tasks));
         }

@@ -147,6 +147,10 @@ impl Request {
         self.gpu_lists().iter().flat_map(|list| list.cards()).collect()
     }
 
+    pub fn has_gpus(&self) -> bool {
+        !self.cards().is_empty() || given(self.ntasks_per_tres).is_some()
+    }
+
     /// The site's names for the types of card that it asks for.
     pub fn gpu_types(&self) -> Vec<String> {
         let mut types: Vec<String> = Vec::new();

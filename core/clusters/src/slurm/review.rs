@@ -85,6 +85,7 @@ impl<'a> Review<'a> {
             grant.request.set_nodes(usual.nodes, most);
         }
         self.limit_crowding(&mut grant, usual, placed)?;
+        self.limit_other_defaults(&mut grant, usual, placed)?;
         self.limit_spread(&mut grant, usual, placed);
         self.check_partitions(&grant, usual, placed)?;
         Ok(grant)
@@ -169,6 +170,19 @@ impl<'a> Review<'a> {
                 Err(format!("--exclusive would take more than the rules give this job; use {options} in its place"))
             }
         }
+    }
+
+    /// A job that lists several partitions gets the defaults of the one that it runs in.
+    fn limit_other_defaults(&self, grant: &mut Grant, usual: Layout, placed: &Placement) -> Result<(), String> {
+        let first = grant.site.defaults;
+        for defaults in grant.site.other_defaults.clone() {
+            let review = Review { site: Site { defaults, ..self.site.clone() }, ..*self };
+            grant.site.defaults = defaults;
+            review.limit_additions(grant, review.view(usual), placed)?;
+            review.limit_crowding(grant, usual, placed)?;
+        }
+        grant.site.defaults = first;
+        Ok(())
     }
 
     /// Whether the rules make the job exclusive of their own accord.

@@ -150,6 +150,20 @@
   listing: "name, memory.total [MiB], mig.mode.current\nNVIDIA A100-SXM4-40GB, 40960 MiB, Enabled\nNVIDIA A10, 4096 MiB, [N/A]\n"
   nodes: "- {name: a10, count: 1, gpus: 1, gpu_model: NVIDIA A10, gpu_mem: 4}"
   warnings: [gpu-left-out, host-size-unknown, gpu-may-be-part]
+- case: sinfo without a header, and slices whose types have no point in their profile, or no profile
+  listing: |
+    a|p|8|8192|gpu:h100_3g40gb:2|(null)|infinite
+    b|p|8|8192|gpu:a100_mig:7|(null)|infinite
+    c|p|8|8192|gpu:a100-mig-10g:4|(null)|infinite
+  nodes: |
+    - {name: a, count: 1, cores: 8, mem: 8, gpus: 2, gpu_model: H100 MIG 3g.40gb, gpu_mem: 40, gpu_type: h100_3g40gb, queue: p, hosts: [a]}
+    - {name: b, count: 1, cores: 8, mem: 8, gpus: 7, gpu_model: A100 MIG 1g.5gb, gpu_mem: 5, gpu_type: a100_mig, queue: p, hosts: [b]}
+    - {name: c, count: 1, cores: 8, mem: 8, gpus: 4, gpu_model: A100 MIG 1g.10gb, gpu_mem: 10, gpu_type: a100-mig-10g, queue: p, hosts: [c]}
+  warnings: [gpu-may-be-part, gpu-may-be-part]
+- case: AMD's partitions are not dropped in silence
+  listing: '{"items": [{"metadata": {"name": "mi"}, "status": {"allocatable": {"cpu": "4", "amd.com/cpx_nps4": "64"}}}]}'
+  nodes: "- {name: mi, count: 1, cores: 4}"
+  warnings: [gpu-left-out]
 
 - {case: part of a core, listing: "NODELIST|CPUS|MEMORY|GRES\nn1|1.0001K|1|\n", line: 2, error: not `1.0001K`}
 - {case: memory with a unit, listing: "NODELIST|CPUS|MEMORY|GRES\nn1|1|64G|\n", line: 2, error: number of MiB}

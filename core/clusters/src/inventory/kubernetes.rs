@@ -50,7 +50,7 @@ pub fn read(listing: &mut Listing, data: &Data) -> Result<(), String> {
             match resource.as_str() {
                 "cpu" => machine.cores = Some(amount()?),
                 "memory" => machine.mem = Some(amount()? / 1_073_741_824.0),
-                _ if (resource.contains("gpu") || resource.contains("/mig-")) && amount()? >= 1.0 => {
+                _ if may_be_cards(resource) && amount()? >= 1.0 => {
                     let labels = at(["metadata", "labels"]).unwrap_or(&Data::Null);
                     match cards(listing, resource, amount()? as u64, labels) {
                         Some(cards) => {
@@ -66,6 +66,11 @@ pub fn read(listing: &mut Listing, data: &Data) -> Result<(), String> {
         listing.machines.push(machine);
     }
     Ok(())
+}
+
+/// A vendor's plug-in may also offer cards under a model's name, and slices under a partition's.
+fn may_be_cards(resource: &str) -> bool {
+    resource.contains("gpu") || resource.starts_with("nvidia.com/") || resource.starts_with("amd.com/")
 }
 
 /// Why no rendered Pod can land on the node. They tolerate a GPU vendor's taint, and Kubernetes' own pass.

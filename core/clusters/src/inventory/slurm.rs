@@ -284,7 +284,7 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
 }
 
 /// `gpu:a100:2(S:0,1),gpu:t4:2,shard:16`.
-fn add_gres(listing: &Listing, machine: &mut Machine, gres: &str) -> Result<(), String> {
+fn add_gres(listing: &mut Listing, machine: &mut Machine, gres: &str) -> Result<(), String> {
     let mut shards = Vec::new();
     for item in items(gres) {
         let bare = item.split('(').next().unwrap_or_default();
@@ -311,7 +311,7 @@ fn add_gres(listing: &Listing, machine: &mut Machine, gres: &str) -> Result<(), 
 }
 
 /// Slurm does not list what a card is, so that is told from its type and the node's features.
-fn typed_cards(listing: &Listing, site_type: Option<&str>, count: u64, features: &[Str]) -> Cards {
+fn typed_cards(listing: &mut Listing, site_type: Option<&str>, count: u64, features: &[Str]) -> Cards {
     let catalogue = listing.catalogue;
     let is_model = |name: &ModelName| catalogue.family(name).is_some();
     let featured: Vec<ModelName> = features.iter().map(|feature| catalogue.name(feature)).filter(is_model).collect();
@@ -320,7 +320,17 @@ fn typed_cards(listing: &Listing, site_type: Option<&str>, count: u64, features:
         Some(ModelName { slice: site_type.and_then(|text| catalogue.name(text).slice), ..first.clone() })
     });
     let cards = Cards { count, site_type: site_type.map(Str::from), ..Cards::default() };
-    let Some(name) = name else { return cards };
+    let Some(mut name) = name else { return cards };
+    if let Some(text) = site_type.filter(|text| is_called_slice(text) && name.slice.is_none()) {
+        // The smallest profile has an eighth of the card's memory.
+        let own = catalogue.name(text).mem.filter(|mem| Some(*mem) < listing.least_mem(&name));
+        let mem = own.or(listing.least_mem(&name).map(|whole| libm::ceil(whole / 8.0))).unwrap_or(1.0);
+        name.slice = Some(format!("1g.{mem}gb").into());
+        let message = format!(
+            "the type `{text}` does not tell its MIG profile, so 1g.{mem}gb is assumed: correct `gpu_model` and `gpu_mem`"
+        );
+        listing.warn("gpu-may-be-part", message);
+    }
     let sizes = distinct(catalogue.variants(&name).iter().filter_map(|model| model.mem));
     // A feature such as `vram32` or `a100_80gb`, but not `mem32gb`, which is about the host.
     let hinted = features.iter().find_map(|feature| {
@@ -336,6 +346,12 @@ fn typed_cards(listing: &Listing, site_type: Option<&str>, count: u64, features:
     let model =
         everyday.map(|model| name.slice.iter().fold(model.into(), |model, slice| format!("{model} MIG {slice}")));
     Cards { model: model.map(Str::from), mem: name.slice_mem().or(name.mem).or(only).or(hinted), ..cards }
+}
+
+fn is_called_slice(site_type: &str) -> bool {
+    site_type
+        .split(|letter: char| !letter.is_alphabetic())
+        .any(|word| ["mig", "slice"].contains(&&*word.to_lowercase()))
 }
 
 /// Splits at the commas outside brackets.

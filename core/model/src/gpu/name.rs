@@ -30,6 +30,8 @@ impl ModelName {
             if let (Some(units), Some(size)) = (digits_before(word, &["g"]), next_size) {
                 name.slice = Some(format!("{units}g.{size}gb").into());
                 words.next();
+            } else if let Some(slice) = joined_profile(word) {
+                name.slice = Some(slice);
             } else if let Some(size) = digits_before(word, &["gb", "gib", "g"]) {
                 name.mem = Some(size.into());
             } else if let Some(size) = digits_before(word, &[""]).filter(|size| has_model && (4..1000).contains(size)) {
@@ -83,6 +85,13 @@ fn without_branding(mut word: &str) -> &str {
 
 fn digits_before(word: &str, suffixes: &[&str]) -> Option<u32> {
     suffixes.iter().find_map(|suffix| word.strip_suffix(suffix)?.parse().ok())
+}
+
+/// A MIG profile without its point: `3g40gb` or `1g10`.
+fn joined_profile(word: &str) -> Option<Str> {
+    let (units, size) = word.split_once('g')?;
+    let units = units.parse::<u32>().ok().filter(|units| (1..=7).contains(units))?;
+    Some(format!("{units}g.{}gb", digits_before(size, &["gb", "g", ""])?).into())
 }
 
 fn form_of(word: &str) -> Option<&'static str> {

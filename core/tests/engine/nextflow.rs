@@ -23,7 +23,8 @@ fn try_config(rule_text: &str, script: &str, config: &str) -> Result<Config, Str
 
 /// The lines inside `process`, and the warnings.
 fn written_for(rule_text: &str, script: &str, process: &str) -> (String, String) {
-    let config = format!("apptainer.enabled = true\nprocess {{\nexecutor = 'slurm'\n{process}\n}}");
+    let engine = "apptainer { enabled = true; envWhitelist = 'CUDA_VISIBLE_DEVICES' }";
+    let config = format!("{engine}\nprocess {{\nexecutor = 'slurm'\n{process}\n}}");
     let config = try_config(rule_text, script, &config).unwrap();
     let said = config.warnings.iter().map(|warning| warning.message.clone()).chain(config.unplaced);
     let lines =
@@ -79,6 +80,9 @@ fn what_cannot_be_read_stays_in_force_within_the_rules() {
     check(refusing, by_input, "resourceLimits = [memory: '102400 MB']", "within the rules' limit");
     check("tools: {A: {cores: 3}}\ndestinations: {cluster: {}}", "cpus = { reads.size() }", "cpus = 3", "");
     check(CAPS, "if (System.getenv('BIG')) { cpus = 64 }", "resourceLimits = [cpus: 4]", "nextflow.config:4");
+    let endless = "memory = { 1.GB * task.attempt }; errorStrategy = 'retry'; maxRetries = 50";
+    check(CAPS, endless, "resourceLimits = [memory: '32768 MB']", "within the rules' limit");
+    check(EMPTY, "params.putAll([cpus: 16])", "", "cannot be read");
     check(EMPTY, "includeConfig 'https://example.org/site.config'", "", "is not fetched");
     check(EMPTY, "['A'].each { withName(it) { cpus = 2 } }", "", "cannot be read");
 }
@@ -104,6 +108,35 @@ fn sizes_in_cluster_options_meet_the_rules() {
 }
 
 #[test]
+fn amounts_that_follow_from_other_options_meet_the_rules() {
+    let options = |options: &str| format!("clusterOptions = '{options}'");
+    let one_card = "clusterOptions = '--gres=gpu:1'";
+    let cut = [
+        ("--gres=gpu:1 --cpus-per-gpu=16", format!("cpus = 4; {one_card}"), ""),
+        ("--gres=gpu:1 --mem-per-gpu=80G", format!("memory = '32768 MB'; {one_card}"), ""),
+        ("--mincpus=24", "cpus = 4; clusterOptions = null".into(), ""),
+        ("--gres=gpu:1 --cpus-per-gpu=4 --mem-per-gpu=8G", String::new(), ""),
+        ("-n 4 --gpus-per-task=1", String::new(), "cannot change its `accelerator`"),
+        ("-n 4 --ntasks-per-gpu=2", String::new(), "cannot change its `accelerator`"),
+        ("--gres=gpu:a100:1,gpu:t4:1", String::new(), "several types"),
+        ("--gpus=a100:1,t4:1", String::new(), "several types"),
+        ("--gpus-per-socket=1 --sockets-per-node=2", String::new(), "cannot change its `accelerator`"),
+        ("--tres-per-task=cpu=16", String::new(), "cannot change its `cpus`"),
+        ("--exclusive", String::new(), "takes a whole node"),
+        ("--gres=shard:40", String::new(), "may go against"),
+    ];
+    for (asked, lines, warning) in cut {
+        check(CAPS, &options(asked), &lines, warning);
+        check(EMPTY, &options(asked), "", "");
+    }
+    let fewer = "cpus = 4; memory = '16384 MB'; accelerator = [request: 1, limit: 1]; clusterOptions = '-G 1'; \
+        containerOptions = '--nv'";
+    check(CAPS, &options("-G 2 --cpus-per-gpu=2 --mem-per-gpu=8G"), fewer, "");
+    check("destinations: {cluster: {max_gpus: 3}}", &options("-N 2 --gpus=3"), "", "");
+    check(CAPS, "executor = 'sge'; clusterOptions = '-pe smp 16'", "", "may go against");
+}
+
+#[test]
 fn a_card_joins_the_pipelines_own_options() {
     let with = |options: &str| {
         format!("accelerator = [request: 1, limit: 1]; clusterOptions = {options}; containerOptions = '--nv'")
@@ -124,6 +157,12 @@ fn a_card_joins_the_pipelines_own_options() {
     assert!(written_for(GPU, SCRIPT, "clusterOptions = \"-A $params.lab\"").0.contains("params.lab"));
     let optional = "clusterOptions = { params.lab ? \"-A $params.lab\" : '' }";
     assert!(written_for(GPU, SCRIPT, optional).0.contains("params.lab ?"));
+}
+
+#[test]
+fn a_container_that_is_not_told_its_cards_is_named() {
+    let config = try_config(GPU, SCRIPT, "singularity.enabled = true\nprocess.executor = 'slurm'").unwrap();
+    assert!(config.warnings.iter().any(|warning| warning.code == "container-sees-every-gpu"));
 }
 
 #[test]

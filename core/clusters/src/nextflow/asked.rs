@@ -6,7 +6,7 @@ use allot_engine::render::Executor;
 use allot_model::gpu::number;
 use allot_model::job::Request;
 
-use super::groovy::Value;
+use super::groovy::{Gapped, Value};
 use super::options::{Meaning, Options};
 use super::task::{Amount, Resource, Task};
 
@@ -33,6 +33,9 @@ impl Asked {
                 (Amount::Of(_), None) => Amount::Unread,
                 _ => own,
             };
+        }
+        for resource in Resource::ALL.into_iter().filter(|resource| options.is_compound(*resource)) {
+            amounts[resource as usize] = counted_by_slurm(task, &options, resource);
         }
         if let Some(found) = options.last(Meaning::MemoryPerCpu) {
             let cpus = amounts[Resource::Cpus as usize];
@@ -62,6 +65,26 @@ impl Asked {
         let card = self.card.as_deref().unwrap_or("gpu");
         let accelerator = gpus.as_f64().map_or(Data::Null, |count| format!("{card}:{count}").as_str().into());
         Request { cores, mem, walltime, gpus, accelerator, ..Request::default() }
+    }
+}
+
+/// The whole job's amount. Nextflow writes the directives first, and `clusterOptions` after them.
+fn counted_by_slurm(task: &Task, options: &Options, resource: Resource) -> Amount {
+    let cpus = match Resource::Cpus.amount(&task.size(Resource::Cpus)) {
+        Amount::Unread if resource == Resource::Cpus => return Amount::Unread,
+        cpus => cpus.known().unwrap_or(1.0),
+    };
+    let cards = options.last(Meaning::Amount(Resource::Gpus));
+    let has_gap = cards.is_some_and(|cards| options.at(&cards.value).contains(Gapped::GAP));
+    let held = crate::slurm::holding_of(&format!("-c {cpus} {}", options.text.text)).filter(|_| !has_gap);
+    let Some(held) = held else { return Amount::Unread };
+    match resource {
+        Resource::Cpus => Amount::Of(held.total_cores as f64),
+        Resource::Memory => {
+            held.total_mem.filter(|mem| *mem > 0).map_or(Amount::Unread, |mem| Amount::Of(mem as f64 / 1024.0))
+        }
+        _ if held.total_gpus == 0.0 => Resource::Gpus.amount(&task.value("accelerator")),
+        _ => Amount::Of(held.total_gpus),
     }
 }
 

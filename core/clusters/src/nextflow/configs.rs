@@ -40,6 +40,12 @@ impl Configs {
         ENGINES.into_iter().find(|engine| self.scopes.get(engine).get("enabled") == Value::Bool(true))
     }
 
+    /// Whether a container is told which cards the scheduler gave its task.
+    pub fn passes_on_visible_devices(&self) -> bool {
+        let kept = self.container_engine().and_then(|engine| self.scopes.get(engine).get("envWhitelist").source());
+        kept.is_some_and(|names| names.contains("_VISIBLE_DEVICES"))
+    }
+
     pub fn container(&self) -> Option<Container> {
         match self.container_engine()? {
             "docker" => Some(Container::Docker),
@@ -199,7 +205,8 @@ impl<'a> Reader<'a> {
                 let may_size = |word: &str| {
                     matches!(word, "process" | "includeConfig") || is_in_process && directive(word).is_some()
                 };
-                if code.source.words().any(may_size) {
+                let may_set_params = code.source.words().next().is_some_and(|first| first == "params");
+                if may_set_params || code.source.words().any(may_size) {
                     self.not_read(&code.source, "this statement cannot be read");
                 }
             }

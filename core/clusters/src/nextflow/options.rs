@@ -13,6 +13,10 @@ use super::task::{Amount, Resource};
 pub enum Meaning {
     Amount(Resource),
     MemoryPerCpu,
+    /// Slurm's cores or memory for each GPU, and its least cores on a node.
+    Derived(Resource),
+    /// Slurm's options that tie tasks, cores and GPUs to each other.
+    Tied,
     /// It bears on this resource, in a way that is each site's own or that one number cannot say.
     Unclear(Resource),
     /// Slurm's tasks or nodes, which multiply the amounts.
@@ -149,6 +153,25 @@ impl Options {
         }
     }
 
+    /// Whether it takes Slurm's own model to count this resource, since no one number of the options gives it.
+    pub fn is_compound(&self, resource: Resource) -> bool {
+        if self.executor != Some(Executor::Slurm) {
+            return false;
+        }
+        let has = |meaning| self.last(meaning).is_some();
+        let cards = self.found().into_iter().filter(|found| found.meaning == Meaning::Amount(Resource::Gpus));
+        let is_one_count = |cards: &Found| {
+            let is_multiplied = self.at(&cards.whole).starts_with("--gpus-per-t");
+            let parts = self.multiple(if is_multiplied { Resource::Cpus } else { Resource::Gpus });
+            parts == Some(1.0) && !self.at(&cards.value).contains(',')
+        };
+        match resource {
+            Resource::Gpus => has(Meaning::Tied) || cards.enumerate().any(|(at, it)| at > 0 || !is_one_count(&it)),
+            Resource::Cpus => has(Meaning::Tied) || has(Meaning::Derived(resource)),
+            _ => has(Meaning::Derived(resource)),
+        }
+    }
+
     pub fn found(&self) -> Vec<Found> {
         if self.executor == Some(Executor::Condor) {
             let lines = self.pieces(0..self.text.text.len(), &['\n', ';']).into_iter();
@@ -277,9 +300,9 @@ fn slurm_meaning(option: &str) -> Option<Meaning> {
         ("--mem-per-cpu", Meaning::MemoryPerCpu),
         ("-t --time", Meaning::Amount(Time)),
         ("-G --gpus --gpus-per-node --gpus-per-task", Meaning::Amount(Gpus)),
-        ("--cpus-per-gpu --mincpus", Meaning::Unclear(Cpus)),
-        ("--mem-per-gpu", Meaning::Unclear(Memory)),
-        ("--gpus-per-socket", Meaning::Unclear(Gpus)),
+        ("--cpus-per-gpu --mincpus", Meaning::Derived(Cpus)),
+        ("--mem-per-gpu", Meaning::Derived(Memory)),
+        ("--gpus-per-socket --ntasks-per-gpu --tres-per-task", Meaning::Tied),
         ("-n --ntasks", Meaning::Tasks),
         ("--ntasks-per-node --tasks-per-node", Meaning::TasksPerNode),
         ("-N --nodes", Meaning::Nodes),

@@ -60,7 +60,14 @@ impl<'a> Planner<'a> {
         let attempts = self.attempts.filter(|count| *count > 1).unwrap_or(wanted.max(own_attempts.unwrap_or(1)));
         let reached = own_attempts.filter(|_| self.attempts.is_none_or(|count| count == 1)).unwrap_or(attempts);
         let mut asked: Vec<Asked> = (1..=attempts).map(|number| Asked::by(&task.at(number), executor)).collect();
-        let is_unread = |resource: &Resource| asked.iter().any(|asked| asked.amount(*resource) == Amount::Unread);
+        // Of a pipeline that retries more often than is decided here, a size that is still growing has no known end.
+        let last = task.value("maxRetries").whole().and_then(|retries| u32::try_from(retries).ok()?.checked_add(1));
+        let beyond = last.filter(|last| *last > reached && reached == *ATTEMPTS.end() && self.attempts.is_none());
+        let beyond = beyond.map(|number| Asked::by(&task.at(number), executor));
+        let is_unread = |resource: &Resource| {
+            asked.iter().any(|asked| asked.amount(*resource) == Amount::Unread)
+                || beyond.iter().zip(asked.last()).any(|(it, last)| it.amount(*resource) != last.amount(*resource))
+        };
         let unread: Vec<Resource> = Resource::ALL.into_iter().filter(is_unread).collect();
         for each in &mut asked {
             *each = unread.iter().fold(each.clone(), |each, resource| each.with(*resource, Amount::Unread));
@@ -116,7 +123,9 @@ impl<'a> Planner<'a> {
             }
             let row = outcome.map_or_else(|| row(&last, bounds), Ok)?;
             if number <= reached {
-                warnings.extend(last.warnings.iter().chain(&row.warnings).cloned());
+                let is_seen_to =
+                    |it: &Warning| it.code == "container-sees-every-gpu" && self.configs.passes_on_visible_devices();
+                warnings.extend(last.warnings.iter().chain(&row.warnings).filter(|it| !is_seen_to(it)).cloned());
             }
             rows.push(row);
         }

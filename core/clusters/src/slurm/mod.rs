@@ -16,4 +16,5 @@ mod tres;
 mod update;
 
 pub use plugin::{Call, Reply};
+pub(crate) use sbatch::holding_of;
 pub use sbatch::{SbatchJob, job_from_sbatch};

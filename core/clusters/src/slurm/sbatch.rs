@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::cluster::Cluster;
 use super::document::{self, Submitter, View};
+use super::layout::Holding;
 use super::request::Request;
 use super::tres::Tres;
 
@@ -46,6 +47,16 @@ pub fn job_from_sbatch(text: &str) -> Result<SbatchJob, String> {
         return Err("expected a command line of `sbatch`, `srun` or `salloc`, or a script with `#SBATCH` lines".into());
     }
     Ok(reader.finish())
+}
+
+/// What a job with these options of `sbatch` asks for, if they can be read.
+pub(crate) fn holding_of(options: &str) -> Option<Holding> {
+    let mut reader = Reader { is_batch: true, ..Reader::default() };
+    let words = reader.words(options).ok()?;
+    let is_read = reader.read_options(&words).ok()?.is_empty();
+    let request = reader.take_request();
+    let site = Cluster::default().site(&request);
+    is_read.then(|| request.holding(request.usual_layout(&site), &site))
 }
 
 fn file_name(path: &str) -> &str {
@@ -218,14 +229,20 @@ impl Reader {
         Ok(())
     }
 
-    fn finish(mut self) -> SbatchJob {
-        let mut request = self.request;
-        request.name = request.name.or(self.default_name).or(Some("sbatch".into()));
-        let lists = [self.gpus_per_node, self.gres].into_iter().filter(|list| !list.is_empty() && list != "gres:none");
+    fn take_request(&mut self) -> Request {
+        let mut request = core::mem::take(&mut self.request);
+        request.name = request.name.or(self.default_name.take()).or(Some("sbatch".into()));
+        let lists =
+            [&*self.gpus_per_node, &*self.gres].into_iter().filter(|list| !list.is_empty() && *list != "gres:none");
         request.tres_per_node = Tres(lists.collect::<Vec<_>>().join(","));
         if let Some(tasks) = request.num_tasks.filter(|tasks| request.min_nodes > Some(*tasks)) {
             (request.min_nodes, request.max_nodes) = (Some(tasks), Some(tasks));
         }
+        request
+    }
+
+    fn finish(mut self) -> SbatchJob {
+        let mut request = self.take_request();
         if request.wants_all_memory() {
             (request.min_mem_per_node, request.min_mem_per_cpu) = (None, None);
             let message = "`--mem=0` is not used: it asks for all of a node's memory, which only the cluster knows";

@@ -153,9 +153,21 @@ impl Changes<'_> {
         for resource in Resource::ALL.into_iter().filter(|it| self.is_resized[*it as usize]) {
             let asked = self.attempt.asked.amount(resource);
             let is_overruled = asked != Amount::Unset && !resource.is_same(decided.amount(resource), asked.known());
-            if options.multiple(resource) != Some(1.0) && is_overruled {
+            let is_gpus = resource == Resource::Gpus;
+            let is_overruled = is_overruled || is_gpus && self.attempt.rules_choose_card(&self.submission);
+            let is_tied = match resource {
+                Resource::Gpus => options.is_compound(resource),
+                _ => resource == Resource::Cpus && options.last(Meaning::Tied).is_some(),
+            };
+            let is_several = options.multiple(resource) != Some(1.0);
+            if is_overruled && (is_several || is_tied) {
+                let what = if is_several {
+                    "several tasks or nodes"
+                } else {
+                    "GPUs of several types, or by the task or socket"
+                };
                 return Err(format!(
-                    "{} asks for several tasks or nodes, so the rules cannot change its `{}`; ask there for what they allow",
+                    "{} asks for {what}, so the rules cannot change its `{}`; ask there for what they allow",
                     task.describe("clusterOptions"),
                     resource.directive()
                 ));
@@ -214,6 +226,7 @@ impl Changes<'_> {
             };
             let is_in_options = options.amount(resource) == Amount::Unread
                 || options.multiple(resource).is_none()
+                || options.is_compound(resource)
                 || resource == Resource::Memory && options.last(Meaning::MemoryPerCpu).is_some();
             let mut message = match is_in_options {
                 true => format!("the `{name}` that {} asks for cannot be read", task.describe("clusterOptions")),
@@ -262,7 +275,8 @@ impl Changes<'_> {
             }
         } else if is_grid(executor) && asked.amount(Resource::Gpus).known() > Some(0.0) {
             let options = cluster_options(task, executor);
-            if options.amount(Resource::Gpus) == Amount::Unset && options.text.gaps.is_empty() {
+            let has_cards = options.amount(Resource::Gpus) != Amount::Unset || options.is_compound(Resource::Gpus);
+            if !has_cards && options.text.gaps.is_empty() {
                 let message = format!(
                     "this executor ignores {}, so the job gets no card; give it `gpus` in the rules",
                     task.describe("accelerator")

@@ -7,6 +7,7 @@ use super::{Attempt, Changes};
 use crate::nextflow::asked::{cluster_options, is_grid};
 use crate::nextflow::groovy::{Gapped, Value};
 use crate::nextflow::options::{Meaning, Options};
+use crate::nextflow::sizing::Bound;
 use crate::nextflow::task::{Amount, Resource};
 
 impl Changes<'_> {
@@ -35,6 +36,17 @@ impl Changes<'_> {
                 self.write("memory", Resource::Memory.value(total));
             }
         }
+        for resource in [Resource::Cpus, Resource::Memory] {
+            let is_resized = self.is_resized[resource as usize];
+            let would_follow = new_cards && kept.multiple(resource) == Some(1.0) && self.changes_count_of_cards();
+            if kept.last(Meaning::Derived(resource)).is_some() && (is_resized || would_follow) {
+                kept.remove(Meaning::Derived(resource));
+                if let Some(total) = decided.amount(resource).filter(|_| !is_resized) {
+                    kept.remove(Meaning::Amount(resource));
+                    self.write(resource.directive(), resource.value(total));
+                }
+            }
+        }
         if self.row.sources.contains_key("queue") {
             kept.remove(Meaning::Queue);
         }
@@ -44,7 +56,7 @@ impl Changes<'_> {
         match (decided.placement.allotment.exclusive, kept.last(Meaning::Exclusive)) {
             (Some(false), _) => kept.remove(Meaning::Exclusive),
             (Some(true), Some(_)) => added.remove(Meaning::Exclusive),
-            (None, Some(_)) if new_cpus || new_cards => {
+            (None, Some(_)) if self.is_held(Resource::Cpus) || self.is_held(Resource::Gpus) => {
                 let message = format!(
                     "{} takes a whole node, whatever the rules give it; `exclusive: false` would end that",
                     task.describe("clusterOptions")
@@ -56,7 +68,7 @@ impl Changes<'_> {
         for found in kept.found() {
             let option = kept.at(&found.whole).trim_matches([',', ':']);
             let clash = match found.meaning {
-                Meaning::Unclear(it) if self.is_resized[it as usize] && before.text.text.contains(option) => {
+                Meaning::Unclear(it) if before.text.text.contains(option) && self.is_held(it) => {
                     "stays in force, and may go against what the rules give it"
                 }
                 Meaning::Single(_) if added.last(found.meaning).is_some() => {
@@ -69,12 +81,28 @@ impl Changes<'_> {
         self.write_options("clusterOptions", &own, kept, added);
     }
 
+    /// Whether the rules change this resource, or have a ceiling for it.
+    fn is_held(&self, resource: Resource) -> bool {
+        let Attempt { sizer, task, asked, decided, .. } = self.attempt;
+        self.is_resized[resource as usize]
+            || sizer.bound(task.call, task.attempt, asked, resource, decided.amount(resource)) != Bound::Free
+    }
+
+    fn changes_count_of_cards(&self) -> bool {
+        let Attempt { asked, decided, .. } = self.attempt;
+        !Resource::Gpus.is_same(decided.amount(Resource::Gpus), asked.amount(Resource::Gpus).known())
+    }
+
     /// The pipeline's own way of asking for cards is kept where only the count changes.
     fn merge_cards(&self, kept: &mut Options, added: &mut Options) {
         let (cards, count) = (Meaning::Amount(Resource::Gpus), self.submission.demand.gpus);
         let is_count_enough = count >= 1.0 && !self.attempt.rules_choose_card(&self.submission);
-        if kept.last(cards).is_some() && is_count_enough {
-            if kept.amount(Resource::Gpus) != Amount::Of(count) && kept.multiple(Resource::Gpus) == Some(1.0) {
+        let is_compound = kept.is_compound(Resource::Gpus);
+        if (kept.last(cards).is_some() || is_compound && !self.changes_count_of_cards()) && is_count_enough {
+            if !is_compound
+                && kept.amount(Resource::Gpus) != Amount::Of(count)
+                && kept.multiple(Resource::Gpus) == Some(1.0)
+            {
                 kept.resize(Resource::Gpus, count);
             }
             [cards, Meaning::Nodes, Meaning::Amount(Resource::Cpus), Meaning::Amount(Resource::Memory)]

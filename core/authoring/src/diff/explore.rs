@@ -19,7 +19,7 @@ use super::harmless::{has_word, written};
 use super::leaves::{leaves, section};
 use super::pair::{Pair, Sides};
 use super::report::{Finding, Report};
-use crate::probe::{Bound, Goal, Judge, Search, StandIn, Trial, is_same_rule, met_limit, plainer};
+use crate::probe::{Bound, FakeHost, Goal, Judge, Search, Trial, is_same_rule, met_limit, plainer};
 
 /// The trials that all edits share: so many for any rule set, more for each job of its survey, and no more than this.
 const TRIALS: [usize; 3] = [1500, 4, 8000];
@@ -78,7 +78,7 @@ fn explore(comparer: &Comparer, options: &Options, answers: &[(Str, Data)], each
     let (proved, finds) = (vec![Default::default(); edits.len()], vec![Default::default(); edits.len()]);
     let mut explorer =
         Explorer { comparer, options, report, each, counted, shown, surveyed, limits_met, proved, finds, wanted: None };
-    let mut search = Search::new(&comparer.sides(), options, answers, StandIn::IdleServer);
+    let mut search = Search::new(&comparer.sides(), options, answers, FakeHost::IdleServer);
     let open = edits.iter().enumerate().filter(|(_, edit)| !edit.is_harmless());
     let goals = open.map(|(number, edit)| (number, guide(edit), goal(comparer, edit)));
     // Edits to single tools take few trials, and leave the rest to the others.
@@ -200,7 +200,7 @@ impl Explorer<'_> {
         Trial {
             job: pair.job.clone(),
             trace,
-            is_stirred: pair.is_stirred(),
+            is_rerouted: pair.is_rerouted(),
             is_placed: pair.decisions.iter().any(|it| it.placement().is_some()),
         }
     }

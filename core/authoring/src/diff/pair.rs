@@ -121,7 +121,7 @@ impl Pair {
     }
 
     /// Whether the two sides went different ways to the same decision. Both must have been traced.
-    pub fn is_stirred(&self) -> bool {
+    pub fn is_rerouted(&self) -> bool {
         let [Some(old), Some(new)] = &self.traces else { return false };
         let fired = |trace: &Trace| trace.rules.iter().filter(|run| run.outcome == RuleOutcome::Fired).count();
         let tags = |trace: &Trace| {

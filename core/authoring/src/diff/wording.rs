@@ -7,7 +7,7 @@ use allot_lang::script::host::idle;
 use allot_model::job::{Job, Request, Tool};
 
 use super::difference::Difference;
-use crate::probe::{A_MOMENT, UNLISTED_TOOL};
+use crate::probe::{FIXED_TIME, UNLISTED_TOOL};
 
 const LONGEST_TEXT: usize = 2000;
 /// Of a long value, so much is shown before the place where it parts from the other.
@@ -35,7 +35,7 @@ pub(super) fn describe(job: &Job) -> String {
     let asked = [("cores", cores), ("mem", mem), ("gpus", gpus), ("walltime", walltime), ("accelerator", accelerator)];
     parts.extend(asked.iter().filter(|(_, it)| **it != Data::Null).map(|(key, it)| format!("asks for {key} {it}")));
     parts.extend(job.active.iter().map(|held| format!("holds {} cores in {}", held.cores, held.pool)));
-    parts.extend(job.now.filter(|now| *now != A_MOMENT).map(|now| format!("at {}", format_moment(now))));
+    parts.extend(job.now.filter(|now| *now != FIXED_TIME).map(|now| format!("at {}", format_moment(now))));
     parts.extend(idle::rows(job).filter(|rows| !rows.is_empty()).map(|_| "on a busy server".into()));
     leaves("", &job.params, &mut parts);
     leaves("", &Data::map(job.answers.iter().filter(|(name, _)| name != idle::KEY).cloned()), &mut parts);

@@ -12,6 +12,7 @@ use allot_model::job::Job;
 
 use super::outline::{Assignment, Guard, Outline, Shape, Term};
 use super::parameters::{self, shown};
+use super::wording;
 
 const MOST_REASONS: usize = 8;
 /// Variables followed back and operands looked at, in all. It also bounds the depth.
@@ -325,10 +326,7 @@ impl<'a> Search<'a> {
     }
 
     fn source(&self, term: &Term) -> String {
-        super::text::one_line(
-            self.text.get(term.range.start as usize..term.range.end as usize).unwrap_or_default(),
-            120,
-        )
+        wording::one_line(self.text.get(term.range.start as usize..term.range.end as usize).unwrap_or_default(), 120)
     }
 
     fn may_go_on(&mut self) -> bool {

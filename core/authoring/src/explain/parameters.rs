@@ -6,7 +6,7 @@ use allot_base::source::nearest;
 use allot_lang::script::ops;
 use allot_lang::value::Runtime;
 
-use super::text::one_line;
+use super::wording::one_line;
 
 /// As Python would print it, cut short.
 pub(super) fn shown(data: &Data) -> String {

@@ -7,8 +7,9 @@ use allot_engine::rules::{Definition, Entity, Field, Kind, RuleSet};
 use allot_model::job::Job;
 use serde::{Deserialize, Serialize};
 
+use super::condition;
 use super::parting::parting;
-use super::{DestinationOutcome, Note, condition, destination_step, runs_of, written_id};
+use super::steps::{DestinationOutcome, Note, destination_step, runs_of, written_id};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Why {

@@ -49,8 +49,8 @@ pub(super) fn options() -> Options {
 }
 
 /// Jobs are run only on rules that are whole, since they would otherwise fail for what was left out.
-pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], is_whole: bool) -> Vec<Failure> {
-    if !is_whole {
+pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], all_loaded: bool) -> Vec<Failure> {
+    if !all_loaded {
         return Vec::new();
     }
     let (mut failures, mut limits, options) = (OrderedMap::default(), 0, options());

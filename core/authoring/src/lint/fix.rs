@@ -8,8 +8,9 @@ use allot_engine::rules::{Definition, Entry, RuleSet};
 use allot_model::job::Job;
 use serde::Serialize;
 
+use super::failures;
+use super::findings::{Options, findings};
 use super::patch::{patched, without_overlaps};
-use super::{Options, failures, findings};
 use crate::probe;
 
 /// One fix can bring another to light.

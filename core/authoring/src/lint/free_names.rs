@@ -8,12 +8,12 @@ use allot_lang::script::python::ast::{Expr, ExprKind, Node, Parameter, Stmt, Stm
 pub(super) struct Read {
     pub name: Str,
     pub range: Range<u32>,
-    pub own: Own,
+    pub own: Assigned,
 }
 
 /// Whether the block sets the name itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Own {
+pub(super) enum Assigned {
     No,
     Later,
     /// Earlier, but only in some branches of an `if`.
@@ -155,11 +155,11 @@ impl<'a> Walker<'a> {
         match &expression.kind {
             ExprKind::Name(name) if !self.is_inner(name) => {
                 let own = match (self.set.get(name.as_str()), self.anywhere.contains_key(name.as_str())) {
-                    (Some(false), _) if self.conditions + self.functions == 0 => Own::Sometimes,
+                    (Some(false), _) if self.conditions + self.functions == 0 => Assigned::Sometimes,
                     (Some(_), _) => return,
                     (None, true) if self.functions > 0 => return,
-                    (None, true) => Own::Later,
-                    (None, false) => Own::No,
+                    (None, true) => Assigned::Later,
+                    (None, false) => Assigned::No,
                 };
                 self.reads.push(Read { name: name.clone(), range: expression.range.clone(), own });
             }

@@ -5,7 +5,7 @@ use core::ops::RangeInclusive;
 use allot_base::prelude::*;
 use allot_base::source::{Diagnostic, Sources};
 
-use super::CHECKS;
+use super::check::Check;
 
 /// One `# noqa` comment.
 pub(crate) struct Comment<'a> {
@@ -21,7 +21,7 @@ pub(crate) fn after_noqa(line: &str) -> Option<&str> {
 
 /// A comment at the end of a line covers that line and what is indented under it. One on a line of its own covers the
 /// entry or rule whose body it opens, and else the next line in the same way.
-pub(crate) fn comments(text: &str) -> Vec<Comment<'_>> {
+pub(crate) fn comments<'a>(checks: &[&Check], text: &'a str) -> Vec<Comment<'a>> {
     if !text.contains("noqa") {
         return Vec::new();
     }
@@ -47,25 +47,26 @@ pub(crate) fn comments(text: &str) -> Vec<Comment<'_>> {
     let found = lines.iter().enumerate().filter_map(|(index, line)| {
         let rest = after_noqa(line)?;
         let words = rest.trim_start_matches([':', ' ']).split(',').filter_map(|code| code.split_whitespace().next());
-        let codes = words.filter(|code| rest.starts_with(':') || CHECKS.iter().any(|check| check.answers_to(code)));
+        let codes = words.filter(|code| rest.starts_with(':') || checks.iter().any(|check| check.answers_to(code)));
         Some(Comment { codes: codes.collect(), lines: covered(index)? })
     });
     found.collect()
 }
 
 pub(super) struct Silenced<'a> {
+    checks: &'a [&'a Check],
     ignore: &'a [Str],
     /// By file.
     comments: Vec<Vec<Comment<'a>>>,
 }
 
 impl<'a> Silenced<'a> {
-    pub fn new(sources: &'a Sources, ignore: &'a [Str]) -> Self {
-        Self { ignore, comments: sources.0.iter().map(|file| comments(file.written())).collect() }
+    pub fn new(checks: &'a [&'a Check], sources: &'a Sources, ignore: &'a [Str]) -> Self {
+        Self { checks, ignore, comments: sources.0.iter().map(|file| comments(checks, file.written())).collect() }
     }
 
     pub fn covers(&self, file: u32, found: &Diagnostic) -> bool {
-        let check = CHECKS.iter().find(|check| check.code == found.code);
+        let check = self.checks.iter().find(|check| check.code == found.code);
         let is_meant = |name: &str| name == found.code || check.is_some_and(|check| check.answers_to(name));
         let mut near =
             self.comments.get(file as usize).into_iter().flatten().filter(|it| it.lines.contains(&found.place.line));

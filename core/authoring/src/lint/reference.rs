@@ -4,7 +4,8 @@ use core::fmt::{self, Write};
 
 use allot_base::prelude::*;
 
-use super::{CHECKS, Check};
+use super::CHECKS;
+use super::check::Check;
 
 /// A section for each check, in the order of their codes.
 pub fn reference() -> String {

@@ -7,7 +7,7 @@ use allot_engine::rules::{Entity, Field};
 use allot_lang::script::python::ast::{Comparison, Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use super::subject::Subject;
+use super::analysis::Analysis;
 
 /// A point between sizes: just below a size, or with `true` just above it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -23,8 +23,8 @@ impl Sizes {
     pub const ALL: Self = Self { from: Edge(0.0, false), to: Edge(f64::INFINITY, false) };
 
     /// The sizes for which a rule fires, if nothing else has a say.
-    pub fn of_rule(subject: &Subject, rule: &Entity) -> Option<Self> {
-        let block = subject.block_of(rule, Field::If).filter(|block| block.tree().len() == 1)?;
+    pub fn of_rule(analysis: &Analysis, rule: &Entity) -> Option<Self> {
+        let block = analysis.block_of(rule, Field::If).filter(|block| block.tree().len() == 1)?;
         let (sizes, is_exact) = Self::of(block.result()?);
         is_exact.then_some(sizes)
     }

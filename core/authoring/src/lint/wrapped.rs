@@ -5,7 +5,7 @@ use allot_base::source::Span;
 use allot_base::source::yaml::Node;
 use allot_engine::rules::Kind;
 
-use super::subject::Subject;
+use super::analysis::Analysis;
 
 /// Whether the value has a key that entries take.
 pub(super) fn is_entry(value: &Node) -> bool {
@@ -13,14 +13,14 @@ pub(super) fn is_entry(value: &Node) -> bool {
 }
 
 /// Says where the rules are, in a file that has none of its own but holds some further in.
-pub(super) fn wrapped_rules(subject: &Subject, document: &Node) -> Option<String> {
+pub(super) fn wrapped_rules(analysis: &Analysis, document: &Node) -> Option<String> {
     if Kind::SECTIONS.iter().any(|kind| document.get(kind.section()).is_some()) {
         return None;
     }
     let mut found = Vec::new();
     find_rules("", document, &mut found);
     let place =
-        |(path, span): &(String, Span)| format!("`{path}` (line {})", subject.rules.sources().place(*span).line);
+        |(path, span): &(String, Span)| format!("`{path}` (line {})", analysis.rules.sources().place(*span).line);
     let places = found.iter().map(place).collect::<Vec<_>>().join(", ");
     let way = match &found.first()?.0 {
         path if path.contains("jobs.rules") => "these are a Helm chart's values; save those as files, and lint them",

@@ -8,7 +8,7 @@ use allot_lang::script::host::idle;
 use allot_model::job::Job;
 
 use super::goal::{Goal, heirs};
-use super::prober::{StandIn, met_limit};
+use super::prober::{FakeHost, met_limit};
 use super::search::{Judge, Search, Trial};
 use super::{plainer, set_answer};
 
@@ -25,7 +25,7 @@ pub fn job_firing(rules: &RuleSet, options: &Options, rule: Span) -> Option<Rc<J
     let entries = heirs(rules, kind, &definition.key).into_iter().map(|entry| entry.key.clone()).collect();
     let goal = Goal { kind: Some(kind), entries, rules: vec![rule.clone()], ..Goal::default() };
     let mut judge = Firing { rules, options, rule: rule.span, found: None, limits_met: 0 };
-    let mut search = Search::new(&[rules], options, &[], StandIn::EmptyAnswers);
+    let mut search = Search::new(&[rules], options, &[], FakeHost::EmptyAnswers);
     search.run(&goal, 0, &mut judge, &mut { FIRST_TRIALS });
     if !judge.is_satisfied() {
         for probe in search.survey(0).jobs {
@@ -66,7 +66,7 @@ impl Judge for Firing<'_> {
             set_answer(&mut job, idle::KEY, Some(&idle::answer(Vec::new()).1));
             return self.judge(Rc::new(job), None);
         }
-        Some(Trial { job, trace: Rc::new(trace), is_stirred: false, is_placed: decision.placement().is_some() })
+        Some(Trial { job, trace: Rc::new(trace), is_rerouted: false, is_placed: decision.placement().is_some() })
     }
 
     fn note(&mut self, job: Rc<Job>) {

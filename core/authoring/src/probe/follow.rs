@@ -12,16 +12,16 @@ use super::clue::{Clues, Path, Relation};
 use super::term::{Function, Term};
 
 #[derive(Clone)]
-enum Meaning {
+enum Symbolic {
     Constant(Data),
     Path(Path),
     /// A collection of any of these.
-    Items(Rc<[Meaning]>),
+    Items(Rc<[Symbolic]>),
     Function(Rc<Function>),
 }
 
 /// The alternatives for one value.
-type Meanings = Vec<Meaning>;
+type Alternatives = Vec<Symbolic>;
 
 const MOST_MEANINGS: usize = 64;
 const MOST_WORK: usize = 50_000;
@@ -59,17 +59,17 @@ const TRANSPARENT: &[&str] = &[
     "Version",
 ];
 
-pub(super) struct Follower<'a> {
+pub(super) struct DataFlow<'a> {
     /// The value of a context variable.
     context: &'a dyn Fn(&str) -> Option<Data>,
     clues: &'a mut Clues,
-    variables: OrderedMap<Str, Meanings>,
-    returned: Meanings,
+    variables: OrderedMap<Str, Alternatives>,
+    returned: Alternatives,
     work: usize,
     depth: usize,
 }
 
-impl<'a> Follower<'a> {
+impl<'a> DataFlow<'a> {
     /// Adds the clues in `code`, whose result is a condition if `is_condition`.
     pub fn follow(code: &Term, is_condition: bool, context: &'a dyn Fn(&str) -> Option<Data>, clues: &'a mut Clues) {
         let mut follower =
@@ -80,7 +80,7 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn value(&mut self, term: &Term) -> Meanings {
+    fn value(&mut self, term: &Term) -> Alternatives {
         if self.work > MOST_WORK || self.depth > DEEPEST {
             return Vec::new();
         }
@@ -89,24 +89,24 @@ impl<'a> Follower<'a> {
         self.depth -= 1;
         self.work += 1 + meanings.len();
         meanings.truncate(MOST_MEANINGS);
-        for path in meanings.iter().filter_map(Meaning::as_path) {
+        for path in meanings.iter().filter_map(Symbolic::as_path) {
             self.clues.note(path, Relation::Read);
         }
         meanings
     }
 
-    fn evaluate(&mut self, term: &Term) -> Meanings {
+    fn evaluate(&mut self, term: &Term) -> Alternatives {
         match term {
-            Term::Constant(data) => vec![Meaning::Constant(data.clone())],
+            Term::Constant(data) => vec![Symbolic::Constant(data.clone())],
             Term::Name(name) => self.variables.get(name).cloned().unwrap_or_else(|| {
-                vec![(self.context)(name).map_or_else(|| Meaning::Path(Path::root(name)), Meaning::Constant)]
+                vec![(self.context)(name).map_or_else(|| Symbolic::Path(Path::root(name)), Symbolic::Constant)]
             }),
-            Term::List(items) => vec![Meaning::items(self.all(items))],
+            Term::List(items) => vec![Symbolic::items(self.all(items))],
             Term::Map(entries) => self.map(entries),
             Term::Attribute(value, name) => {
-                let (value, key) = (self.value(value), Meaning::Constant(Data::Str(name.clone())));
-                let member = |meaning: &Meaning| match meaning {
-                    Meaning::Path(path) => vec![Meaning::Path(path.attribute(name))],
+                let (value, key) = (self.value(value), Symbolic::Constant(Data::Str(name.clone())));
+                let member = |meaning: &Symbolic| match meaning {
+                    Symbolic::Path(path) => vec![Symbolic::Path(path.attribute(name))],
                     _ => self.item(core::slice::from_ref(meaning), core::slice::from_ref(&key)),
                 };
                 value.iter().flat_map(member).collect()
@@ -114,7 +114,7 @@ impl<'a> Follower<'a> {
             Term::Item(operands) => self.both(operands, Self::item),
             Term::Call { receiver, name, arguments } => {
                 let receiver = receiver.as_ref().map(|receiver| self.value(receiver));
-                let arguments: Vec<Meanings> = arguments.iter().map(|argument| self.value(argument)).collect();
+                let arguments: Vec<Alternatives> = arguments.iter().map(|argument| self.value(argument)).collect();
                 self.call(receiver.as_deref(), name, &arguments)
             }
             Term::Binary(operator, operands) => {
@@ -133,7 +133,7 @@ impl<'a> Follower<'a> {
                 *known = value.iter().chain(&*known).take(MOST_MEANINGS).cloned().collect();
                 value
             }
-            Term::Function(function) => vec![Meaning::Function(function.clone())],
+            Term::Function(function) => vec![Symbolic::Function(function.clone())],
             Term::Return(value) => {
                 let value = self.value(value);
                 self.returned.extend(value.iter().cloned());
@@ -144,38 +144,38 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn all(&mut self, terms: &[Term]) -> Meanings {
+    fn all(&mut self, terms: &[Term]) -> Alternatives {
         terms.iter().flat_map(|term| self.value(term)).collect()
     }
 
     fn both(
         &mut self,
         [left, right]: &[Term; 2],
-        then: impl FnOnce(&mut Self, &[Meaning], &[Meaning]) -> Meanings,
-    ) -> Meanings {
+        then: impl FnOnce(&mut Self, &[Symbolic], &[Symbolic]) -> Alternatives,
+    ) -> Alternatives {
         let (left, right) = (self.value(left), self.value(right));
         self.work += left.len() * right.len();
         then(self, &left, &right)
     }
 
-    fn map(&mut self, entries: &[[Term; 2]]) -> Meanings {
+    fn map(&mut self, entries: &[[Term; 2]]) -> Alternatives {
         let mut known = Vec::new();
         for [key, value] in entries {
             let (key, value) = (self.value(key), self.value(value));
-            let value = value.iter().find_map(Meaning::to_data).unwrap_or_default();
+            let value = value.iter().find_map(Symbolic::to_data).unwrap_or_default();
             known.extend(constants(&key).find_map(Data::as_str).map(|key| (Str::from(key), value)));
         }
         // Maps can hold maps, so a few lines could describe one of any size.
         let is_small = crate::probe::clue::is_small(&Data::Map(known.as_slice().into()));
-        is_small.then(|| Meaning::Constant(Data::map(known))).into_iter().collect()
+        is_small.then(|| Symbolic::Constant(Data::map(known))).into_iter().collect()
     }
 
-    fn test(&mut self, value: &[Meaning]) {
+    fn test(&mut self, value: &[Symbolic]) {
         paths(value).for_each(|path| self.clues.note(path, Relation::Tested));
     }
 
     /// Notes each path on either side against each constant on the other.
-    fn relate(&mut self, left: &[Meaning], right: &[Meaning], relation: fn(&Data) -> Relation) {
+    fn relate(&mut self, left: &[Symbolic], right: &[Symbolic], relation: fn(&Data) -> Relation) {
         self.work += left.len() * right.len();
         for (one, other) in [(left, right), (right, left)] {
             for path in paths(one) {
@@ -184,32 +184,32 @@ impl<'a> Follower<'a> {
         }
     }
 
-    fn membership(&mut self, item: &[Meaning], container: &[Meaning]) -> Meanings {
+    fn membership(&mut self, item: &[Symbolic], container: &[Symbolic]) -> Alternatives {
         // A key of a mapping, a part of a text, or an item of a collection.
-        for member in self.item(container, item).iter().filter_map(Meaning::as_path) {
+        for member in self.item(container, item).iter().filter_map(Symbolic::as_path) {
             self.clues.note(member, Relation::Read);
         }
         self.relate(item, container, |part| Relation::Holds(part));
-        let members: Meanings = container.iter().filter(|it| it.as_path().is_none()).cloned().collect();
+        let members: Alternatives = container.iter().filter(|it| it.as_path().is_none()).cloned().collect();
         self.relate(item, &elements(&members), |member| Relation::Equal(member));
         Vec::new()
     }
 
-    fn item(&mut self, container: &[Meaning], keys: &[Meaning]) -> Meanings {
+    fn item(&mut self, container: &[Symbolic], keys: &[Symbolic]) -> Alternatives {
         let mut found = Vec::new();
         for meaning in container {
             match meaning {
-                Meaning::Path(path) => found.extend(constants(keys).map(|key| Meaning::Path(path.item(key)))),
+                Symbolic::Path(path) => found.extend(constants(keys).map(|key| Symbolic::Path(path.item(key)))),
                 // `{p.name: p.value for p in job.parameters}`
-                Meaning::Items(names) if paths(names).any(Path::is_parameter_name) => {
-                    found.extend(constants(keys).map(|key| Meaning::Path(Path::parameters().item(key))));
+                Symbolic::Items(names) if paths(names).any(Path::is_parameter_name) => {
+                    found.extend(constants(keys).map(|key| Symbolic::Path(Path::parameters().item(key))));
                 }
-                Meaning::Constant(Data::Map(entries)) => {
+                Symbolic::Constant(Data::Map(entries)) => {
                     self.relate(keys, &elements(core::slice::from_ref(meaning)), |key| Relation::Equal(key));
                     let is_wanted =
                         |key: &str| paths(keys).next().is_some() || constants(keys).any(|it| it.as_str() == Some(key));
                     let wanted = entries.iter().take(1000).filter(|(key, _)| is_wanted(key));
-                    found.extend(wanted.map(|(_, value)| Meaning::Constant(value.clone())));
+                    found.extend(wanted.map(|(_, value)| Symbolic::Constant(value.clone())));
                 }
                 _ => found.extend(elements(core::slice::from_ref(meaning))),
             }
@@ -217,7 +217,7 @@ impl<'a> Follower<'a> {
         found
     }
 
-    fn binary(&mut self, operator: Operator, left: &[Meaning], right: &[Meaning]) -> Meanings {
+    fn binary(&mut self, operator: Operator, left: &[Symbolic], right: &[Symbolic]) -> Alternatives {
         match operator {
             Operator::Equal | Operator::NotEqual => self.relate(left, right, |other| Relation::Equal(other)),
             Operator::BitAnd => self.relate(&elements(left), &elements(right), |other| Relation::Equal(other)),
@@ -232,9 +232,9 @@ impl<'a> Follower<'a> {
         Vec::new()
     }
 
-    fn call(&mut self, receiver: Option<&[Meaning]>, name: &str, arguments: &[Meanings]) -> Meanings {
+    fn call(&mut self, receiver: Option<&[Symbolic]>, name: &str, arguments: &[Alternatives]) -> Alternatives {
         let argument = |index: usize| arguments.get(index).map_or(&[][..], Vec::as_slice);
-        let (this, path) = (receiver.unwrap_or_default(), |path| vec![Meaning::Path(path)]);
+        let (this, path) = (receiver.unwrap_or_default(), |path| vec![Symbolic::Path(path)]);
         let named = || constants(argument(1)).find(|name| name.as_str().is_some());
         if let (None, Some(own)) = (receiver, self.variables.get(name).cloned()) {
             return self.apply(&own, arguments);
@@ -243,7 +243,7 @@ impl<'a> Follower<'a> {
             "get" | "pop" => return self.item(this, argument(0)),
             "getattr" => {
                 return paths(argument(0))
-                    .filter_map(|of| Some(Meaning::Path(of.attribute(named()?.as_str()?))))
+                    .filter_map(|of| Some(Symbolic::Path(of.attribute(named()?.as_str()?))))
                     .collect();
             }
             "now" | "utcnow" | "today" | "localtime" | "gmtime" => self.clues.note(&Path::clock(), Relation::Read),
@@ -257,10 +257,10 @@ impl<'a> Follower<'a> {
             "input_size" | "get_input_size" => return path(Path::size(named())),
             "get_input_dataset" | "get_input_datasets" => {
                 let dataset = path(Path::dataset(named()));
-                return if name.ends_with('s') { vec![Meaning::items(dataset)] } else { dataset };
+                return if name.ends_with('s') { vec![Symbolic::items(dataset)] } else { dataset };
             }
             "get_dataset_size" => {
-                return paths(argument(0)).map(|dataset| Meaning::Path(dataset.attribute("file_size"))).collect();
+                return paths(argument(0)).map(|dataset| Symbolic::Path(dataset.attribute("file_size"))).collect();
             }
             "calculate_dataset_total" => return path(Path::dataset(None).attribute("file_size")),
             "job_args_match" => {
@@ -280,12 +280,13 @@ impl<'a> Follower<'a> {
                     if arguments.len() > 1 { (argument(0), argument(1)) } else { (this, argument(0)) };
                 self.work += 500 * patterns.len();
                 let examples = constants(patterns).filter_map(|pattern| pattern::example(pattern.as_str()?));
-                let examples: Meanings = examples.map(|example| Meaning::Constant(example.as_str().into())).collect();
+                let examples: Alternatives =
+                    examples.map(|example| Symbolic::Constant(example.as_str().into())).collect();
                 self.relate(text, &examples, |example| Relation::Equal(example));
             }
             "len" => {
                 return paths(if receiver.is_some() { this } else { argument(0) })
-                    .map(|of| Meaning::Path(of.attribute("len")))
+                    .map(|of| Symbolic::Path(of.attribute("len")))
                     .collect();
             }
             "bool" => self.test(argument(0)),
@@ -294,26 +295,26 @@ impl<'a> Follower<'a> {
             _ if TRANSPARENT.contains(&name) => {
                 let modules = ["math", "json", "helpers", "version"];
                 let is_module =
-                    |it: &&Meaning| it.as_path().is_some_and(|path| modules.iter().any(|module| path.is(module)));
-                let passed: Meanings =
+                    |it: &&Symbolic| it.as_path().is_some_and(|path| modules.iter().any(|module| path.is(module)));
+                let passed: Alternatives =
                     this.iter().filter(|it| !is_module(it)).chain(arguments.iter().flatten()).cloned().collect();
                 paths(&passed).for_each(|path| self.clues.note(path, Relation::Converted));
                 return passed;
             }
-            _ if argument(0).iter().any(|it| matches!(it, Meaning::Function(_))) => {
+            _ if argument(0).iter().any(|it| matches!(it, Symbolic::Function(_))) => {
                 let items = if receiver.is_some() { this } else { argument(1) };
                 let results = self.apply(argument(0), &[elements(items)]);
-                return if name == "map" { vec![Meaning::items(results)] } else { items.to_vec() };
+                return if name == "map" { vec![Symbolic::items(results)] } else { items.to_vec() };
             }
-            _ => return paths(this).map(|of| Meaning::Path(of.attribute(name))).collect(),
+            _ => return paths(this).map(|of| Symbolic::Path(of.attribute(name))).collect(),
         }
         Vec::new()
     }
 
-    fn apply(&mut self, functions: &[Meaning], arguments: &[Meanings]) -> Meanings {
+    fn apply(&mut self, functions: &[Symbolic], arguments: &[Alternatives]) -> Alternatives {
         let outer = core::mem::take(&mut self.returned);
         for meaning in functions {
-            let Meaning::Function(function) = meaning else { continue };
+            let Symbolic::Function(function) = meaning else { continue };
             self.work += function.parameters.len();
             self.variables.extend(function.parameters.iter().cloned().zip(arguments.iter().cloned()));
             let result = self.value(&function.body);
@@ -323,8 +324,8 @@ impl<'a> Follower<'a> {
     }
 }
 
-impl Meaning {
-    fn items(mut items: Meanings) -> Self {
+impl Symbolic {
+    fn items(mut items: Alternatives) -> Self {
         items.retain(|item| item.height() < DEEPEST_ITEMS);
         items.truncate(MOST_MEANINGS);
         Self::Items(items.into())
@@ -348,7 +349,7 @@ impl Meaning {
 }
 
 /// The moment that a date's year, month and day, or its text, stand for.
-fn written_moment(arguments: &[Meanings]) -> Option<i64> {
+fn written_moment(arguments: &[Alternatives]) -> Option<i64> {
     let constant = |index: usize| constants(arguments.get(index)?).next();
     if let Some(text) = constant(0)?.as_str() {
         return quantity::moment(&format!("{}T00:00:00Z", text.get(..10)?)).ok();
@@ -357,26 +358,26 @@ fn written_moment(arguments: &[Meanings]) -> Option<i64> {
     quantity::moment(&format!("{:04}-{:02}-{:02}T00:00:00Z", part(0)?, part(1)?, part(2)?)).ok()
 }
 
-fn paths(meanings: &[Meaning]) -> impl Iterator<Item = &Path> {
-    meanings.iter().filter_map(Meaning::as_path)
+fn paths(meanings: &[Symbolic]) -> impl Iterator<Item = &Path> {
+    meanings.iter().filter_map(Symbolic::as_path)
 }
 
-fn constants(meanings: &[Meaning]) -> impl Iterator<Item = &Data> {
-    meanings.iter().filter_map(|meaning| if let Meaning::Constant(data) = meaning { Some(data) } else { None })
+fn constants(meanings: &[Symbolic]) -> impl Iterator<Item = &Data> {
+    meanings.iter().filter_map(|meaning| if let Symbolic::Constant(data) = meaning { Some(data) } else { None })
 }
 
-fn elements(containers: &[Meaning]) -> Meanings {
+fn elements(containers: &[Symbolic]) -> Alternatives {
     let mut found = Vec::new();
     for container in containers {
         let room = MOST_MEANINGS.saturating_sub(found.len());
         match container {
-            Meaning::Items(items) => found.extend(items.iter().take(room).cloned()),
-            Meaning::Path(path) => found.push(Meaning::Path(path.element())),
-            Meaning::Constant(Data::List(items)) => {
-                found.extend(items.iter().take(room).cloned().map(Meaning::Constant))
+            Symbolic::Items(items) => found.extend(items.iter().take(room).cloned()),
+            Symbolic::Path(path) => found.push(Symbolic::Path(path.element())),
+            Symbolic::Constant(Data::List(items)) => {
+                found.extend(items.iter().take(room).cloned().map(Symbolic::Constant))
             }
-            Meaning::Constant(Data::Map(entries)) => {
-                found.extend(entries.iter().take(room).map(|(key, _)| Meaning::Constant(Data::Str(key.clone()))));
+            Symbolic::Constant(Data::Map(entries)) => {
+                found.extend(entries.iter().take(room).map(|(key, _)| Symbolic::Constant(Data::Str(key.clone()))));
             }
             _ => {}
         }
@@ -384,10 +385,10 @@ fn elements(containers: &[Meaning]) -> Meanings {
     found
 }
 
-fn arithmetic(operator: Operator, left: &Meaning, right: &Meaning) -> Option<Meaning> {
-    let line = |meaning: &Meaning| match meaning {
-        Meaning::Constant(data) => Some((0.0, data.as_f64()?)),
-        Meaning::Path(path) => Some((path.scale, path.offset)),
+fn arithmetic(operator: Operator, left: &Symbolic, right: &Symbolic) -> Option<Symbolic> {
+    let line = |meaning: &Symbolic| match meaning {
+        Symbolic::Constant(data) => Some((0.0, data.as_f64()?)),
+        Symbolic::Path(path) => Some((path.scale, path.offset)),
         _ => None,
     };
     let ((a, b), (c, d)) = (line(left)?, line(right)?);
@@ -401,7 +402,7 @@ fn arithmetic(operator: Operator, left: &Meaning, right: &Meaning) -> Option<Mea
         _ => return None,
     };
     Some(match left.as_path().or(right.as_path()) {
-        Some(path) => Meaning::Path(Path { scale, offset, ..path.clone() }),
-        None => Meaning::Constant(super::clue::number(offset)),
+        Some(path) => Symbolic::Path(Path { scale, offset, ..path.clone() }),
+        None => Symbolic::Constant(super::clue::number(offset)),
     })
 }

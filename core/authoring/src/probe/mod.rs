@@ -17,7 +17,7 @@ mod term;
 pub(crate) use aspect::set_answer;
 pub use firing::job_firing;
 pub(crate) use goal::{Bound, Goal, is_same_rule, live_entries};
-pub(crate) use prober::{A_MOMENT, StandIn, UNLISTED_TOOL, met_limit};
+pub(crate) use prober::{FIXED_TIME, FakeHost, UNLISTED_TOOL, met_limit};
 pub(crate) use search::{Judge, Search, Trial};
 pub use survey::{Probe, Probes};
 
@@ -28,5 +28,5 @@ use allot_engine::rules::RuleSet;
 
 /// Jobs that reach every entry and try both sides of every condition. Each has the `answers` given.
 pub fn jobs(rules: &RuleSet, options: &Options, answers: &[(Str, Data)]) -> Probes {
-    survey::survey(&mut prober::Prober::new(rules, options, answers, StandIn::EmptyAnswers))
+    survey::survey(&mut prober::Prober::new(rules, options, answers, FakeHost::EmptyAnswers))
 }

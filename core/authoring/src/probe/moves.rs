@@ -17,7 +17,7 @@ use super::survey::parts;
 const GIB: f64 = (1u64 << 30) as f64;
 const MOST_VALUES: usize = 100;
 
-pub(super) struct Moves<'a> {
+pub(super) struct Mutator<'a> {
     pub probers: Vec<Prober<'a>>,
     /// For each tool entry, an id that it applies to.
     pub tools: Vec<Str>,
@@ -76,7 +76,7 @@ pub(super) fn crossed(job: &Job, donor: &Job) -> Job {
     job
 }
 
-impl<'a> Moves<'a> {
+impl<'a> Mutator<'a> {
     pub fn new(probers: Vec<Prober<'a>>) -> Self {
         let sites = probers.iter().flat_map(|prober| &prober.tools);
         let tools: OrderedMap<Str, ()> = sites.map(|site| (site.job.tool.matching_id(), ())).collect();

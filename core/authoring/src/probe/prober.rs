@@ -16,12 +16,12 @@ use allot_model::job::{Job, Tool};
 
 use super::aspect::{Aspect, EMAIL, new_input, new_user, set_answer};
 use super::clue::{Clue, Clues, is_small};
-use super::follow::Follower;
+use super::follow::DataFlow;
 use super::term::Term;
 
 /// An entry, and a job that it applies to.
 #[derive(Clone)]
-pub(super) struct Site<'a> {
+pub(super) struct EntryJob<'a> {
     pub entry: &'a Entry,
     pub job: Rc<Job>,
 }
@@ -29,7 +29,7 @@ pub(super) struct Site<'a> {
 /// The hashes of an entry's tags and context variables; and whether it has GPUs, several cores, many, and much memory.
 pub(super) type Profile = (Vec<u64>, [bool; 4]);
 
-impl Site<'_> {
+impl EntryJob<'_> {
     /// Tools with the same profile mostly meet the same rules of roles, users and destinations.
     pub fn profile(&self) -> Profile {
         let entity = &self.entry.entity;
@@ -42,7 +42,7 @@ impl Site<'_> {
 
 /// What takes the place of the live host where every job needs it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum StandIn {
+pub(crate) enum FakeHost {
     EmptyAnswers,
     /// Or empty answers, if the rules' code cannot run on it.
     IdleServer,
@@ -59,7 +59,7 @@ pub(super) struct Prober<'a> {
     /// The empty answers that get a plain job past the host, whether or not they are assumed.
     pub empty_answers: Vec<(Str, Data)>,
     limits_met: Cell<usize>,
-    pub tools: Vec<Site<'a>>,
+    pub tools: Vec<EntryJob<'a>>,
     /// Entries for whose pattern no example was found.
     pub missed: Vec<Span>,
     /// The tags that destinations require.
@@ -68,7 +68,7 @@ pub(super) struct Prober<'a> {
 }
 
 /// For front ends that have no clock: noon on 15 January 2026.
-pub(crate) const A_MOMENT: i64 = 1_768_478_400_000_000;
+pub(crate) const FIXED_TIME: i64 = 1_768_478_400_000_000;
 pub(crate) const UNLISTED_TOOL: &str = "unlisted_tool";
 const MOST_COMBINATIONS: usize = 64;
 const MOST_CARRIERS: usize = 24;
@@ -76,10 +76,10 @@ const MOST_CARRIERS: usize = 24;
 const MOST_LIMITS: usize = 3;
 
 impl<'a> Prober<'a> {
-    pub fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)], stand_in: StandIn) -> Self {
+    pub fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)], fake_host: FakeHost) -> Self {
         let tool = Tool { id: UNLISTED_TOOL.into(), ..Tool::default() };
         let (user, inputs) = (Some(new_user(EMAIL)), vec![new_input("input".into())]);
-        let now = options.now.is_none().then_some(A_MOMENT);
+        let now = options.now.is_none().then_some(FIXED_TIME);
         let plain = Job { tool, user, inputs, now, answers: answers.into(), ..Job::default() };
         let required = rules.destinations().iter().flat_map(|entry| entry.entity.offered.of_type(TagType::Require));
         let tags: OrderedMap<_, ()> = required.map(|tag| (tag.name.text().clone(), ())).collect();
@@ -89,9 +89,9 @@ impl<'a> Prober<'a> {
         let mut prober =
             Self { rules, options, plain, assumed, unanswered, empty_answers, limits_met, tools, missed, tags, terms };
         let unanswered = prober.plain.clone();
-        let needed_host = prober.stand_in_for_host();
+        let needed_host = prober.assume_answers();
         prober.empty_answers = prober.assumed.clone();
-        if needed_host && stand_in == StandIn::IdleServer {
+        if needed_host && fake_host == FakeHost::IdleServer {
             prober.assume_idle_server(unanswered);
         }
         prober.tools = prober.sites(Kind::Tool);
@@ -122,7 +122,7 @@ impl<'a> Prober<'a> {
 
     /// A rule that asks the host about every job would hide all others, so an empty answer is looked for. Says whether
     /// there is such a rule.
-    fn stand_in_for_host(&mut self) -> bool {
+    fn assume_answers(&mut self) -> bool {
         const MOST_ANSWERS: usize = 4;
         let (unanswered, mut needs_host) = (self.plain.clone(), false);
         for _ in 0..MOST_ANSWERS {
@@ -158,9 +158,9 @@ impl<'a> Prober<'a> {
     }
 
     /// The tools, roles or users that a job can have, the default one first.
-    pub fn sites(&mut self, kind: Kind) -> Vec<Site<'a>> {
+    pub fn sites(&mut self, kind: Kind) -> Vec<EntryJob<'a>> {
         let default = self.rules.default_entry(kind);
-        let mut sites = Vec::from_iter(default.map(|entry| Site { entry, job: Rc::new(self.plain.clone()) }));
+        let mut sites = Vec::from_iter(default.map(|entry| EntryJob { entry, job: Rc::new(self.plain.clone()) }));
         for entry in self.rules.entries(kind).values() {
             if entry.entity.is_abstract || default.is_some_and(|default| default.key == entry.key) {
                 continue;
@@ -177,7 +177,7 @@ impl<'a> Prober<'a> {
                 (Kind::Role, _) => job.user.iter_mut().for_each(|user| user.roles.insert(0, example.as_str().into())),
                 _ => job.user = Some(new_user(&example)),
             }
-            sites.push(Site { entry, job: Rc::new(job) });
+            sites.push(EntryJob { entry, job: Rc::new(job) });
         }
         sites
     }
@@ -225,17 +225,17 @@ impl<'a> Prober<'a> {
         let condition = part[Field::If].as_ref().and_then(|setting| setting.code());
         for code in part.code() {
             let is_condition = condition.is_some_and(|condition| Rc::ptr_eq(condition, code));
-            Follower::follow(&self.term(code), is_condition, &context, &mut clues);
+            DataFlow::follow(&self.term(code), is_condition, &context, &mut clues);
         }
         clues.settle(&self.tags)
     }
 
     /// `job` with the [`combinations`] of the clues' values.
-    pub fn variants(&self, site: &Site, job: &Job, clues: &[Clue]) -> Vec<Job> {
+    pub fn variants(&self, site: &EntryJob, job: &Job, clues: &[Clue]) -> Vec<Job> {
         combinations(clues).iter().filter_map(|pick| self.varied(site, job, clues, pick)).collect()
     }
 
-    fn varied(&self, site: &Site, job: &Job, clues: &[Clue], pick: &[usize]) -> Option<Job> {
+    fn varied(&self, site: &EntryJob, job: &Job, clues: &[Clue], pick: &[usize]) -> Option<Job> {
         let mut job = job.clone();
         for (clue, choice) in clues.iter().zip(pick).filter(|(_, choice)| **choice > 0) {
             match (&clue.aspect, &clue.values[choice - 1]) {
@@ -247,7 +247,7 @@ impl<'a> Prober<'a> {
     }
 
     /// An id with this text in it that the site's entry still applies to; a listed tool's if there is one.
-    fn tool_id_with(&self, site: &Site, part: &str) -> Str {
+    fn tool_id_with(&self, site: &EntryJob, part: &str) -> Str {
         let applies = |id: &str| {
             site.entry.entity.kind != Kind::Tool
                 || self.rules.default_entry(Kind::Tool).is_some_and(|default| default.key == site.entry.key)

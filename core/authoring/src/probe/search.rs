@@ -14,9 +14,9 @@ use allot_model::job::Job;
 use super::aspect::Aspect;
 use super::clue::{Clue, number};
 use super::goal::{Bound, Goal, course, is_scaled};
-use super::moves::{Moves, add, crossed, moved, set_tool, words};
+use super::moves::{Mutator, add, crossed, moved, set_tool, words};
 use super::names;
-use super::prober::{Prober, StandIn, UNLISTED_TOOL, combinations};
+use super::prober::{FakeHost, Prober, UNLISTED_TOOL, combinations};
 use super::survey::{Probes, survey};
 
 /// Decides jobs for a search, and keeps what it was looking for.
@@ -39,11 +39,11 @@ pub(crate) struct Trial {
     pub trace: Rc<Trace>,
     pub is_placed: bool,
     /// Whether an edit changed its way through the rules, but not yet its decision.
-    pub is_stirred: bool,
+    pub is_rerouted: bool,
 }
 
 pub(crate) struct Search<'a> {
-    moves: Moves<'a>,
+    moves: Mutator<'a>,
     /// For each rule set, one job for each course that jobs took. Later goals start from them.
     known: Vec<OrderedMap<u64, Trial>>,
 }
@@ -52,9 +52,9 @@ const MOST_KNOWN: usize = 2000;
 const MOST_LEADS: usize = 2000;
 
 impl<'a> Search<'a> {
-    pub fn new(sides: &[&'a RuleSet], options: &'a Options, answers: &[(Str, Data)], stand_in: StandIn) -> Self {
-        let probers = sides.iter().map(|rules| Prober::new(rules, options, answers, stand_in)).collect();
-        Self { moves: Moves::new(probers), known: vec![OrderedMap::default(); sides.len()] }
+    pub fn new(sides: &[&'a RuleSet], options: &'a Options, answers: &[(Str, Data)], fake_host: FakeHost) -> Self {
+        let probers = sides.iter().map(|rules| Prober::new(rules, options, answers, fake_host)).collect();
+        Self { moves: Mutator::new(probers), known: vec![OrderedMap::default(); sides.len()] }
     }
 
     pub fn survey(&mut self, side: usize) -> Probes {
@@ -77,7 +77,7 @@ impl<'a> Search<'a> {
             |rule: &Entity| rule.owner.as_ref().is_none_or(|it| it.0 != Kind::Tool || Some(&it.1) == default);
         if self.known[side].len() < MOST_KNOWN {
             self.known[side]
-                .entry(course(&trial.trace, &is_shared) ^ u64::from(trial.is_stirred))
+                .entry(course(&trial.trace, &is_shared) ^ u64::from(trial.is_rerouted))
                 .or_insert_with(|| trial.clone());
         }
     }
@@ -85,7 +85,8 @@ impl<'a> Search<'a> {
     /// Spends up to `trials`. The judge's traces are from the rule set numbered `side`. Gives the nearest job.
     pub fn run(&mut self, goal: &Goal, side: usize, judge: &mut dyn Judge, trials: &mut usize) -> Option<Trial> {
         let (leads, courses, tools, overlaps, finds_spread) = Default::default();
-        let mut hunt = Hunt { search: self, goal, side, judge, trials, leads, courses, tools, overlaps, finds_spread };
+        let mut hunt =
+            GoalSearch { search: self, goal, side, judge, trials, leads, courses, tools, overlaps, finds_spread };
         hunt.start();
         if *hunt.trials > 3 * hunt.tools.len() {
             hunt.try_finds_with_every_tool();
@@ -103,7 +104,7 @@ fn feels_load(trial: &Trial) -> bool {
 }
 
 /// A job worth changing.
-struct Lead {
+struct Candidate {
     trial: Trial,
     nearness: i32,
     /// A bit for each [`Step`] that was taken from it.
@@ -122,14 +123,14 @@ enum Step {
 }
 
 /// The search for one goal.
-struct Hunt<'h, 'a> {
+struct GoalSearch<'h, 'a> {
     search: &'h mut Search<'a>,
     goal: &'h Goal,
     side: usize,
     judge: &'h mut dyn Judge,
     trials: &'h mut usize,
     /// Nearest first, then oldest first.
-    leads: Vec<Rc<Lead>>,
+    leads: Vec<Rc<Candidate>>,
     courses: BTreeSet<(u64, i32)>,
     /// The tools that can reach the goal.
     tools: Vec<Str>,
@@ -139,7 +140,7 @@ struct Hunt<'h, 'a> {
     finds_spread: usize,
 }
 
-impl Hunt<'_, '_> {
+impl GoalSearch<'_, '_> {
     fn is_over(&self) -> bool {
         *self.trials == 0 || self.judge.is_satisfied()
     }
@@ -155,19 +156,19 @@ impl Hunt<'_, '_> {
     }
 
     fn keep(&mut self, trial: &Trial) {
-        let nearness = self.goal.nearness(&trial.trace, trial.is_placed) + 30 * i32::from(trial.is_stirred);
+        let nearness = self.goal.nearness(&trial.trace, trial.is_placed) + 30 * i32::from(trial.is_rerouted);
         // A role or tag that changes nothing yet may do so with another tool, or another answer from the host.
         let extras = trial.job.user.as_ref().map_or(0, |user| user.roles.len().min(2)) as u64;
         if self.courses.insert((course(&trial.trace, &|_| true) ^ extras, nearness)) {
             let place = self.leads.partition_point(|lead| lead.nearness >= nearness);
-            let lead = Lead { trial: trial.clone(), nearness, steps: Cell::new(0), clues: OnceCell::new() };
+            let lead = Candidate { trial: trial.clone(), nearness, steps: Cell::new(0), clues: OnceCell::new() };
             self.leads.insert(place, Rc::new(lead));
             self.leads.truncate(MOST_LEADS);
         }
     }
 
     /// The nearest lead that suits the step and has not taken it yet.
-    fn next_lead(&self, step: Step, suits: &dyn Fn(&Trial) -> bool) -> Option<Rc<Lead>> {
+    fn next_lead(&self, step: Step, suits: &dyn Fn(&Trial) -> bool) -> Option<Rc<Candidate>> {
         let bit = 1 << step as u8;
         let lead = self.leads.iter().find(|lead| lead.steps.get() & bit == 0 && suits(&lead.trial))?;
         lead.steps.set(lead.steps.get() | bit);
@@ -274,7 +275,7 @@ impl Hunt<'_, '_> {
         }
     }
 
-    fn clues_of<'l>(&mut self, lead: &'l Lead) -> &'l [Clue] {
+    fn clues_of<'l>(&mut self, lead: &'l Candidate) -> &'l [Clue] {
         lead.clues.get_or_init(|| {
             let (moves, Trial { job, trace, .. }) = (&mut self.search.moves, &lead.trial);
             let mut clues = moves.own_clues(self.goal, job);

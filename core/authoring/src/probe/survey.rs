@@ -8,7 +8,7 @@ use allot_engine::rules::{Entity, Field, Kind};
 use allot_model::job::{Held, Job, Tool};
 
 use super::clue;
-use super::prober::{Prober, Site, user_defined_tool};
+use super::prober::{EntryJob, Prober, user_defined_tool};
 
 pub struct Probe {
     pub job: Rc<Job>,
@@ -54,13 +54,13 @@ struct Survey<'p, 'a> {
 }
 
 /// The site's job, or that job with each of these tools.
-fn with_tools(site: &Site, tools: &[Tool]) -> Vec<Rc<Job>> {
+fn with_tools(site: &EntryJob, tools: &[Tool]) -> Vec<Rc<Job>> {
     let with = |tool: &Tool| Rc::new(Job { tool: tool.clone(), ..Job::clone(&site.job) });
     if tools.is_empty() { vec![site.job.clone()] } else { tools.iter().map(with).collect() }
 }
 
 impl Survey<'_, '_> {
-    fn add(&mut self, site: &Site, rule: Option<Span>, is_plain: bool, job: impl Into<Rc<Job>>) {
+    fn add(&mut self, site: &EntryJob, rule: Option<Span>, is_plain: bool, job: impl Into<Rc<Job>>) {
         let (kind, entry) = (site.entry.entity.kind, site.entry.entity.span);
         if self.jobs.len() < limits::PROBE_JOBS {
             self.jobs.push(Probe { job: job.into(), kind, entry, rule, is_plain });
@@ -69,7 +69,7 @@ impl Survey<'_, '_> {
         }
     }
 
-    fn vary(&mut self, site: &Site, part: &Entity, clues: &[clue::Clue]) {
+    fn vary(&mut self, site: &EntryJob, part: &Entity, clues: &[clue::Clue]) {
         let rule = (part.kind == Kind::Rule).then_some(part.span);
         if !clues.is_empty() && self.jobs.len() < limits::PROBE_JOBS {
             let variants = self.prober.variants(site, &site.job, clues);
@@ -78,7 +78,7 @@ impl Survey<'_, '_> {
     }
 
     /// Varies the site's job for the entry's own code and for each of its rules.
-    fn vary_all(&mut self, site: &Site) {
+    fn vary_all(&mut self, site: &EntryJob) {
         for part in parts(&site.entry.entity) {
             let clues = self.prober.clues(site.entry, part);
             self.vary(site, part, &clues);
@@ -156,7 +156,7 @@ impl Survey<'_, '_> {
         for entry in rules.destinations() {
             let Some(bases) = reached.swap_remove(&entry.key) else { continue };
             let site =
-                Site { entry, job: bases.first().cloned().unwrap_or_else(|| Rc::new(self.prober.plain.clone())) };
+                EntryJob { entry, job: bases.first().cloned().unwrap_or_else(|| Rc::new(self.prober.plain.clone())) };
             let bases = if bases.is_empty() { vec![site.job.clone()] } else { bases };
             self.vary_all(&site);
             self.fire_all(&site, &bases);
@@ -171,14 +171,14 @@ impl Survey<'_, '_> {
                 let [cores, mem, gpus] = [Field::MaxConcurrentCores, Field::MaxConcurrentMem, Field::MaxConcurrentGpus]
                     .map(|field| entry.entity.number(field).map_or(0.0, |most| (most - spare).max(0.0)));
                 let active = vec![Held { pool: entry.key.clone(), cores, mem, gpus, oversize: false }];
-                let site = Site { entry, job: Rc::new(Job { active, ..self.prober.plain.clone() }) };
+                let site = EntryJob { entry, job: Rc::new(Job { active, ..self.prober.plain.clone() }) };
                 with_tools(&site, &carriers).into_iter().for_each(|job| self.add(&site, None, false, job));
             }
         }
     }
 
     /// Adds a job that fires each rule, for rules that also depend on which tool the job has.
-    fn fire_all(&mut self, site: &Site, bases: &[Rc<Job>]) {
+    fn fire_all(&mut self, site: &EntryJob, bases: &[Rc<Job>]) {
         for (_, rule) in site.entry.entity.rules() {
             let allowed = self.trials_left.min(TRIALS);
             let mut trials = allowed;
@@ -190,7 +190,7 @@ impl Survey<'_, '_> {
     }
 
     /// Tries each base as it is, then each one's first variant, and so on.
-    fn search(&mut self, site: &Site, rule: &Entity, bases: &[Rc<Job>], trials: &mut usize) -> Option<Rc<Job>> {
+    fn search(&mut self, site: &EntryJob, rule: &Entity, bases: &[Rc<Job>], trials: &mut usize) -> Option<Rc<Job>> {
         let mut fires = |prober: &Prober, job: &Rc<Job>| {
             trials.checked_sub(1).is_some_and(|left| {
                 *trials = left;

@@ -3,7 +3,7 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
-use super::{Group, Term, reference};
+use super::terms::{Group, Term, reference};
 
 /// In draft 7, which editors know best. Unlike loading, which warns, it refuses an unknown key.
 pub fn schema() -> Data {

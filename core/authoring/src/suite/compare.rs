@@ -10,7 +10,7 @@ use allot_base::source::{Place, SourceFile, Span};
 use allot_engine::decide::Decision;
 use serde::{Deserialize, Serialize};
 
-use super::Test;
+use super::definition::Test;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mismatch {

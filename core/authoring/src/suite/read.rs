@@ -6,7 +6,7 @@ use allot_base::source::yaml::{self, Node};
 use allot_base::source::{Diagnostic, Problem, SourceFile, Sources, Span, did_you_mean};
 use allot_model::job::Job;
 
-use super::{Suite, Test, VERSION};
+use super::definition::{Suite, Test, VERSION};
 
 const DECISION_KEYS: &[&str] = &[
     "status",

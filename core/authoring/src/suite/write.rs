@@ -12,7 +12,8 @@ use allot_engine::rewrite::{self, Rewrite};
 use allot_model::job::Job;
 
 use super::compare::{document, mismatches};
-use super::{Report, Suite, Test, TestResult, VERSION};
+use super::definition::{Suite, Test, VERSION};
+use super::{Report, TestResult};
 
 /// What a new expectation holds, of the keys that the decision has.
 const RECORDED: [&str; 9] = ["status", "destination", "cores", "mem", "gpus", "walltime", "error", "message", "answer"];

@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 use allot_base::quantity::{self, format_bytes};
 
-use super::{Sample, Sweep};
+use super::sampling::{Sample, Sweep};
 
 /// More changes in a row than this, all of one kind, are a staircase, and are told as one.
 const FEW_STEPS: usize = 6;

@@ -5,6 +5,7 @@ use allot_base::source::SourceFile;
 use allot_base::source::yaml::{Content, Node};
 
 use super::outline::Item;
+use crate::lint::CHECKS;
 use crate::lint::noqa::{self, after_noqa};
 
 /// Words that show a comment to be about the whole file.
@@ -59,7 +60,7 @@ pub fn change_first_key(items: &mut [Item], next: usize, is_list_item: bool) -> 
 
 /// The path of each key and value that a `# noqa` covers, with that comment's codes.
 pub fn silenced(file: &SourceFile, document: &Node) -> Vec<String> {
-    let (comments, mut paths) = (noqa::comments(file.text()), Vec::new());
+    let (comments, mut paths) = (noqa::comments(CHECKS, file.text()), Vec::new());
     if !comments.is_empty() {
         add_paths(file, document, "", &mut paths);
     }

@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Field};
 
-use crate::lint::subject::{PATTERN_KINDS, Subject};
-use crate::lint::{Check, Report};
+use crate::lint::analysis::{Analysis, PATTERN_KINDS};
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "abstract-match",
@@ -22,12 +22,12 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     const HELP: &str = "start its name with `_`, which no real name does";
     for kind in PATTERN_KINDS {
-        let (entries, sampled) = (subject.rules.entries(kind), subject.sampled(kind));
+        let (entries, sampled) = (analysis.rules.entries(kind), analysis.sampled(kind));
         let is_template = |entry: &Entry| {
-            subject.is_default(kind, &entry.key)
+            analysis.is_default(kind, &entry.key)
                 || entries.values().any(|it| it.entity.text(Field::Inherits) == Some(&entry.key))
         };
         // An abstract entry that nothing inherits is a way to switch tools off.
@@ -36,10 +36,11 @@ fn run(subject: &Subject, report: &mut Report) {
         if templates.is_empty() {
             continue;
         }
-        let concrete = subject.examples.iter().filter(|((of, key), _)| *of == kind && !entries[key].entity.is_abstract);
+        let concrete =
+            analysis.examples.iter().filter(|((of, key), _)| *of == kind && !entries[key].entity.is_abstract);
         for name in concrete.filter_map(|(_, example)| example.as_deref()).chain(sampled.iter().map(Str::as_str)) {
             for entry in
-                subject.matching(kind, name).into_iter().filter(|it| templates.iter().any(|one| one.key == it.key))
+                analysis.matching(kind, name).into_iter().filter(|it| templates.iter().any(|one| one.key == it.key))
             {
                 if entry.key != name && !name.starts_with('_') {
                     let message =

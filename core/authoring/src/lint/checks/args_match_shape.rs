@@ -3,9 +3,9 @@
 use allot_base::prelude::*;
 use allot_lang::script::python::ast::{Expr, ExprKind};
 
-use crate::lint::subject::Subject;
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 use crate::lint::tree::Call;
-use crate::lint::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "args-match-shape",
@@ -30,10 +30,10 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in subject.blocks.iter().filter(|block| block.code.text.contains("job_args_match")) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in analysis.blocks.iter().filter(|block| block.code.text.contains("job_args_match")) {
         for (path, value) in block.expressions().into_iter().flat_map(wanted) {
-            let span = || subject.span(block, &value.range);
+            let span = || analysis.span(block, &value.range);
             match (&value.kind, &path[..]) {
                 (ExprKind::Dict(entries), _) if entries.len() > 1 => {
                     let message = format!("`job_args_match` never matches several keys under `{}`", path.join("."));

@@ -5,8 +5,8 @@ use allot_base::source::Severity;
 use allot_engine::rules::Field;
 use allot_lang::script::Mode;
 
-use crate::lint::subject::{Block, Stage, Subject};
-use crate::lint::{Check, Report};
+use crate::lint::analysis::{Analysis, Block, Stage};
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "backslash-escape",
@@ -26,11 +26,11 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let is_setting = |block: &&Block| {
         block.is_python() && block.code.mode == Mode::Template && block.stage != Stage::Field(Field::Fail)
     };
-    for block in subject.blocks.iter().filter(is_setting).filter(|block| !block.tree().is_empty()) {
+    for block in analysis.blocks.iter().filter(is_setting).filter(|block| !block.tree().is_empty()) {
         let mut letters = block.code.text.char_indices();
         while let Some((at, _)) = letters.find(|(_, letter)| *letter == '\\') {
             let Some((_, letter)) = letters.next() else { break };
@@ -41,7 +41,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 '"' => (Severity::Hint, "loses its backslash"),
                 _ => continue,
             };
-            let span = subject.span(block, &(at as u32..at as u32 + 2));
+            let span = analysis.span(block, &(at as u32..at as u32 + 2));
             report.say(
                 severity,
                 span,

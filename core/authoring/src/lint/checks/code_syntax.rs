@@ -2,8 +2,8 @@
 
 use allot_base::prelude::*;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "code-syntax",
@@ -25,9 +25,9 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in &subject.blocks {
-        let Some(mut problem) = subject.rules.compile_problem(block.code) else { continue };
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in &analysis.blocks {
+        let Some(mut problem) = analysis.rules.compile_problem(block.code) else { continue };
         if let Some(field) =
             block.stage.amount().filter(|_| block.code.text.starts_with(|first: char| first.is_ascii_digit()))
             && block.code.text.trim_end().ends_with(char::is_alphabetic)

@@ -5,10 +5,10 @@ use allot_engine::rules::Field;
 use allot_lang::script::python::ast::{Comparison, Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use crate::lint::sizes::Sizes;
-use crate::lint::subject::{Block, Stage, Subject};
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, sizes, tree};
+use crate::lint::analysis::{Analysis, Block, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::sizes::{self, Sizes};
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "constant-condition",
@@ -33,8 +33,8 @@ tools:
 /// No real input comes near this many GiB, and few real limits are under this many bytes.
 const SURELY_BYTES: f64 = 100_000.0;
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in &subject.blocks {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in &analysis.blocks {
         let reads_size = block.read_of("input_size").is_some();
         for test in block.expressions() {
             let found = match &test.kind {
@@ -56,7 +56,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 _ => None,
             };
             if let Some((message, help)) = found {
-                report.warning(subject.span(block, &test.range), message, help);
+                report.warning(analysis.span(block, &test.range), message, help);
                 break;
             }
         }

@@ -2,8 +2,8 @@
 
 use allot_engine::rules::{Field, Kind};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "cores-without-mem",
@@ -20,8 +20,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for entity in subject.rules.entries(Kind::Tool).values().map(|entry| &entry.entity) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for entity in analysis.rules.entries(Kind::Tool).values().map(|entry| &entry.entity) {
         if entity.filled(Field::Cores).is_some()
             && entity.number(Field::Cores) != Some(0.0)
             && entity[Field::Mem].is_none()

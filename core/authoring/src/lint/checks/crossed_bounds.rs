@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Resource, Shape};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "crossed-bounds",
@@ -20,10 +20,10 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let bounds = Resource::ALL.into_iter().flat_map(|it| [(it.min, it.max), (it.min_accepted, it.max_accepted)]);
     for (min, max) in bounds {
-        for entity in subject.merged.iter().map(|entry| &entry.entity) {
+        for entity in analysis.merged.iter().map(|entry| &entry.entity) {
             let (Some(least), Some(most)) = (entity.number(min), entity.number(max)) else { continue };
             let span = [min, max].into_iter().filter_map(|field| entity[field].as_ref()?.span()).max();
             if let Some(span) = span.filter(|_| least > most && (most > 0.0 || max.shape() != Shape::Amount)) {

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_engine::rules::Kind;
 use allot_lang::pattern::{self, Kind as Part};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "dead-pattern",
@@ -20,8 +20,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for definition in subject.patterns().filter(|definition| !definition.entity.is_abstract) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for definition in analysis.patterns().filter(|definition| !definition.entity.is_abstract) {
         let is_tool = definition.entity.kind == Kind::Tool;
         if let Some((why, help)) = anchors(&definition.key).or_else(|| shape(&definition.key, is_tool)) {
             report.warning(definition.key_node.span, format!("this key never matches: {why}"), help);

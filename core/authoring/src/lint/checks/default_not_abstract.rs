@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::Kind;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "default-not-abstract",
@@ -23,11 +23,11 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     for (kind, effect) in
         [(Kind::Tool, "it also matches tools by its name"), (Kind::Destination, "jobs can be sent to it")]
     {
-        if let Some(default) = subject.default_of(kind).filter(|default| !default.is_abstract) {
+        if let Some(default) = analysis.default_of(kind).filter(|default| !default.is_abstract) {
             let message = format!("the default {} is not abstract, so {effect}", kind.noun());
             report.hint(default.span, message, "add `abstract: true`, unless that is meant");
         }

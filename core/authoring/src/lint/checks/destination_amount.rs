@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::Resource;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, warning_if};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report, warning_if};
 
 pub const CHECK: Check = Check {
     code: "destination-amount",
@@ -20,8 +20,8 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for entity in subject.destinations().iter().map(|entry| &entry.entity) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for entity in analysis.destinations().iter().map(|entry| &entry.entity) {
         for resource in Resource::ALL.iter().filter(|resource| entity[resource.max_accepted].is_none()) {
             let Some(setting) = entity[resource.amount].as_ref().filter(|setting| setting.value.as_f64() != Some(0.0))
             else {

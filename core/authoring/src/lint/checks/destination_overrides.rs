@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entity, Setting};
 
-use crate::lint::subject::{Holder, PATTERN_KINDS, Subject};
-use crate::lint::{Check, Report};
+use crate::lint::analysis::{Analysis, PATTERN_KINDS, Stanza};
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "destination-overrides",
@@ -30,29 +30,29 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    let mut wishes = OrderedMap::<(&str, &str), Vec<(&Holder, &Setting)>>::default();
-    for holder in subject.holders.iter().filter(|holder| PATTERN_KINDS.contains(&holder.kind())) {
-        settings(holder.entity).for_each(|(key, setting)| wishes.entry(key).or_default().push((holder, setting)));
+fn run(analysis: &Analysis, report: &mut Report) {
+    let mut wishes = OrderedMap::<(&str, &str), Vec<(&Stanza, &Setting)>>::default();
+    for stanza in analysis.stanzas.iter().filter(|stanza| PATTERN_KINDS.contains(&stanza.kind())) {
+        settings(stanza.entity).for_each(|(key, setting)| wishes.entry(key).or_default().push((stanza, setting)));
     }
-    for destination in subject.destinations() {
+    for destination in analysis.destinations() {
         for ((section, name), own) in settings(&destination.entity) {
             let (Some(wishes), Some(span)) = (wishes.get(&(section, name)), own.span()) else { continue };
             let written = own.form.unevaluated();
-            let gets_here = |holder: &Holder| {
-                subject.heirs(holder.definition).any(|heir| {
-                    holder.entity.tags.over(&heir.entity.tags).clashes(&destination.entity.offered).next().is_none()
+            let gets_here = |stanza: &Stanza| {
+                analysis.heirs(stanza.definition).any(|heir| {
+                    stanza.entity.tags.over(&heir.entity.tags).clashes(&destination.entity.offered).next().is_none()
                 })
             };
-            let is_lost = |(holder, wish): &&(&Holder, &Setting)| {
-                !subject.is_default(holder.kind(), &holder.definition.key)
+            let is_lost = |(stanza, wish): &&(&Stanza, &Setting)| {
+                !analysis.is_default(stanza.kind(), &stanza.definition.key)
                     && wish.form.unevaluated() != written
-                    && gets_here(holder)
+                    && gets_here(stanza)
             };
-            let builds_on_it = subject.rules.sources().text(span).contains("entity.");
-            if let Some((holder, wish)) = wishes.iter().find(is_lost).filter(|_| !builds_on_it) {
-                let line = subject.line(wish.span().unwrap_or(holder.entity.span), span);
-                let message = format!("this replaces the `{name}` that a {} sets on {line}", holder.kind().noun());
+            let builds_on_it = analysis.rules.sources().text(span).contains("entity.");
+            if let Some((stanza, wish)) = wishes.iter().find(is_lost).filter(|_| !builds_on_it) {
+                let line = analysis.line(wish.span().unwrap_or(stanza.entity.span), span);
+                let message = format!("this replaces the `{name}` that a {} sets on {line}", stanza.kind().noun());
                 report.hint(span, message, "to keep both, let the tool set a `context` variable, and use that here");
             }
         }

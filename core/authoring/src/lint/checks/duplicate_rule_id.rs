@@ -2,8 +2,8 @@
 
 use allot_base::prelude::*;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "duplicate-rule-id",
@@ -24,12 +24,12 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for definition in subject.rules.definitions().filter(|it| it.rules.len() > it.entity.rules().len()) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for definition in analysis.rules.definitions().filter(|it| it.rules.len() > it.entity.rules().len()) {
         let mut seen = OrderedMap::default();
         for id in definition.rules.iter().filter_map(|(node, _)| node.get("id")) {
             if let Some(first) = seen.insert(id.key_text(), id.span) {
-                let line = subject.line(first, id.span);
+                let line = analysis.line(first, id.span);
                 let message = format!("the id `{}` is already used on {line}, so that rule is dropped", id.key_text());
                 report.warning(id.span, message, "give each rule an id of its own");
             }

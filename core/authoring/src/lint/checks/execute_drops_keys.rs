@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_base::source::Span;
 use allot_engine::rules::{Entity, Field};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "execute-drops-keys",
@@ -29,20 +29,20 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    let rules = || subject.holders.iter().filter(|holder| holder.is_rule());
+fn run(analysis: &Analysis, report: &mut Report) {
+    let rules = || analysis.stanzas.iter().filter(|stanza| stanza.is_rule());
     // A rule that overrides another by its id keeps that one's `execute`.
-    let merged = subject.merged.iter().flat_map(|entry| entry.entity.rules()).filter(|(_, rule)| rule.is_merged);
+    let merged = analysis.merged.iter().flat_map(|entry| entry.entity.rules()).filter(|(_, rule)| rule.is_merged);
     let merged: OrderedMap<Span, &Entity> = merged.map(|(_, rule)| (rule.span, &**rule)).collect();
-    for holder in rules() {
-        let rule = merged.get(&holder.entity.span).copied().unwrap_or(holder.entity);
+    for stanza in rules() {
+        let rule = merged.get(&stanza.entity.span).copied().unwrap_or(stanza.entity);
         let Some(winner) = [Field::Fail, Field::Execute].into_iter().find(|field| rule.filled(*field).is_some()) else {
             continue;
         };
         let is_dropped = |name: &str| {
-            !["id", "if", "fail", winner.key()].contains(&name) && holder.entity.extras.get(name).is_none()
+            !["id", "if", "fail", winner.key()].contains(&name) && stanza.entity.extras.get(name).is_none()
         };
-        let keys = holder
+        let keys = stanza
             .node
             .as_map()
             .unwrap_or_default()
@@ -52,7 +52,7 @@ fn run(subject: &Subject, report: &mut Report) {
             keys.filter_map(|(key, _)| Some((key.as_str().filter(|name| is_dropped(name))?, key.span))).collect();
         let Some(&(_, span)) = dropped.first() else { continue };
         let names = dropped.iter().map(|(name, _)| *name).collect::<Vec<_>>().join("`, `");
-        let is_own = holder.entity.filled(winner).is_some();
+        let is_own = stanza.entity.filled(winner).is_some();
         let message = format!(
             "this rule {} `{}`, so it never applies `{names}`",
             if is_own { "has" } else { "inherits" },

@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Kind, Resource};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "first-role-only",
@@ -22,16 +22,16 @@ roles:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let roles: Vec<&Entry> =
-        subject.merged_of(Kind::Role).filter(|role| !subject.is_default(Kind::Role, &role.key)).collect();
-    if let Some(default) = subject.default_of(Kind::Role).filter(|_| !roles.is_empty()) {
+        analysis.merged_of(Kind::Role).filter(|role| !analysis.is_default(Kind::Role, &role.key)).collect();
+    if let Some(default) = analysis.default_of(Kind::Role).filter(|_| !roles.is_empty()) {
         let message = "this default matches a user's first role, whatever it is, so their other roles never count";
         report.warning(default.span, message, "move the defaults to the default tool or user");
     }
-    for user in subject.samples.iter().filter_map(|job| job.user.as_ref()).filter(|user| user.roles.len() > 1) {
+    for user in analysis.samples.iter().filter_map(|job| job.user.as_ref()).filter(|user| user.roles.len() > 1) {
         let mut matched =
-            user.roles.iter().filter_map(|name| Some((name, *subject.matching(Kind::Role, name).last()?)));
+            user.roles.iter().filter_map(|name| Some((name, *analysis.matching(Kind::Role, name).last()?)));
         let Some((first, winner)) = matched.next() else { continue };
         if let Some((name, hidden)) = matched.find(|(_, entry)| entry.key != winner.key) {
             let message =

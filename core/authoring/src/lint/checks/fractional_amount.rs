@@ -6,9 +6,9 @@ use allot_engine::rules::{Entity, Entry, Field, Kind};
 use allot_lang::script::python::ast::{Constant, Expr, ExprKind};
 use allot_lang::value::{Operator, Value};
 
-use crate::lint::subject::{Block, Stage, Subject};
-use crate::lint::tree::{Call, Slot};
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::{Analysis, Block, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::tree::{self, Call, Slot};
 
 pub const CHECK: Check = Check {
     code: "fractional-amount",
@@ -36,8 +36,8 @@ const OPTIONS: &str = "--ntasks --ntasks-per-node --cpus-per-task --nodes --gpus
     --threads -n -c -Xmx -Xms ncpus ngpus ppn smp :mem";
 const KEY_ENDINGS: &str = "request_cpus request_gpus local_slots _threads _slots _cores _cpus";
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in subject.blocks.iter().filter(|block| matches!(block.stage, Stage::Env | Stage::Params)) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in analysis.blocks.iter().filter(|block| matches!(block.stage, Stage::Env | Stage::Params)) {
         for slot in block
             .result()
             .map(tree::slots)
@@ -47,12 +47,13 @@ fn run(subject: &Subject, report: &mut Report) {
         {
             let mut source = None;
             let mut is_fractional = |name: &str| {
-                source = Field::named(name).and_then(|field| fractional_setting(subject, block, field));
+                source = Field::named(name).and_then(|field| fractional_setting(analysis, block, field));
                 source.is_some()
             };
             if may_be_fraction(slot.value, block.is_python(), &mut is_fractional) {
-                let (span, text) = (subject.span(block, &slot.value.range), tree::brief(block.text(&slot.value.range)));
-                let why = source.map(|source| format!(" ({})", subject.line(source, span))).unwrap_or_default();
+                let (span, text) =
+                    (analysis.span(block, &slot.value.range), tree::brief(block.text(&slot.value.range)));
+                let why = source.map(|source| format!(" ({})", analysis.line(source, span))).unwrap_or_default();
                 let help = if block.is_python() {
                     format!("write `{{int({text})}}`")
                 } else {
@@ -80,12 +81,12 @@ fn wants_whole(key: &str, slot: &Slot) -> bool {
 }
 
 /// A setting that can give the amount a fraction in a job that gets to this block.
-fn fractional_setting(subject: &Subject, block: &Block, field: Field) -> Option<Span> {
+fn fractional_setting(analysis: &Analysis, block: &Block, field: Field) -> Option<Span> {
     let in_entity = |entity: &Entity| {
         let mut entities = [entity].into_iter().chain(entity.rules().iter().map(|(_, rule)| &**rule));
         entities.find_map(|entity| {
             let setting = entity[field].as_ref()?;
-            let is_fraction = match subject.block(setting) {
+            let is_fraction = match analysis.block(setting) {
                 Some(formula) => may_be_fraction(formula.result()?, formula.is_python(), &mut |_| false),
                 None => matches!(setting.value, Value::Float(_)),
             };
@@ -93,11 +94,11 @@ fn fractional_setting(subject: &Subject, block: &Block, field: Field) -> Option<
         })
     };
     let is_kept =
-        |heir: &&Entry| block.holder.is_rule() || heir.entity.code().iter().any(|code| code.span == block.code.span);
-    subject.heirs(block.holder.definition).filter(is_kept).find_map(|heir| match heir.entity.kind {
+        |heir: &&Entry| block.stanza.is_rule() || heir.entity.code().iter().any(|code| code.span == block.code.span);
+    analysis.heirs(block.stanza.definition).filter(is_kept).find_map(|heir| match heir.entity.kind {
         Kind::Tool => in_entity(&heir.entity),
         _ if heir.entity[field].is_some() => in_entity(&heir.entity),
-        _ => subject
+        _ => analysis
             .merged_of(Kind::Tool)
             .filter(|tool| tool.entity.tags.clashes(&heir.entity.offered).next().is_none())
             .find_map(|tool| in_entity(&tool.entity)),

@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_lang::pattern::{self, Kind as Part};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "glob-pattern",
@@ -20,10 +20,10 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let has_bare_star =
         |key: &str| key.match_indices('*').any(|(at, _)| !key[..at].ends_with('.') || key[..at].ends_with("\\."));
-    for definition in subject.patterns().filter(|definition| has_bare_star(&definition.key)) {
+    for definition in analysis.patterns().filter(|definition| has_bare_star(&definition.key)) {
         let (key, span) = (&definition.key, definition.key_node.span);
         let Ok(parsed) = pattern::parse(key, 0) else { continue };
         for (index, part) in parsed.nodes.iter().enumerate() {

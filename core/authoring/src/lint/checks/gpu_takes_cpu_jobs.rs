@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Field, TagType};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "gpu-takes-cpu-jobs",
@@ -25,12 +25,12 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let has_gpus = |entry: &Entry| entry.entity.number(Field::MaxAcceptedGpus) > Some(0.0);
-    if subject.destinations().iter().all(has_gpus) {
+    if analysis.destinations().iter().all(has_gpus) {
         return;
     }
-    for entry in subject.destinations().iter().filter(|entry| has_gpus(entry)) {
+    for entry in analysis.destinations().iter().filter(|entry| has_gpus(entry)) {
         let entity = &entry.entity;
         let is_closed = entity.number(Field::MinAcceptedGpus) > Some(0.0)
             || entity.offered.of_type(TagType::Require).next().is_some();

@@ -4,9 +4,9 @@ use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 use allot_engine::rules::{Field, Kind};
 
-use crate::lint::subject::{Block, Holder, Subject};
+use crate::lint::analysis::{Analysis, Block, Stanza};
+use crate::lint::check::{Check, Report, warning_if};
 use crate::lint::tree::Call;
-use crate::lint::{Check, Report, warning_if};
 
 pub const CHECK: Check = Check {
     code: "ineffective-key",
@@ -29,21 +29,21 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for holder in &subject.holders {
-        let unread: &[(&str, &str)] = match holder.entity.kind {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for stanza in &analysis.stanzas {
+        let unread: &[(&str, &str)] = match stanza.entity.kind {
             Kind::Rule => &[("inherits", "write the settings out in the rule"), ("abstract", "remove it")],
             Kind::Destination => &[("rank", "destinations are ranked by the tool's, role's or user's `rank`")],
             Kind::Pool => &[("rules", "a pool selects its jobs by their tags")],
             _ => &[],
         };
         for (key, help) in unread {
-            if let Some((name, _)) = holder.node.entry(key).filter(|(_, value)| !value.is_null()) {
-                report.warning(name.span, format!("`{key}` has no effect on a {}", holder.entity.kind.noun()), *help);
+            if let Some((name, _)) = stanza.node.entry(key).filter(|(_, value)| !value.is_null()) {
+                report.warning(name.span, format!("`{key}` has no effect on a {}", stanza.entity.kind.noun()), *help);
             }
         }
-        if holder.is_rule() && is_idle(subject, holder) {
-            let span = holder.key_span("if").unwrap_or(holder.node.span);
+        if stanza.is_rule() && is_idle(analysis, stanza) {
+            let span = stanza.key_span("if").unwrap_or(stanza.node.span);
             report.warning(
                 span,
                 "this rule sets nothing",
@@ -51,27 +51,27 @@ fn run(subject: &Subject, report: &mut Report) {
             );
         }
     }
-    let Some(setting) = &subject.rules.globals().default_inherits else { return };
+    let Some(setting) = &analysis.rules.globals().default_inherits else { return };
     let (Some(name), Some(span)) = (setting.value.as_str(), setting.span()) else { return };
-    if subject.is_whole && Kind::SECTIONS.iter().all(|kind| subject.default_of(*kind).is_none()) {
-        let meant = did_you_mean(name, subject.rules.definitions().map(|definition| definition.key.as_str()));
+    if analysis.all_loaded && Kind::SECTIONS.iter().all(|kind| analysis.default_of(*kind).is_none()) {
+        let meant = did_you_mean(name, analysis.rules.definitions().map(|definition| definition.key.as_str()));
         let (severity, help) = (warning_if(meant.is_some()), meant.unwrap_or_else(|| "add one, in any file".into()));
         report.say(severity, span, format!("no entry is named `{name}`, so there are no defaults"), help);
     }
 }
 
-fn is_idle(subject: &Subject, rule: &Holder) -> bool {
+fn is_idle(analysis: &Analysis, rule: &Stanza) -> bool {
     let is_bare =
         rule.node.as_map().unwrap_or_default().iter().all(|(key, _)| matches!(key.as_str(), Some("id" | "if")));
     // A condition may be there for what it does, or to replace that of another rule with this id.
     let acts = |block: &Block| {
         block.tree().len() != 1 || block.result().and_then(Call::of).is_some_and(|it| !it.is_on("helpers"))
     };
-    let shares_id = |other: &Holder| {
+    let shares_id = |other: &Stanza| {
         other.is_rule() && other.node.span != rule.node.span && other.entity.id.text() == rule.entity.id.text()
     };
     is_bare
-        && subject.is_whole
-        && subject.block_of(rule.entity, Field::If).is_some_and(|block| !acts(block))
-        && !subject.holders.iter().any(shares_id)
+        && analysis.all_loaded
+        && analysis.block_of(rule.entity, Field::If).is_some_and(|block| !acts(block))
+        && !analysis.stanzas.iter().any(shares_id)
 }

@@ -4,8 +4,9 @@ use allot_base::prelude::*;
 use allot_base::source::Span;
 use allot_engine::rules::{Entity, Field, Resource};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::tree;
 
 pub const CHECK: Check = Check {
     code: "inherited-rule-wins",
@@ -35,8 +36,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for entry in &subject.merged {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for entry in &analysis.merged {
         let position = |span: Span| entry.lineage.iter().position(|definition| definition.body.span.contains(span));
         for field in Resource::ALL.map(|resource| resource.amount) {
             let Some((own, span)) = entry.entity[field].as_ref().and_then(|own| Some((own, own.span()?))) else {
@@ -53,7 +54,8 @@ fn run(subject: &Subject, report: &mut Report) {
                 };
                 let is_same = theirs.form.unevaluated() == own.form.unevaluated();
                 if position(rule.span).zip(position(span)).is_some_and(|(rule, own)| rule < own) && !is_same {
-                    let (name, value) = (subject.name_rule(rule, span), tree::brief(subject.rules.sources().text(at)));
+                    let (name, value) =
+                        (analysis.name_rule(rule, span), tree::brief(analysis.rules.sources().text(at)));
                     let message = format!(
                         "the inherited {} still sets `{}` to {value} where it holds",
                         name.trim_start_matches("the "),

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_base::source::Severity;
 use allot_engine::decide::Verdict;
 
-use crate::lint::subject::{Block, Subject};
-use crate::lint::{Check, Report};
+use crate::lint::analysis::{Analysis, Block};
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "job-fails",
@@ -44,11 +44,11 @@ const JOB_DETAILS: [&str; 9] = [
     "dynamic_tool",
 ];
 
-fn run(subject: &Subject, report: &mut Report) {
-    for failure in &subject.failures {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for failure in &analysis.failures {
         let Verdict::Error(reason) = &failure.decision.verdict else { continue };
-        let Some(span) = reason.place.as_ref().and_then(|place| subject.span_of(place)) else { continue };
-        let block = subject.blocks.iter().find(|block| block.code.span.contains(span));
+        let Some(span) = reason.place.as_ref().and_then(|place| analysis.span_of(place)) else { continue };
+        let block = analysis.blocks.iter().find(|block| block.code.span.contains(span));
         if report.has_blamed(block.map_or(span, |block| block.code.span)) {
             continue;
         }
@@ -59,9 +59,9 @@ fn run(subject: &Subject, report: &mut Report) {
         };
         // An amount may pass a made-up parameter on to the next.
         let uses_such_amount = |block: &Block| {
-            let mut amounts = subject.blocks.iter().filter(|other| other.stage.amount().is_some());
+            let mut amounts = analysis.blocks.iter().filter(|other| other.stage.amount().is_some());
             amounts.any(|other| {
-                core::ptr::eq(other.holder.definition, block.holder.definition)
+                core::ptr::eq(other.stanza.definition, block.stanza.definition)
                     && block.read_of(other.key).is_some()
                     && reads_details(other)
             })

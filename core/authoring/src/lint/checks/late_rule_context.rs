@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::Field;
 
-use crate::lint::subject::{Stage, Subject};
-use crate::lint::{Check, Report};
+use crate::lint::analysis::{Analysis, Stage};
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "late-rule-context",
@@ -28,17 +28,17 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for entry in &subject.merged {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for entry in &analysis.merged {
         let rules = entry.entity.rules();
         for (index, (_, setter)) in rules.iter().enumerate() {
             for (name, _) in setter.context.entries() {
-                let own = subject.rule_code(setter).filter(|block| block.stage != Stage::Field(Field::If));
-                for block in own.chain(rules[index + 1..].iter().flat_map(|(_, rule)| subject.rule_code(rule))) {
+                let own = analysis.rule_code(setter).filter(|block| block.stage != Stage::Field(Field::If));
+                for block in own.chain(rules[index + 1..].iter().flat_map(|(_, rule)| analysis.rule_code(rule))) {
                     let Some(read) = block.read_of(name) else { continue };
-                    let span = subject.span(block, &read.range);
+                    let span = analysis.span(block, &read.range);
                     let message =
-                        format!("this does not see the `{name}` that {} sets", subject.name_rule(setter, span));
+                        format!("this does not see the `{name}` that {} sets", analysis.name_rule(setter, span));
                     report.warning(
                         span,
                         message,

@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Kind};
 
-use crate::lint::subject::{Block, Subject};
-use crate::lint::{Check, Report};
+use crate::lint::analysis::{Analysis, Block};
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "leaking-context",
@@ -45,21 +45,21 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let passes_on = |entry: &&Entry| {
-        let mut code = entry.entity.rules().iter().flat_map(|(_, rule)| subject.rule_code(rule));
+        let mut code = entry.entity.rules().iter().flat_map(|(_, rule)| analysis.rule_code(rule));
         code.any(|block| block.code.text.contains("TryNextDestination") || block.code.text.contains("try_next"))
     };
-    for first in subject.destinations().iter().filter(passes_on) {
+    for first in analysis.destinations().iter().filter(passes_on) {
         for (name, setting) in first.entity.context.entries() {
             // What the default tool sets is laid over the leftovers again.
-            if subject.default_of(Kind::Tool).is_some_and(|tool| tool.context.get(name).is_some()) {
+            if analysis.default_of(Kind::Tool).is_some_and(|tool| tool.context.get(name).is_some()) {
                 continue;
             }
             let reads = |block: &Block| block.read_of(name).is_some();
             let readers =
-                subject.blocks.iter().filter(|block| block.holder.kind() == Kind::Destination && reads(block));
-            let mut heirs = readers.flat_map(|block| subject.heirs(block.holder.definition));
+                analysis.blocks.iter().filter(|block| block.stanza.kind() == Kind::Destination && reads(block));
+            let mut heirs = readers.flat_map(|block| analysis.heirs(block.stanza.definition));
             if let Some((next, span)) = heirs.find(|next| next.entity.context.get(name).is_none()).zip(setting.span()) {
                 let message =
                     format!("when `{}` passes a job on, `{}` is left with this `{name}`", first.key, next.key);

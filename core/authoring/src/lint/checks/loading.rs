@@ -3,8 +3,8 @@
 use allot_engine::rules::Kind;
 use allot_lang::script::{Mode, python};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const YAML_SYNTAX: Check = Check {
     code: "yaml-syntax",
@@ -26,9 +26,9 @@ tools:
 };
 
 /// A second `: ` on a line may be that of a second key, but not in a sentence or in a whole expression.
-fn confirm_quotes(subject: &Subject, report: &mut Report) {
-    let sources = subject.rules.sources();
-    for problem in subject.rules.problems().iter().filter(|it| it.code == YAML_SYNTAX.code && it.fix.is_some()) {
+fn confirm_quotes(analysis: &Analysis, report: &mut Report) {
+    let sources = analysis.rules.sources();
+    for problem in analysis.rules.problems().iter().filter(|it| it.code == YAML_SYNTAX.code && it.fix.is_some()) {
         let before = sources.file(problem.span).and_then(|file| file.text().get(..problem.span.start as usize));
         let value = sources.text(problem.span);
         let is_key = |word: &str| Kind::Rule.keys().any(|key| word.strip_suffix(':') == Some(key));

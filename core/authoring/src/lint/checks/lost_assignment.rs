@@ -5,8 +5,9 @@ use allot_engine::rules::{Field, Shape};
 use allot_lang::script::python::ast::{Comparison, Expr, ExprKind, Node, Stmt, StmtKind};
 use allot_lang::value::Operator;
 
-use crate::lint::subject::{Stage, Subject};
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::{Analysis, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::tree;
 
 pub const CHECK: Check = Check {
     code: "lost-assignment",
@@ -27,8 +28,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in subject.blocks.iter().filter(|block| block.stage == Stage::Field(Field::Execute)) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in analysis.blocks.iter().filter(|block| block.stage == Stage::Field(Field::Execute)) {
         let nodes = tree::nodes(block.tree());
         let is_read = |name: &str| {
             nodes.iter().any(|node| matches!(node, Node::Expression(found) if found.as_name() == Some(name)))
@@ -39,13 +40,17 @@ fn run(subject: &Subject, report: &mut Report) {
                     if Field::named(name).is_some_and(|it| it.shape() == Shape::Amount) && !is_read(name) =>
                 {
                     let message = format!("this sets a variable of the block, not the job's `{name}`");
-                    report.warning(subject.span(block, range), message, format!("set `entity.{name}`"));
+                    report.warning(analysis.span(block, range), message, format!("set `entity.{name}`"));
                 }
                 Node::Statement(Stmt {
                     kind: StmtKind::Expression(Expr { kind: ExprKind::Compare { rest, .. }, range, .. }),
                     ..
                 }) if matches!(rest[..], [(Comparison::Operator(Operator::Equal), _)]) && block.is_python() => {
-                    report.warning(subject.span(block, range), "this comparison has no effect", "to assign, write `=`");
+                    report.warning(
+                        analysis.span(block, range),
+                        "this comparison has no effect",
+                        "to assign, write `=`",
+                    );
                 }
                 _ => {}
             }

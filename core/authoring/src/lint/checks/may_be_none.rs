@@ -6,9 +6,10 @@ use allot_engine::rules::{Entity, Field, Kind};
 use allot_lang::script::python::ast::{Comparison, Constant, Expr, ExprKind, Node, Stmt, StmtKind};
 use allot_lang::value::Operator;
 
-use crate::lint::subject::{Block, Stage, Subject};
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, free_names, tree};
+use crate::lint::analysis::{Analysis, Block, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::free_names;
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "may-be-none",
@@ -38,31 +39,31 @@ const PATHS: [(&str, Severity, &str); 3] = [
     ("job.history", Severity::Hint, "some jobs, such as library uploads"),
 ];
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     for (path, severity, when) in PATHS {
         let is_user = path.ends_with("user");
         let paths: &[&str] = if is_user { &["user", "job.user"] } else { &[path] };
         for block in
-            subject.blocks.iter().filter(|block| block.read_of(path.split('.').next().unwrap_or(path)).is_some())
+            analysis.blocks.iter().filter(|block| block.read_of(path.split('.').next().unwrap_or(path)).is_some())
         {
-            if is_user && matches!(block.holder.kind(), Kind::User | Kind::Role) {
+            if is_user && matches!(block.stanza.kind(), Kind::User | Kind::Role) {
                 continue;
             }
             let mut search = Search { text: &block.code.text, path, paths, proofs: Vec::new(), found: None };
             search.block(block.tree(), false);
-            if let Some(found) = search.found.filter(|_| !is_guarded(subject, block, paths)) {
+            if let Some(found) = search.found.filter(|_| !is_guarded(analysis, block, paths)) {
                 let message = format!("`{path}` is `None` for {when}, which then fail here");
                 let test = if block.is_python() { format!("{path} and ...") } else { format!("{path} != () && ...") };
-                report.say(severity, subject.span(block, &found.range), message, format!("test it first: `{test}`"));
+                report.say(severity, analysis.span(block, &found.range), message, format!("test it first: `{test}`"));
             }
         }
     }
 }
 
 /// Whether the block's own rule only fires with the value there, or an earlier rule turns the other jobs away.
-fn is_guarded(subject: &Subject, block: &Block, paths: &[&str]) -> bool {
+fn is_guarded(analysis: &Analysis, block: &Block, paths: &[&str]) -> bool {
     let proves = |rule: &Entity, when| {
-        subject.block_of(rule, Field::If).is_some_and(|condition| {
+        analysis.block_of(rule, Field::If).is_some_and(|condition| {
             let mut search = Search { text: &condition.code.text, path: "", paths, proofs: Vec::new(), found: None };
             search.block(condition.tree(), false)
                 || condition.result().is_some_and(|result| search.proves(result, when))
@@ -73,19 +74,19 @@ fn is_guarded(subject: &Subject, block: &Block, paths: &[&str]) -> bool {
         (raises || rule.filled(Field::Fail).is_some()) && proves(rule, false)
     };
     let is_guarded_in = |entity: &Entity| {
-        let is_own = |rule: &Entity| subject.rule_code(rule).any(|it| it.code.span == block.code.span);
+        let is_own = |rule: &Entity| analysis.rule_code(rule).any(|it| it.code.span == block.code.span);
         let own = entity.rules().iter().position(|(_, rule)| is_own(rule));
         let earlier = &entity.rules()[..own.unwrap_or(entity.rules().len())];
         earlier.iter().any(|(_, rule)| turns_away(rule))
             || own.is_some_and(|own| block.stage != Stage::Field(Field::If) && proves(&entity.rules()[own].1, true))
     };
-    let mut heirs = subject.heirs(block.holder.definition).peekable();
-    (block.holder.is_rule() && block.stage != Stage::Field(Field::If) && proves(block.holder.entity, true))
-        || (block.holder.kind() == Kind::Destination && subject.default_of(Kind::Tool).is_some_and(is_guarded_in))
+    let mut heirs = analysis.heirs(block.stanza.definition).peekable();
+    (block.stanza.is_rule() && block.stage != Stage::Field(Field::If) && proves(block.stanza.entity, true))
+        || (block.stanza.kind() == Kind::Destination && analysis.default_of(Kind::Tool).is_some_and(is_guarded_in))
         || if heirs.peek().is_some() {
             heirs.all(|heir| is_guarded_in(&heir.entity))
         } else {
-            is_guarded_in(&block.holder.definition.entity)
+            is_guarded_in(&block.stanza.definition.entity)
         }
 }
 

@@ -5,9 +5,10 @@ use allot_engine::rules::Field;
 use allot_lang::script::python::ast::{Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use crate::lint::subject::{Stage, Subject};
-use crate::lint::tree::{Call, Slot};
-use crate::lint::{Check, Report, sizes, tree};
+use crate::lint::analysis::{Analysis, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::sizes;
+use crate::lint::tree::{self, Call, Slot};
 
 pub const CHECK: Check = Check {
     code: "memory-unit",
@@ -62,8 +63,8 @@ const KEYS: [(&str, usize); 8] = [
 /// More GiB than all but the very largest machines have.
 const SURELY_MIB: f64 = 4000.0;
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in subject
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in analysis
         .blocks
         .iter()
         .filter(|block| matches!(block.stage, Stage::Env | Stage::Params) && block.read_of("mem").is_some())
@@ -79,20 +80,20 @@ fn run(subject: &Subject, report: &mut Report) {
             let message = format!("this number is in {}, but is read as {}", UNITS[given], UNITS[unit]);
             let right = ["int(mem * 1024**3)", "int(mem * 1024**2)", "int(mem * 1024)", "int(mem)", "mem / 1024"][unit];
             report.warning(
-                subject.span(block, &slot.value.range),
+                analysis.span(block, &slot.value.range),
                 message,
                 format!("write `{{{right}}}`, or the right unit after it"),
             );
         }
     }
     let largest =
-        subject.destinations().iter().filter_map(|it| it.entity.number(Field::MaxAcceptedMem)).fold(0.0, f64::max);
-    for holder in &subject.holders {
-        if let Some((mem, span)) = holder
+        analysis.destinations().iter().filter_map(|it| it.entity.number(Field::MaxAcceptedMem)).fold(0.0, f64::max);
+    for stanza in &analysis.stanzas {
+        if let Some((mem, span)) = stanza
             .entity
             .number(Field::Mem)
             .filter(|mem| *mem >= SURELY_MIB && *mem > largest)
-            .zip(holder.key_span("mem"))
+            .zip(stanza.key_span("mem"))
         {
             let help = format!("if that is MiB, write {}", libm::round(mem / 102.4) / 10.0);
             report.warning(span, format!("`mem` is in GiB, so this asks for {mem} GiB"), help);
@@ -134,11 +135,11 @@ fn unit(key: &str, slot: &Slot) -> Option<usize> {
             .position(|unit| matches!(suffix.strip_prefix(unit), Some("" | "b" | "i" | "ib")));
     }
     let (option, key) = (slot.before.trim_end_matches(['=', ' ']), key.to_ascii_lowercase());
-    let is_whole = slot.before.is_empty() && slot.after.is_empty();
+    let all_loaded = slot.before.is_empty() && slot.after.is_empty();
     let is_scaled = slot.after.starts_with(|next: char| next.is_ascii_digit());
     let known = OPTIONS
         .iter()
         .find(|(name, _)| option.ends_with(name) && !is_scaled)
-        .or(KEYS.iter().find(|(name, _)| is_whole && key.ends_with(name)));
+        .or(KEYS.iter().find(|(name, _)| all_loaded && key.ends_with(name)));
     known.map(|(_, unit)| *unit)
 }

@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Kind, Resource};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "minimum-skipped",
@@ -28,14 +28,14 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for destination in subject.destinations().iter().map(|entry| &entry.entity) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for destination in analysis.destinations().iter().map(|entry| &entry.entity) {
         for resource in Resource::ALL.iter().filter(|resource| destination.number(resource.min_accepted) > Some(0.0)) {
             let slips_in = |tool: &&Entry| {
                 tool.entity[resource.amount].is_none()
                     && tool.entity.tags.clashes(&destination.offered).next().is_none()
             };
-            let tool = subject.merged_of(Kind::Tool).find(slips_in);
+            let tool = analysis.merged_of(Kind::Tool).find(slips_in);
             if let Some((tool, span)) = tool.zip(destination[resource.min_accepted].as_ref().and_then(|it| it.span())) {
                 let amount = resource.amount.key();
                 let message =

@@ -3,8 +3,9 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Field, Shape};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, known_params, warning_if};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report, warning_if};
+use crate::lint::known_params;
 
 pub const CHECK: Check = Check {
     code: "misplaced-setting",
@@ -24,10 +25,10 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for holder in &subject.holders {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for stanza in &analysis.stanzas {
         for section in ["env", "params", "context"] {
-            for (key, value) in holder.pairs(section) {
+            for (key, value) in stanza.pairs(section) {
                 let (name, is_nested) = (key.as_str().unwrap_or_default(), value.scalar().is_none());
                 let is_amount = Field::named(name).is_some_and(|field| field.shape() == Shape::Amount);
                 let is_section = is_nested && matches!(name, "env" | "params" | "scheduling" | "rules" | "resubmit");

@@ -5,9 +5,10 @@ use allot_base::source::Severity;
 use allot_lang::script::python::ast::ExprKind;
 use allot_lang::script::{Mode, python};
 
-use crate::lint::free_names::Read;
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, free_names, tree};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::free_names::{self, Read};
+use crate::lint::tree;
 
 pub const CHECK: Check = Check {
     code: "missing-braces",
@@ -31,9 +32,9 @@ tools:
 
 const AMOUNTS: [&str; 4] = ["cores", "mem", "gpus", "input_size"];
 
-fn run(subject: &Subject, report: &mut Report) {
-    for holder in &subject.holders {
-        for (key, value) in holder.pairs("env").into_iter().chain(holder.pairs("params")) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for stanza in &analysis.stanzas {
+        for (key, value) in stanza.pairs("env").into_iter().chain(stanza.pairs("params")) {
             let Some(text) = value.as_str().filter(|text| AMOUNTS.iter().any(|name| text.contains(name))) else {
                 continue;
             };
@@ -42,7 +43,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 let message = format!("this is passed on as the text `{}`, not worked out", tree::brief(text));
                 let braced = format!("\"{{{}}}\"", text.trim());
                 let problem = report.problem(Severity::Warning, value.span, message, format!("write `{braced}`"));
-                let is_safe = subject.is_written_as(value.span, text) && !text.contains(['"', '\\', '\n']);
+                let is_safe = analysis.is_written_as(value.span, text) && !text.contains(['"', '\\', '\n']);
                 // `cores` and `gpus-2` are also what a setting or a partition may be called.
                 let problem = problem.guess_unless(wants_number && text.contains(['*', '(']));
                 report.add(if is_safe { problem.fix("add braces", value.span, braced) } else { problem });

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_engine::rules::{Entity, Entry, Field, Kind, TagType};
 
 use super::undefined_name::{expects_missing_names, is_given, set_by_code};
-use crate::lint::subject::{Block, Holder, Stage, Subject};
-use crate::lint::{Check, Report, warning_if};
+use crate::lint::analysis::{Analysis, Block, Stage, Stanza};
+use crate::lint::check::{Check, Report, warning_if};
 
 pub const CHECK: Check = Check {
     code: "missing-context",
@@ -33,31 +33,32 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    let mut setters = OrderedMap::<&str, Vec<&Holder>>::default();
-    for holder in subject.holders.iter().filter(|_| subject.is_whole) {
-        holder.entity.context.entries().iter().for_each(|(name, _)| setters.entry(name).or_default().push(holder));
+fn run(analysis: &Analysis, report: &mut Report) {
+    let mut setters = OrderedMap::<&str, Vec<&Stanza>>::default();
+    for stanza in analysis.stanzas.iter().filter(|_| analysis.all_loaded) {
+        stanza.entity.context.entries().iter().for_each(|(name, _)| setters.entry(name).or_default().push(stanza));
     }
-    let defaults = [Kind::Tool, Kind::Role, Kind::User].into_iter().filter_map(|kind| subject.default_of(kind));
-    let everywhere = defaults.map(|entity| &entity.context).chain([&subject.rules.globals().context]);
+    let defaults = [Kind::Tool, Kind::Role, Kind::User].into_iter().filter_map(|kind| analysis.default_of(kind));
+    let everywhere = defaults.map(|entity| &entity.context).chain([&analysis.rules.globals().context]);
     let everywhere = everywhere.flat_map(|table| table.entries()).map(|(name, _)| &**name);
-    everywhere.chain(subject.blocks.iter().flat_map(set_by_code)).for_each(|name| drop(setters.swap_remove(name)));
-    for block in subject.blocks.iter().filter(|block| !expects_missing_names(block)) {
+    everywhere.chain(analysis.blocks.iter().flat_map(set_by_code)).for_each(|name| drop(setters.swap_remove(name)));
+    for block in analysis.blocks.iter().filter(|block| !expects_missing_names(block)) {
         for read in block.reads().iter().filter(|read| !is_given(block, &read.name)) {
             let Some(setters) = setters.get(read.name.as_str()) else { continue };
-            let Some(entry) =
-                subject.heirs(block.holder.definition).find(|entry| lacks(subject, entry, block, &read.name, setters))
+            let Some(entry) = analysis
+                .heirs(block.stanza.definition)
+                .find(|entry| lacks(analysis, entry, block, &read.name, setters))
             else {
                 continue;
             };
-            let (span, first) = (subject.span(block, &read.range), setters[0]);
-            let (noun, line) = (first.kind().noun(), subject.line(first.entity.span, span));
+            let (span, first) = (analysis.span(block, &read.range), setters[0]);
+            let (noun, line) = (first.kind().noun(), analysis.line(first.entity.span, span));
             let others = if setters.len() > 1 { " and others" } else { "" };
             let message = format!(
                 "`{}` is set by the {noun} on {line}{others}, but not for every job of `{}`",
                 read.name, entry.key
             );
-            let is_certain = !block.holder.is_rule() || block.stage == Stage::Field(Field::If);
+            let is_certain = !block.stanza.is_rule() || block.stage == Stage::Field(Field::If);
             report.say(
                 warning_if(is_certain || entry.entity.kind == first.kind()),
                 span,
@@ -69,7 +70,7 @@ fn run(subject: &Subject, report: &mut Report) {
 }
 
 /// Whether a job of this entry can get to the block without the variable.
-fn lacks(subject: &Subject, entry: &Entry, block: &Block, name: &str, setters: &[&Holder]) -> bool {
+fn lacks(analysis: &Analysis, entry: &Entry, block: &Block, name: &str, setters: &[&Stanza]) -> bool {
     let (entity, kind) = (&entry.entity, entry.entity.kind);
     let sets = |entity: &Entity| {
         entity.context.get(name).is_some() || entity.rules().iter().any(|(_, rule)| rule.context.get(name).is_some())
@@ -84,7 +85,7 @@ fn lacks(subject: &Subject, entry: &Entry, block: &Block, name: &str, setters: &
     }
     let is_late =
         !block.stage.is_rule_code() && block.stage.amount().is_none() && block.stage != Stage::Field(Field::Rank);
-    let example = subject.examples.get(&(kind, entry.key.clone())).and_then(Option::as_deref).unwrap_or_default();
+    let example = analysis.examples.get(&(kind, entry.key.clone())).and_then(Option::as_deref).unwrap_or_default();
     let from_destination = is_late && setters.iter().any(|it| it.kind() == Kind::Destination);
-    !from_destination && !subject.matching(kind, example).iter().any(|other| sets(&other.entity))
+    !from_destination && !analysis.matching(kind, example).iter().any(|other| sets(&other.entity))
 }

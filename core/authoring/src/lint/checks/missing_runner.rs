@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::Field;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "missing-runner",
@@ -20,8 +20,8 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for entry in subject.destinations().iter().filter(|entry| entry.entity.filled(Field::Runner).is_none()) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for entry in analysis.destinations().iter().filter(|entry| entry.entity.filled(Field::Runner).is_none()) {
         report.error(
             entry.entity.span,
             format!("the destination `{}` has no `runner`", entry.key),

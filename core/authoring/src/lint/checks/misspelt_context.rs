@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_base::source::{edit_distance, nearest};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "misspelt-context",
@@ -28,17 +28,17 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let mut read = OrderedMap::<&str, ()>::default();
-    for block in &subject.blocks {
+    for block in &analysis.blocks {
         read.extend(block.reads().iter().map(|read| (read.name.as_str(), ())));
         if block.code.text.contains("context") || block.code.text.contains("locals") {
             read.extend(block.expressions().into_iter().filter_map(|found| Some((found.as_str()?, ()))));
         }
     }
     let written: Vec<_> =
-        subject.holders.iter().flat_map(|holder| holder.pairs("context")).map(|(key, _)| key).collect();
-    let global = subject.rules.globals().context.entries().iter().map(|(name, _)| &**name);
+        analysis.stanzas.iter().flat_map(|stanza| stanza.pairs("context")).map(|(key, _)| key).collect();
+    let global = analysis.rules.globals().context.entries().iter().map(|(name, _)| &**name);
     let defined = written.iter().filter_map(|key| key.as_str()).chain(global);
     let used: OrderedMap<&str, ()> = defined.filter(|name| read.contains_key(name)).map(|name| (name, ())).collect();
     for key in written {

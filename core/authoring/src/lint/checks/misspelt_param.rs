@@ -2,8 +2,9 @@
 
 use allot_base::prelude::*;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, known_params};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::known_params;
 
 pub const CHECK: Check = Check {
     code: "misspelt-param",
@@ -23,10 +24,10 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let mut meanings = OrderedMap::default();
-    for holder in &subject.holders {
-        for (key, _) in holder.pairs("params") {
+    for stanza in &analysis.stanzas {
+        for (key, _) in stanza.pairs("params") {
             let name = key.as_str().unwrap_or_default();
             let Some(meant) = *meanings.entry(name).or_insert_with(|| known_params::meant(name)) else { continue };
             // HTCondor reads its submit commands in any letter case.

@@ -59,7 +59,7 @@ mod wrong_arguments;
 mod wrong_result;
 mod zero_bound;
 
-use super::Check;
+use super::check::Check;
 
 /// The browser has no use for the checks' documentation, and would have to download it.
 macro_rules! listed {

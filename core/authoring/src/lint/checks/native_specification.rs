@@ -2,12 +2,14 @@
 
 use allot_base::prelude::*;
 use allot_base::source::{Severity, Span};
-use allot_engine::render::native_specification::{self as specification, Fault, Item, KEYS};
+use allot_engine::render::native_specification as specification;
+use allot_engine::render::native_specification::{Fault, Item, KEYS};
 use allot_engine::rules::{Field, Kind};
 use allot_lang::value::exceptions::LIMIT_EXCEEDED;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, failures};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::failures;
 use crate::probe;
 
 pub const CHECK: Check = Check {
@@ -37,16 +39,16 @@ destinations:
 /// Stands for a template's `{...}`, whose value is not known.
 const UNKNOWN: char = '…';
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let mut has_any = false;
-    for holder in &subject.holders {
-        for (key, value) in holder.pairs("params") {
+    for stanza in &analysis.stanzas {
+        for (key, value) in stanza.pairs("params") {
             let (Some(key), Some(template)) = (key.as_str().filter(|key| KEYS.contains(key)), value.as_str()) else {
                 continue;
             };
             has_any = true;
             let line = without_code(template);
-            let heirs = subject.heirs(holder.definition).filter(|heir| heir.entity.kind == Kind::Destination);
+            let heirs = analysis.heirs(stanza.definition).filter(|heir| heir.entity.kind == Kind::Destination);
             let mut runners = heirs.map(|heir| heir.entity.text(Field::Runner)).chain([None]);
             if template.contains("{render.slurm}") {
                 let message = "`{render.slurm}` is written for `sbatch`, and slurm-drmaa refuses its memory and time";
@@ -58,16 +60,16 @@ fn run(subject: &Subject, report: &mut Report) {
     }
     // Rule code may set one too.
     let is_named = |text: &str| KEYS.iter().any(|key| text.contains(key));
-    if subject.is_whole && (has_any || subject.blocks.iter().any(|block| is_named(&block.code.text))) {
-        judge_results(subject, report);
+    if analysis.all_loaded && (has_any || analysis.blocks.iter().any(|block| is_named(&block.code.text))) {
+        judge_results(analysis, report);
     }
 }
 
-fn judge_results(subject: &Subject, report: &mut Report) {
-    let (rules, options) = (subject.rules, failures::options());
+fn judge_results(analysis: &Analysis, report: &mut Report) {
+    let (rules, options) = (analysis.rules, failures::options());
     let probes = probe::jobs(rules, &options, &[]).jobs.into_iter().map(|probe| probe.job);
     let mut seen = OrderedMap::<String, ()>::default();
-    for job in subject.samples.iter().cloned().chain(probes) {
+    for job in analysis.samples.iter().cloned().chain(probes) {
         let decision = rules.decide(&job, &options);
         if decision.reason().is_some_and(|reason| reason.error.as_deref() == Some(LIMIT_EXCEEDED.name)) {
             return;
@@ -83,15 +85,15 @@ fn judge_results(subject: &Subject, report: &mut Report) {
         }
         let placed = rules.trace(&job, &options).1.placed;
         if let Some(span) = placed.and_then(|entity| entity.params.get(key)?.span()) {
-            let span = written_value(subject, span).unwrap_or(span);
+            let span = written_value(analysis, span).unwrap_or(span);
             judge(report, span, line, &format!("a job of `{}` gets", job.tool.id));
         }
     }
 }
 
 /// The value alone of the specification that stands in `span`, so that both kinds of finding have one place.
-fn written_value(subject: &Subject, span: Span) -> Option<Span> {
-    let mut pairs = subject.holders.iter().flat_map(|holder| holder.pairs("params"));
+fn written_value(analysis: &Analysis, span: Span) -> Option<Span> {
+    let mut pairs = analysis.stanzas.iter().flat_map(|stanza| stanza.pairs("params"));
     pairs.find(|(key, value)| span.contains(key.span) || span.contains(value.span)).map(|(_, value)| value.span)
 }
 

@@ -4,8 +4,9 @@ use allot_base::prelude::*;
 use allot_base::source::Span;
 use allot_engine::rules::{Field, Kind, TagType};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::tree;
 
 pub const CHECK: Check = Check {
     code: "null-keeps-inherited",
@@ -23,30 +24,30 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for holder in subject.holders.iter().filter(|holder| !holder.is_rule()) {
-        let heir = subject.heirs(holder.definition).find(|heir| heir.key == holder.definition.key);
-        let Some(merged) = heir.or_else(|| subject.rules.entries(holder.kind()).get(&holder.definition.key)) else {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for stanza in analysis.stanzas.iter().filter(|stanza| !stanza.is_rule()) {
+        let heir = analysis.heirs(stanza.definition).find(|heir| heir.key == stanza.definition.key);
+        let Some(merged) = heir.or_else(|| analysis.rules.entries(stanza.kind()).get(&stanza.definition.key)) else {
             continue;
         };
         let is_inherited = |span: &Span| {
-            let earlier = merged.lineage.iter().take_while(|definition| definition.entity.span != holder.entity.span);
+            let earlier = merged.lineage.iter().take_while(|definition| definition.entity.span != stanza.entity.span);
             earlier.into_iter().any(|definition| definition.body.span.contains(*span))
         };
-        for (key, _) in holder.node.as_map().unwrap_or_default().iter().filter(|(_, value)| value.is_null()) {
+        for (key, _) in stanza.node.as_map().unwrap_or_default().iter().filter(|(_, value)| value.is_null()) {
             let Some(field) = key.as_str().and_then(Field::named).filter(|field| *field != Field::Inherits) else {
                 continue;
             };
             if let Some(kept) = merged.entity[field].as_ref().and_then(|it| it.span()).filter(is_inherited) {
-                let (value, line) = (tree::brief(subject.rules.sources().text(kept)), subject.line(kept, key.span));
+                let (value, line) = (tree::brief(analysis.rules.sources().text(kept)), analysis.line(kept, key.span));
                 let message =
                     format!("null does not clear `{}`, which is still the inherited `{value}` ({line})", field.key());
                 report.warning(key.span, message, "write the value that you want, or inherit from an entry without it");
             }
         }
-        let tags = if holder.kind() == Kind::Destination { &merged.entity.offered } else { &merged.entity.tags };
+        let tags = if stanza.kind() == Kind::Destination { &merged.entity.offered } else { &merged.entity.tags };
         for (key, _) in
-            holder.pairs("scheduling").into_iter().filter(|(_, list)| list.as_list().is_some_and(<[_]>::is_empty))
+            stanza.pairs("scheduling").into_iter().filter(|(_, list)| list.as_list().is_some_and(<[_]>::is_empty))
         {
             let mut kept =
                 key.as_str().and_then(TagType::named).into_iter().flat_map(|tag_type| tags.of_type(tag_type));

@@ -11,8 +11,9 @@ use allot_lang::script::python::ast::{Comparison, Constant, Expr, ExprKind};
 use allot_lang::value::Operator;
 
 use super::args_match_shape::wanted;
-use crate::lint::subject::{Block, Stage, Subject};
-use crate::lint::{Check, Report, failures, tree};
+use crate::lint::analysis::{Analysis, Block, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::{failures, tree};
 
 pub const CHECK: Check = Check {
     code: "param-mismatch",
@@ -41,22 +42,25 @@ const JOBS_FOR_EACH_TOOL: usize = 50;
 /// What the jobs have shown about each test. `None` once one of them fits it.
 type Verdicts = OrderedMap<Span, Option<(String, String)>>;
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let reads_params = |block: &&Block| {
         block.stage == Stage::Field(Field::If)
             && ["param", "job_args_match"].iter().any(|word| block.code.text.contains(word))
     };
-    let watched: Vec<Span> = subject.blocks.iter().filter(reads_params).map(|block| block.holder.entity.span).collect();
+    let watched: Vec<Span> =
+        analysis.blocks.iter().filter(reads_params).map(|block| block.stanza.entity.span).collect();
     let (mut verdicts, mut counts) = (Verdicts::default(), OrderedMap::<&str, usize>::default());
-    for job in
-        subject.samples.iter().filter(|job| !watched.is_empty() && job.params.as_map().is_some_and(|it| !it.is_empty()))
+    for job in analysis
+        .samples
+        .iter()
+        .filter(|job| !watched.is_empty() && job.params.as_map().is_some_and(|it| !it.is_empty()))
     {
         let count = counts.entry(&job.tool.id).or_default();
         *count += 1;
         if *count > JOBS_FOR_EACH_TOOL {
             continue;
         }
-        for run in subject
+        for run in analysis
             .rules
             .trace_watching(job, &failures::options(), &watched)
             .1
@@ -64,9 +68,9 @@ fn run(subject: &Subject, report: &mut Report) {
             .iter()
             .filter(|run| !run.seen.is_empty())
         {
-            let Some(block) = subject.block_of(&run.rule, Field::If) else { continue };
+            let Some(block) = analysis.block_of(&run.rule, Field::If) else { continue };
             let mut note = |range: &Range<u32>, fault: Option<(String, String)>| {
-                let earlier = verdicts.entry(subject.span(block, range)).or_insert_with(|| fault.clone());
+                let earlier = verdicts.entry(analysis.span(block, range)).or_insert_with(|| fault.clone());
                 if fault.is_none() {
                     *earlier = None;
                 }

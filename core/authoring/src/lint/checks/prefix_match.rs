@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Kind};
 
-use crate::lint::subject::{PATTERN_KINDS, Subject};
-use crate::lint::{Check, Report, warning_if};
+use crate::lint::analysis::{Analysis, PATTERN_KINDS};
+use crate::lint::check::{Check, Report, warning_if};
 
 pub const CHECK: Check = Check {
     code: "prefix-match",
@@ -22,18 +22,18 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     for kind in PATTERN_KINDS {
-        let entries = subject.rules.entries(kind);
-        let keyed = subject.examples.iter().filter(|((of, key), _)| *of == kind && !entries[key].entity.is_abstract);
+        let entries = analysis.rules.entries(kind);
+        let keyed = analysis.examples.iter().filter(|((of, key), _)| *of == kind && !entries[key].entity.is_abstract);
         let keyed = keyed.filter_map(|((_, key), example)| Some((example.as_deref()?, Some(entries[key].entity.span))));
-        let sampled = subject.sampled(kind);
+        let sampled = analysis.sampled(kind);
         for (longer, written_at) in keyed.chain(sampled.iter().map(|text| (text.as_str(), None))) {
-            for entry in subject.matching(kind, longer) {
+            for entry in analysis.matching(kind, longer) {
                 let (key, span) = (&entry.key, entry.entity.span);
-                let Some(Some(own)) = subject.examples.get(&(kind, key.clone())) else { continue };
+                let Some(Some(own)) = analysis.examples.get(&(kind, key.clone())) else { continue };
                 if is_closed_name(key) && !entry.entity.is_abstract && runs_on(own, longer) {
-                    let source = written_at.map_or_else(|| "a sample job".into(), |other| subject.line(other, span));
+                    let source = written_at.map_or_else(|| "a sample job".into(), |other| analysis.line(other, span));
                     let message = format!("this key also matches `{longer}` ({source}), which gets its settings too");
                     report.say(
                         warning_if(kind == Kind::User && key.contains('@')),
@@ -46,7 +46,7 @@ fn run(subject: &Subject, report: &mut Report) {
         }
     }
     // One finding a file is enough to make the point.
-    let open = subject.merged_of(Kind::User).filter(|entry| entry.key.contains('@') && is_closed_name(&entry.key));
+    let open = analysis.merged_of(Kind::User).filter(|entry| entry.key.contains('@') && is_closed_name(&entry.key));
     let mut by_file = OrderedMap::<u32, (&Entry, usize)>::default();
     open.for_each(|entry| by_file.entry(entry.entity.span.file).or_insert((entry, 0)).1 += 1);
     for (entry, count) in by_file.into_values() {

@@ -4,8 +4,9 @@ use allot_base::prelude::*;
 use allot_base::source::{Span, did_you_mean};
 use allot_lang::script::{Code, Language, Mode, python};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, free_names};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::free_names;
 
 pub const CHECK: Check = Check {
     code: "resubmit-expression",
@@ -36,17 +37,17 @@ const VARIABLES: &str = "walltime_reached memory_limit_reached tool_timelimit_re
 const FUNCTIONS: &str = "abs all any bin chr complex divmod float hex int len max min oct ord pow range reversed \
     round sorted str sum type";
 
-fn run(subject: &Subject, report: &mut Report) {
-    for (_, handler) in subject.holders.iter().flat_map(|holder| holder.pairs("resubmit")) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for (_, handler) in analysis.stanzas.iter().flat_map(|stanza| stanza.pairs("resubmit")) {
         for (key, value) in ["condition", "delay"].into_iter().filter_map(|key| Some((key, handler.get(key)?))) {
             if let Some(text) = value.as_str().filter(|text| !text.trim().is_empty()) {
-                check(subject, key, text, value.span, report);
+                check(analysis, key, text, value.span, report);
             }
         }
     }
 }
 
-fn check(subject: &Subject, key: &str, text: &str, span: Span, report: &mut Report) {
+fn check(analysis: &Analysis, key: &str, text: &str, span: Span, report: &mut Report) {
     let (masked, code) = (without_fields(text), Code::new(text.into(), Mode::Template, Language::Python, span));
     let Ok(tree) = python::parse(&masked, Mode::Expression) else {
         // A field may stand for any part of the expression.
@@ -65,14 +66,14 @@ fn check(subject: &Subject, key: &str, text: &str, span: Span, report: &mut Repo
         if is_partly_a_field || VARIABLES.split(' ').chain(FUNCTIONS.split(' ')).any(|known| known == name) {
             continue;
         }
-        let help = if matches!(name, "cores" | "mem" | "gpus" | "input_size") || subject.has_context_variable(name) {
+        let help = if matches!(name, "cores" | "mem" | "gpus" | "input_size") || analysis.has_context_variable(name) {
             format!("write `{{{name}}}` to put in the rules' value")
         } else {
             did_you_mean(name, VARIABLES.split(' '))
                 .unwrap_or_else(|| format!("its names are `{}`", VARIABLES.replace(' ', "`, `")))
         };
         let message = format!("Galaxy has no `{name}` when it evaluates this `{key}`, so the job is not resubmitted");
-        report.error(code.locate(subject.rules.sources(), read.range.clone()), message, help);
+        report.error(code.locate(analysis.rules.sources(), read.range.clone()), message, help);
     }
 }
 

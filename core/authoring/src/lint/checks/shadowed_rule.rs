@@ -3,9 +3,9 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entity, Field, Shape};
 
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 use crate::lint::sizes::Sizes;
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "shadowed-rule",
@@ -30,12 +30,12 @@ tools:
 /// Each rule is compared with this many after it.
 const MOST_AHEAD: usize = 200;
 
-fn run(subject: &Subject, report: &mut Report) {
-    for definition in subject.rules.definitions() {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for definition in analysis.rules.definitions() {
         let rules: Vec<_> = definition
             .rules
             .iter()
-            .filter_map(|(node, rule)| Some((node, rule, Sizes::of_rule(subject, rule)?)))
+            .filter_map(|(node, rule)| Some((node, rule, Sizes::of_rule(analysis, rule)?)))
             .collect();
         for (index, (node, _, sizes)) in rules.iter().enumerate().filter(|(_, (_, _, sizes))| !sizes.is_empty()) {
             let keys = node
@@ -57,7 +57,7 @@ fn run(subject: &Subject, report: &mut Report) {
             if let Some(((_, later, _), condition)) = later.zip(node.get("if")) {
                 let message = format!(
                     "whenever this holds, so does {}, which replaces all that it sets",
-                    subject.name_rule(later, condition.span)
+                    analysis.name_rule(later, condition.span)
                 );
                 report.warning(condition.span, message, "put the narrower rule last");
             }

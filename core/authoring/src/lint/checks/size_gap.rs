@@ -3,9 +3,9 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entity, Field, Resource};
 
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 use crate::lint::sizes::Sizes;
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "size-gap",
@@ -29,11 +29,12 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for entry in &subject.merged {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for entry in &analysis.merged {
         let rules = entry.entity.rules().iter().map(|(_, rule)| rule).filter(|rule| rule.filled(Field::Fail).is_none());
-        let mut ranges: Vec<_> =
-            rules.filter_map(|rule| Some((Sizes::of_rule(subject, rule).filter(|it| !it.is_empty())?, rule))).collect();
+        let mut ranges: Vec<_> = rules
+            .filter_map(|rule| Some((Sizes::of_rule(analysis, rule).filter(|it| !it.is_empty())?, rule)))
+            .collect();
         ranges.sort_by(|left, right| left.0.from.partial_cmp(&right.0.from).unwrap_or(core::cmp::Ordering::Equal));
         let Some(mut reached) = ranges.first().map(|(first, _)| first.to) else { continue };
         let has_two = ranges.len() == 2;

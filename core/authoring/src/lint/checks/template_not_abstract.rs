@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Field, Kind, TagType};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report, warning_if};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report, warning_if};
 
 pub const CHECK: Check = Check {
     code: "template-not-abstract",
@@ -24,9 +24,9 @@ destinations:
 
 const TEMPLATE_WORDS: [&str; 8] = ["base", "basic", "template", "abstract", "common", "generic", "parent", "tpl"];
 
-fn run(subject: &Subject, report: &mut Report) {
-    let all = subject.rules.entries(Kind::Destination);
-    for entry in subject.destinations().iter().filter(|entry| !subject.is_default(Kind::Destination, &entry.key)) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    let all = analysis.rules.entries(Kind::Destination);
+    for entry in analysis.destinations().iter().filter(|entry| !analysis.is_default(Kind::Destination, &entry.key)) {
         let is_marked = entry.key.starts_with(['_', '.']);
         let is_named = entry.key.split(['_', '-']).any(|word| TEMPLATE_WORDS.contains(&word));
         let is_parent = || all.values().any(|other| other.entity.text(Field::Inherits) == Some(&entry.key));

@@ -7,10 +7,10 @@ use allot_engine::rules::{Field, Kind, Shape};
 use allot_lang::script::python::ast::{Expr, Node};
 use allot_lang::script::{Mode, builtins, modules, names};
 
-use crate::lint::free_names::{Own, Read};
-use crate::lint::subject::{Block, Stage, Subject};
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, free_names, tree};
+use crate::lint::analysis::{Analysis, Block, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::free_names::{self, Assigned, Read};
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "undefined-name",
@@ -36,25 +36,26 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let mut context = OrderedMap::<&str, ()>::default();
-    let tables = subject.holders.iter().map(|holder| &holder.entity.context).chain([&subject.rules.globals().context]);
+    let tables =
+        analysis.stanzas.iter().map(|stanza| &stanza.entity.context).chain([&analysis.rules.globals().context]);
     context.extend(tables.flat_map(|table| table.entries()).map(|(name, _)| (&**name, ())));
-    context.extend(subject.blocks.iter().flat_map(set_by_code).map(|name| (name, ())));
-    for block in subject.blocks.iter().filter(|block| !expects_missing_names(block)) {
+    context.extend(analysis.blocks.iter().flat_map(set_by_code).map(|name| (name, ())));
+    for block in analysis.blocks.iter().filter(|block| !expects_missing_names(block)) {
         let mut reported = OrderedMap::<&str, ()>::default();
         for read in block.reads().iter().filter(|read| !context.contains_key(read.name.as_str())) {
             if is_given(block, &read.name) || reported.insert(&read.name, ()).is_some() {
                 continue;
             }
-            let span = subject.span(block, &read.range);
+            let span = analysis.span(block, &read.range);
             if super::shell_braces::is_shell_variable(block, read) {
-                super::shell_braces::report_on(subject, block, read, report);
-            } else if subject.is_whole || is_set_late(&read.name) || read.own != Own::No {
-                let (message, help) = explain(subject, block, read, &context);
+                super::shell_braces::report_on(analysis, block, read, report);
+            } else if analysis.all_loaded || is_set_late(&read.name) || read.own != Assigned::No {
+                let (message, help) = explain(analysis, block, read, &context);
                 let help = super::unknown_attribute::successor_of(&read.name).unwrap_or(help);
                 report.say(
-                    if read.own == Own::Sometimes { Severity::Warning } else { Severity::Error },
+                    if read.own == Assigned::Sometimes { Severity::Warning } else { Severity::Error },
                     span,
                     message,
                     help,
@@ -101,7 +102,7 @@ fn is_set_late(name: &str) -> bool {
 
 /// Whether the engine may have set the name by the time that the block runs.
 pub(super) fn is_given(block: &Block, name: &str) -> bool {
-    let is_job_side = block.holder.kind() != Kind::Destination;
+    let is_job_side = block.stanza.kind() != Kind::Destination;
     // The steps of a decision that set variables, in order.
     let step = match block.stage {
         _ if block.stage.is_rule_code() && is_job_side => 0,
@@ -133,13 +134,13 @@ pub(super) fn is_given(block: &Block, name: &str) -> bool {
     }
 }
 
-fn explain(subject: &Subject, block: &Block, read: &Read, context: &OrderedMap<&str, ()>) -> (String, String) {
+fn explain(analysis: &Analysis, block: &Block, read: &Read, context: &OrderedMap<&str, ()>) -> (String, String) {
     let (name, key) = (read.name.as_str(), block.key);
     let sets_it = |other: &&Block| free_names::bindings(other.tree()).contains_key(name);
-    let siblings = block.holder.definition.rules.iter().flat_map(|(_, rule)| subject.rule_code(rule));
+    let siblings = block.stanza.definition.rules.iter().flat_map(|(_, rule)| analysis.rule_code(rule));
     let (message, help) = match name {
         _ if is_set_late(name) && block.stage.is_rule_code() && Field::named(name).is_some() => (
-            format!("is not set yet when a {}'s rules run", block.holder.kind().noun()),
+            format!("is not set yet when a {}'s rules run", block.stanza.kind().noun()),
             format!("use `entity.{name}`"),
         ),
         _ if is_set_late(name) && block.stage.amount().is_some() => (
@@ -150,15 +151,15 @@ fn explain(subject: &Subject, block: &Block, read: &Read, context: &OrderedMap<&
             "is not set yet here".into(),
             format!("use `entity.{name}`; a job's own parameters are `job.get_param_values(app)`"),
         ),
-        _ if read.own == Own::Later => ("is used before it is set".into(), "give it a value first".into()),
-        _ if read.own == Own::Sometimes => {
+        _ if read.own == Assigned::Later => ("is used before it is set".into(), "give it a value first".into()),
+        _ if read.own == Assigned::Sometimes => {
             ("is only set on some paths to here".into(), "give it a value before the `if`".into())
         }
         _ if modules::find(name).is_some() || matches!(name, "os" | "sys" | "time") => {
             ("is not imported".into(), format!("add `import {name}` to this block"))
         }
         _ if let Some(other) = siblings.into_iter().find(sets_it) => {
-            let line = subject.line(other.code.span, block.code.span);
+            let line = analysis.line(other.code.span, block.code.span);
             (
                 format!("is local to the `{}` on {line}", other.key),
                 "each block has its own variables; put shared values under `context`".into(),

@@ -5,8 +5,8 @@ use allot_base::source::{Problem, Severity, Span};
 use allot_engine::rules::Definition;
 use allot_lang::pattern::{self, Kind as Part};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "unescaped-plus",
@@ -22,8 +22,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for definition in subject.patterns().filter(|definition| definition.key.contains('+')) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for definition in analysis.patterns().filter(|definition| definition.key.contains('+')) {
         let (key, span) = (&definition.key, definition.key_node.span);
         let Ok(parsed) = pattern::parse(key, 0) else { continue };
         let is_literal_plus = |part: &&pattern::Node| {
@@ -43,27 +43,27 @@ fn run(subject: &Subject, report: &mut Report) {
         let is_address = key[at..].contains('@') && !key.contains(['*', '(', '[', '|']);
         let is_version = key[..at].ends_with(|last: char| last.is_ascii_digit()) && key[at..].starts_with("+galaxy");
         // An abstract entry refuses the jobs that it matches, and two keys that become one are merged.
-        let entries = subject.rules.entries(definition.entity.kind);
+        let entries = analysis.rules.entries(definition.entity.kind);
         let is_sure = (is_address || is_version)
             && entries.get(key).is_some_and(|entry| !entry.entity.is_abstract)
-            && !subject.is_default(definition.entity.kind, key)
+            && !analysis.is_default(definition.entity.kind, key)
             && !entries.contains_key(escaped.as_str());
-        let edits = mentions(subject, definition).map(|span| Some((span, respelt(subject, span, key, &escaped)?)));
+        let edits = mentions(analysis, definition).map(|span| Some((span, respelt(analysis, span, key, &escaped)?)));
         let fix = edits.collect::<Option<Vec<_>>>().map(|edits| ("escape the `+`".into(), edits));
         report.add(Problem { fix, ..problem.guess_unless(is_sure) });
     }
 }
 
 /// The entry's key in every file, and each `inherits` that names it.
-fn mentions<'a>(subject: &'a Subject, entry: &'a Definition) -> impl Iterator<Item = Span> + 'a {
-    let section = subject.rules.definitions().filter(|other| other.entity.kind == entry.entity.kind);
+fn mentions<'a>(analysis: &'a Analysis, entry: &'a Definition) -> impl Iterator<Item = Span> + 'a {
+    let section = analysis.rules.definitions().filter(|other| other.entity.kind == entry.entity.kind);
     let names = section.flat_map(|other| [Some(&other.key_node), other.body.get("inherits")]).flatten();
     let spans = names.filter(|name| name.as_str() == Some(&entry.key)).map(|name| (name.span, ()));
     spans.collect::<OrderedMap<_, _>>().into_keys()
 }
 
-fn respelt(subject: &Subject, span: Span, old: &str, new: &str) -> Option<String> {
-    match subject.rules.sources().text(span) {
+fn respelt(analysis: &Analysis, span: Span, old: &str, new: &str) -> Option<String> {
+    match analysis.rules.sources().text(span) {
         written if written.starts_with(['"', '\'']) => Some(format!("'{}'", new.replace('\'', "''"))),
         written => (written.trim_end() == old).then(|| written.replacen(old, new, 1)),
     }

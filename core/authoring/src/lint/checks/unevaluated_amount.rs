@@ -5,9 +5,9 @@ use allot_engine::rules::{Entry, Field, Kind, Setting, Shape};
 use allot_lang::script::python::ast::{Comparison, Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use crate::lint::subject::{Block, Subject};
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::{Analysis, Block};
+use crate::lint::check::{Check, Report};
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "unevaluated-amount",
@@ -33,12 +33,12 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let is_careful = |block: &Block| {
         ["isinstance", "type(", "type_of", "TypeError"].iter().any(|word| block.code.text.contains(word))
     };
-    for block in subject.blocks.iter().filter(|block| block.read_of("entity").is_some() && !is_careful(block)) {
-        if subject.block_of(block.holder.entity, Field::If).is_some_and(is_careful) {
+    for block in analysis.blocks.iter().filter(|block| block.read_of("entity").is_some() && !is_careful(block)) {
+        if analysis.block_of(block.stanza.entity, Field::If).is_some_and(is_careful) {
             continue;
         }
         for used in block.expressions().into_iter().flat_map(used_as_numbers) {
@@ -54,22 +54,24 @@ fn run(subject: &Subject, report: &mut Report) {
                     .rules()
                     .iter()
                     .map(|(_, rule)| &**rule)
-                    .take_while(|rule| rule.span != block.holder.entity.span);
+                    .take_while(|rule| rule.span != block.stanza.entity.span);
                 [&*entry.entity]
                     .into_iter()
                     .chain(rules)
                     .find_map(|entity| entity[field].as_ref().filter(is_formula)?.span())
             };
-            let formula = match block.holder.kind() {
-                Kind::Tool => subject.heirs(block.holder.definition).find_map(in_entry),
-                _ => subject.merged_of(Kind::Tool).find_map(in_entry),
+            let formula = match block.stanza.kind() {
+                Kind::Tool => analysis.heirs(block.stanza.definition).find_map(in_entry),
+                _ => analysis.merged_of(Kind::Tool).find_map(in_entry),
             };
             let Some(formula) = formula else { continue };
-            let (span, key) = (subject.span(block, &used.range), field.key());
-            let text = tree::brief(subject.rules.sources().text(formula));
-            let message =
-                format!("`entity.{key}` can be the text `{text}` here ({}), not a number", subject.line(formula, span));
-            let help = match block.stage.is_rule_code() && block.holder.kind() != Kind::Destination {
+            let (span, key) = (analysis.span(block, &used.range), field.key());
+            let text = tree::brief(analysis.rules.sources().text(formula));
+            let message = format!(
+                "`entity.{key}` can be the text `{text}` here ({}), not a number",
+                analysis.line(formula, span)
+            );
+            let help = match block.stage.is_rule_code() && block.stanza.kind() != Kind::Destination {
                 true => "test that it is a number first, or move the rule to a destination".into(),
                 false => format!("use `{key}`, which has been worked out by now"),
             };

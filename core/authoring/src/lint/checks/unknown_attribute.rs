@@ -9,9 +9,9 @@ use allot_lang::script::ops;
 use allot_lang::script::python::ast::{Expr, ExprKind, Node, Stmt, StmtKind};
 use allot_lang::value::{Runtime, Value};
 
-use crate::lint::subject::{Block, Subject};
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::{Analysis, Block};
+use crate::lint::check::{Check, Report};
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "unknown-attribute",
@@ -40,23 +40,23 @@ const ENTITY_METHODS: &str = "inherit combine override matches score evaluate ev
 const TAG_SET: &str = "require prefer accept reject tags all_tag_values filter add_tag_override inherit can_combine \
     combine match score copy dict";
 
-fn run(subject: &Subject, report: &mut Report) {
+fn run(analysis: &Analysis, report: &mut Report) {
     let mut extras: Vec<&str> =
-        subject.holders.iter().flat_map(|it| it.entity.extras.entries()).map(|(name, _)| &**name).collect();
+        analysis.stanzas.iter().flat_map(|it| it.entity.extras.entries()).map(|(name, _)| &**name).collect();
     // An attribute that code both sets and reads is a way of passing a note along.
-    let with_entity = || subject.blocks.iter().filter(|block| block.read_of("entity").is_some());
+    let with_entity = || analysis.blocks.iter().filter(|block| block.read_of("entity").is_some());
     let read: Vec<&str> = with_entity().flat_map(Block::expressions).filter_map(tree::entity_attribute).collect();
     for node in with_entity().flat_map(|block| tree::nodes(block.tree())) {
         if let Node::Target(target) = node {
             extras.extend(tree::entity_attribute(target).filter(|name| read.contains(name)));
         }
     }
-    for block in subject.blocks.iter().filter(|block| block.read_of("hasattr").is_none()) {
+    for block in analysis.blocks.iter().filter(|block| block.read_of("hasattr").is_none()) {
         let mut scope = Scope { block, extras: &extras, items: OrderedMap::default() };
         for node in tree::nodes(block.tree()) {
             scope.learn(node);
             let Some((range, owner, name, known)) = scope.unknown(node) else { continue };
-            let (span, help) = (subject.span(block, &range), successor_of(name).or_else(|| did_you_mean(name, known)));
+            let (span, help) = (analysis.span(block, &range), successor_of(name).or_else(|| did_you_mean(name, known)));
             let help = help.unwrap_or_else(|| "see the names in `docs/rules.md`".into());
             match node {
                 Node::Target(_) => {
@@ -178,7 +178,7 @@ impl<'a> Scope<'a> {
                 .chain(helpers::OTHER_NAMES.iter().copied())
                 .collect(),
             Owner::Entity => {
-                let keys = attributes_of(self.block.holder.kind().max(Kind::Tool)).iter().chain(self.extras).copied();
+                let keys = attributes_of(self.block.stanza.kind().max(Kind::Tool)).iter().chain(self.extras).copied();
                 let late =
                     attributes_of(Kind::Destination).iter().copied().filter(|_| !self.block.stage.is_rule_code());
                 keys.chain(late).chain(ENTITY_METHODS.split(' ')).collect()

@@ -3,8 +3,9 @@
 use allot_base::prelude::*;
 use allot_base::source::{Span, did_you_mean};
 
-use crate::lint::subject::Subject;
-use crate::lint::{CHECKS, Check, Report, noqa};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::noqa;
 
 pub const CHECK: Check = Check {
     code: "unknown-code",
@@ -19,14 +20,14 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for (number, file) in (0..).zip(&subject.rules.sources().0) {
-        for code in noqa::comments(file.text()).iter().flat_map(|comment| &comment.codes) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for (number, file) in (0..).zip(&analysis.rules.sources().0) {
+        for code in noqa::comments(report.checks, file.text()).iter().flat_map(|comment| &comment.codes) {
             // Codes such as E501 are those of Python's own linters.
             let is_foreign = !code.starts_with('T') && code.ends_with(|last: char| last.is_ascii_digit());
-            if !is_foreign && !CHECKS.iter().any(|check| check.answers_to(code)) {
+            if !is_foreign && !report.checks.iter().any(|check| check.answers_to(code)) {
                 let start = code.as_ptr().addr() - file.text().as_ptr().addr();
-                let help = did_you_mean(code, CHECKS.iter().map(|check| check.code))
+                let help = did_you_mean(code, report.checks.iter().map(|check| check.code))
                     .unwrap_or_else(|| "`allot lint --list` has them all".into());
                 report.hint(
                     Span::new(number, start..start + code.len()),

@@ -7,12 +7,13 @@ use allot_engine::rules::{Kind, TagType};
 use allot_lang::script::python::ast::ExprKind;
 
 use super::undefined_name::is_given;
-use crate::lint::free_names::Own;
+use crate::lint::analysis::{Analysis, Stanza};
+use crate::lint::check::{Check, Report};
+use crate::lint::free_names::Assigned;
+use crate::lint::known_params;
 use crate::lint::renaming::{is_slip_for, our_word_for, suits};
-use crate::lint::subject::{Holder, Subject};
 use crate::lint::tree::Call;
 use crate::lint::wrapped::{is_entry, wrapped_rules};
-use crate::lint::{Check, Report, known_params};
 
 pub const CHECK: Check = Check {
     code: "unknown-key",
@@ -31,31 +32,31 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    let problems = subject.rules.problems().iter().filter(|problem| problem.code == CHECK.code);
+fn run(analysis: &Analysis, report: &mut Report) {
+    let problems = analysis.rules.problems().iter().filter(|problem| problem.code == CHECK.code);
     let mut unknown: OrderedMap<Span, Problem> = problems.map(|problem| (problem.span, problem.clone())).collect();
-    let used = if unknown.is_empty() { Used::default() } else { Used::by(subject) };
+    let used = if unknown.is_empty() { Used::default() } else { Used::by(analysis) };
     let mut revise = |key: &Node, revised: &dyn Fn(Problem, &str) -> Problem| {
         if let Some((problem, name)) = unknown.get_mut(&key.span).zip(key.as_str()) {
             *problem = revised(problem.clone(), name);
         }
     };
-    for holder in &subject.holders {
-        for (key, value) in holder.node.as_map().unwrap_or_default() {
-            revise(key, &|problem, name| in_entry(&used, holder, problem, name, value));
+    for stanza in &analysis.stanzas {
+        for (key, value) in stanza.node.as_map().unwrap_or_default() {
+            revise(key, &|problem, name| in_entry(&used, stanza, problem, name, value));
         }
-        for (key, value) in holder.pairs("scheduling") {
-            revise(key, &|problem, name| in_scheduling(holder, problem, name, value));
+        for (key, value) in stanza.pairs("scheduling") {
+            revise(key, &|problem, name| in_scheduling(stanza, problem, name, value));
         }
-        let env = holder.node.get("env").and_then(Node::as_list).unwrap_or_default();
+        let env = stanza.node.get("env").and_then(Node::as_list).unwrap_or_default();
         env.iter()
             .for_each(|item| only(report, item, "an item of `env`", &["name", "value", "raw", "file", "execute"]));
-        for (_, handler) in holder.pairs("resubmit") {
+        for (_, handler) in stanza.pairs("resubmit") {
             only(report, handler, "`resubmit`", &["condition", "destination", "environment", "handler", "delay"]);
         }
     }
-    for document in subject.rules.files().iter().filter_map(|file| file.document.as_ref()) {
-        let wrapped = wrapped_rules(subject, document);
+    for document in analysis.rules.files().iter().filter_map(|file| file.document.as_ref()) {
+        let wrapped = wrapped_rules(analysis, document);
         for (key, value) in document.as_map().unwrap_or_default() {
             revise(key, &|problem, name| match &wrapped {
                 Some(help) => instead(problem, help.clone()),
@@ -77,12 +78,12 @@ struct Used<'a> {
 }
 
 impl<'a> Used<'a> {
-    fn by(subject: &'a Subject) -> Self {
+    fn by(analysis: &'a Analysis) -> Self {
         let mut used = Self::default();
-        let tables = subject.holders.iter().map(|it| &it.entity.context).chain([&subject.rules.globals().context]);
+        let tables = analysis.stanzas.iter().map(|it| &it.entity.context).chain([&analysis.rules.globals().context]);
         used.variables.extend(tables.flat_map(|table| table.entries()).map(|(name, _)| (&**name, ())));
-        for block in &subject.blocks {
-            let reads = block.reads().iter().filter(|read| read.own == Own::No && !is_given(block, &read.name));
+        for block in &analysis.blocks {
+            let reads = block.reads().iter().filter(|read| read.own == Assigned::No && !is_given(block, &read.name));
             used.variables.extend(reads.map(|read| (read.name.as_str(), ())));
             let attributes = block.expressions().into_iter().filter_map(|expression| match &expression.kind {
                 ExprKind::Attribute { name, .. } => Some(name.text.as_str()),
@@ -110,8 +111,8 @@ fn is_sure(name: &str, meant: &str, mapping: &Node, known: impl Iterator<Item = 
     known.filter(|key| is_slip_for(name, key)).eq([meant]) && siblings.filter(is_rival).count() == 0
 }
 
-fn in_entry(used: &Used, holder: &Holder, problem: Problem, name: &str, value: &Node) -> Problem {
-    let kind = holder.entity.kind;
+fn in_entry(used: &Used, stanza: &Stanza, problem: Problem, name: &str, value: &Node) -> Problem {
+    let kind = stanza.entity.kind;
     let ours = our_word_for(name).filter(|ours| is_key(kind, ours));
     if used.variables.contains_key(name) && !is_key(Kind::Rule, name) && !is_entry(value) {
         return instead(problem, format!("these rules take `{name}` from `context`; move it there"));
@@ -121,12 +122,12 @@ fn in_entry(used: &Used, holder: &Holder, problem: Problem, name: &str, value: &
     }
     let meant = ours.map(String::from).or(nearest_key(&problem));
     // Ours is in GiB, so a new name alone would not do for `mem_mb`.
-    let meant = meant.filter(|meant| suits(meant, value) && holder.node.get(meant).is_none() && !name.ends_with("_mb"));
+    let meant = meant.filter(|meant| suits(meant, value) && stanza.node.get(meant).is_none() && !name.ends_with("_mb"));
     let problem = Problem { fix: None, ..problem.maybe_help(ours.map(our_name)) };
     let Some(meant) = meant else {
         return problem.maybe_help(ours.is_none().then(|| where_it_belongs(name, value)).flatten());
     };
-    let is_sure = is_sure(name, &meant, holder.node, kind.keys()) && !used.attributes.contains_key(name);
+    let is_sure = is_sure(name, &meant, stanza.node, kind.keys()) && !used.attributes.contains_key(name);
     let span = problem.span;
     problem.fix(format!("write `{meant}`"), span, meant).guess_unless(is_sure)
 }
@@ -137,13 +138,13 @@ fn our_name(key: &str) -> String {
     format!("here that is called `{key}`{caveat}")
 }
 
-fn in_scheduling(holder: &Holder, problem: Problem, name: &str, value: &Node) -> Problem {
-    if is_key(holder.entity.kind, name) || is_key(holder.kind(), name) {
+fn in_scheduling(stanza: &Stanza, problem: Problem, name: &str, value: &Node) -> Problem {
+    if is_key(stanza.entity.kind, name) || is_key(stanza.kind(), name) {
         return instead(problem, "it is a key of the entry; indent it less".into());
     }
     let tag = value.as_str().filter(|tag| value.style == Style::Plain && !value.anchored && !tag.contains([' ', '{']));
     let meant = nearest_key(&problem).filter(|_| value.as_list().is_some() || tag.is_some());
-    let Some((meant, mapping)) = meant.zip(holder.node.get("scheduling")) else {
+    let Some((meant, mapping)) = meant.zip(stanza.node.get("scheduling")) else {
         return Problem { fix: None, ..problem };
     };
     let mut problem = problem.guess_unless(is_sure(name, &meant, mapping, TagType::ALL.into_iter().map(TagType::key)));

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_base::source::{edit_distance, nearest};
 use allot_engine::rules::{Entry, Kind, Tag, TagType};
 
-use crate::lint::subject::{PATTERN_KINDS, Subject};
-use crate::lint::{Check, Report, warning_if};
+use crate::lint::analysis::{Analysis, PATTERN_KINDS};
+use crate::lint::check::{Check, Report, warning_if};
 
 pub const CHECK: Check = Check {
     code: "unknown-tag",
@@ -31,23 +31,23 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    if subject.destinations().is_empty() {
+fn run(analysis: &Analysis, report: &mut Report) {
+    if analysis.destinations().is_empty() {
         return;
     }
     let names = |tags: &mut dyn Iterator<Item = &Tag>| {
         tags.map(|tag| (tag.name.text().clone(), ())).collect::<OrderedMap<Str, ()>>()
     };
-    let offered = names(&mut subject.destinations().iter().flat_map(|it| it.entity.offered.all()));
-    let pooled = names(&mut subject.rules.entries(Kind::Pool).values().flat_map(|it| it.entity.offered.all()));
-    let asked = names(&mut subject.holders.iter().flat_map(|it| it.entity.tags.all()));
-    let rejected = names(&mut subject.holders.iter().flat_map(|it| it.entity.tags.of_type(TagType::Reject)));
-    for holder in subject.holders.iter().filter(|holder| PATTERN_KINDS.contains(&holder.kind())) {
-        for tag in holder.entity.tags.all().iter().filter(|tag| !offered.contains_key(tag.name.text())) {
+    let offered = names(&mut analysis.destinations().iter().flat_map(|it| it.entity.offered.all()));
+    let pooled = names(&mut analysis.rules.entries(Kind::Pool).values().flat_map(|it| it.entity.offered.all()));
+    let asked = names(&mut analysis.stanzas.iter().flat_map(|it| it.entity.tags.all()));
+    let rejected = names(&mut analysis.stanzas.iter().flat_map(|it| it.entity.tags.of_type(TagType::Reject)));
+    for stanza in analysis.stanzas.iter().filter(|stanza| PATTERN_KINDS.contains(&stanza.kind())) {
+        for tag in stanza.entity.tags.all().iter().filter(|tag| !offered.contains_key(tag.name.text())) {
             let (name, meant) = (tag.name.text(), suggest(&tag.name, &mut offered.keys().map(Str::as_str)));
             let still_holds =
-                |heir: &Entry| holder.is_rule() || heir.entity.tags.all().iter().any(|it| it.span == tag.span);
-            let Some(span) = tag.span.filter(|_| subject.heirs(holder.definition).any(still_holds)) else { continue };
+                |heir: &Entry| stanza.is_rule() || heir.entity.tags.all().iter().any(|it| it.span == tag.span);
+            let Some(span) = tag.span.filter(|_| analysis.heirs(stanza.definition).any(still_holds)) else { continue };
             if tag.tag_type == TagType::Require {
                 // Requiring the tag that all other jobs reject is the usual way to take a tool out of service.
                 let message = format!("no destination has the tag `{name}`, so the jobs that require it fail");
@@ -63,7 +63,7 @@ fn run(subject: &Subject, report: &mut Report) {
             }
         }
     }
-    for tag in subject.destinations().iter().flat_map(|it| it.entity.offered.of_type(TagType::Require)) {
+    for tag in analysis.destinations().iter().flat_map(|it| it.entity.offered.of_type(TagType::Require)) {
         let mut unmet = asked.keys().filter(|name| !offered.contains_key(*name)).map(Str::as_str);
         if let Some((span, meant)) =
             tag.span.zip(suggest(&tag.name, &mut unmet)).filter(|_| !asked.contains_key(tag.name.text()))

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_base::source::edit_distance;
 use allot_engine::rules::Kind;
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "unknown-tool",
@@ -23,21 +23,21 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    let (ids, mut used, mut orphans) = (subject.sampled(Kind::Tool), OrderedMap::<&str, ()>::default(), Vec::new());
+fn run(analysis: &Analysis, report: &mut Report) {
+    let (ids, mut used, mut orphans) = (analysis.sampled(Kind::Tool), OrderedMap::<&str, ()>::default(), Vec::new());
     for id in &ids {
-        let entries = subject.matching(Kind::Tool, id);
+        let entries = analysis.matching(Kind::Tool, id);
         used.extend(entries.iter().map(|entry| (entry.key.as_str(), ())));
         // A tool that an entry names already is not the one that another entry missed.
         if !entries.iter().any(|entry| entry.key.contains(split(id).1)) {
             orphans.push(id.as_str());
         }
     }
-    let unused = subject
+    let unused = analysis
         .merged_of(Kind::Tool)
-        .filter(|it| !used.contains_key(it.key.as_str()) && !subject.is_default(Kind::Tool, &it.key));
+        .filter(|it| !used.contains_key(it.key.as_str()) && !analysis.is_default(Kind::Tool, &it.key));
     for entry in unused {
-        let Some(Some(example)) = subject.examples.get(&(Kind::Tool, entry.key.clone())) else { continue };
+        let Some(Some(example)) = analysis.examples.get(&(Kind::Tool, entry.key.clone())) else { continue };
         if let Some(id) = orphans.iter().find(|id| is_near(example, id)) {
             let (home, name) = split(id);
             let meant = if home.is_empty() { name.into() } else { format!("{home}/{name}/.*") };

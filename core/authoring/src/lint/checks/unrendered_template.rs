@@ -3,8 +3,9 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entry, Field, Kind};
 
-use crate::lint::subject::{Stage, Subject};
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::{Analysis, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::tree;
 
 pub const CHECK: Check = Check {
     code: "unrendered-template",
@@ -26,8 +27,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in subject
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in analysis
         .blocks
         .iter()
         .filter(|block| matches!(block.stage, Stage::Params | Stage::Env) && block.code.text.contains("params"))
@@ -37,20 +38,20 @@ fn run(subject: &Subject, report: &mut Report) {
             else {
                 continue;
             };
-            let holder = &block.holder;
+            let stanza = &block.stanza;
             let bites = |entry: &&Entry| {
                 let entity = &entry.entity;
-                let read = holder.entity.params.get(key).filter(|_| holder.is_rule()).or(entity.params.get(key));
-                let is_kept = holder.is_rule() || entity.code().iter().any(|code| code.span == block.code.span);
+                let read = stanza.entity.params.get(key).filter(|_| stanza.is_rule()).or(entity.params.get(key));
+                let is_kept = stanza.is_rule() || entity.code().iter().any(|code| code.span == block.code.span);
                 let includes_itself = entity.kind != Kind::Destination
                     || entity.rules().iter().any(|(_, rule)| rule.filled(Field::Fail).is_none());
                 is_kept
                     && includes_itself
                     && read
-                        .and_then(|setting| subject.block(setting)?.result())
+                        .and_then(|setting| analysis.block(setting)?.result())
                         .is_some_and(|it| !tree::slots(it).is_empty())
             };
-            if let Some(entry) = subject.heirs(holder.definition).find(bites) {
+            if let Some(entry) = analysis.heirs(stanza.definition).find(bites) {
                 let when = if entry.entity.kind == Kind::Destination {
                     format!(" once a rule of `{}` has fired", entry.key)
                 } else {
@@ -59,7 +60,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 let whose = if key == block.key { "its own".into() } else { format!("`{key}`'s") };
                 let message = format!("this reads {whose} unrendered text{when}, so the job gets a literal `{{...}}`");
                 report.warning(
-                    subject.span(block, &found.range),
+                    analysis.span(block, &found.range),
                     message,
                     "keep the part to build on in a `context` variable",
                 );

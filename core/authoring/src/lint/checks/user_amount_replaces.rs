@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Kind, Resource};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "user-amount-replaces",
@@ -24,12 +24,12 @@ users:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for holder in subject.holders.iter().filter(|it| !it.is_rule() && matches!(it.kind(), Kind::User | Kind::Role)) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for stanza in analysis.stanzas.iter().filter(|it| !it.is_rule() && matches!(it.kind(), Kind::User | Kind::Role)) {
         for resource in Resource::ALL {
             let (field, key) = (resource.amount, resource.amount.key());
-            let (Some(amount), Some(span)) = (holder.entity.number(field), holder.key_span(key)) else { continue };
-            let smaller = subject
+            let (Some(amount), Some(span)) = (stanza.entity.number(field), stanza.key_span(key)) else { continue };
+            let smaller = analysis
                 .merged_of(Kind::Tool)
                 .find_map(|tool| Some((tool, tool.entity.number(field).filter(|own| *own < amount)?)));
             if let Some((tool, own)) = smaller {

@@ -4,9 +4,9 @@ use allot_base::prelude::*;
 use allot_lang::script::python::ast::{Comparison, Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use crate::lint::subject::Subject;
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "version-test",
@@ -28,8 +28,8 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in subject.blocks.iter().filter(|block| block.code.text.contains("version")) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in analysis.blocks.iter().filter(|block| block.code.text.contains("version")) {
         for test in block.expressions() {
             let (operator, version) = match &test.kind {
                 _ if let Some(call) = Call::of_helper(test, "tool_version_eq") => {
@@ -44,7 +44,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 ),
                 _ => continue,
             };
-            let (Some(version), span) = (version.and_then(Expr::as_str), || subject.span(block, &test.range)) else {
+            let (Some(version), span) = (version.and_then(Expr::as_str), || analysis.span(block, &test.range)) else {
                 continue;
             };
             match operator {

@@ -4,9 +4,9 @@ use allot_base::prelude::*;
 use allot_engine::galaxy::helpers::{SIGNATURES, Signature};
 use allot_lang::script::python::ast::Expr;
 
-use crate::lint::subject::Subject;
-use crate::lint::tree::Call;
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
+use crate::lint::tree::{self, Call};
 
 pub const CHECK: Check = Check {
     code: "wrong-arguments",
@@ -41,8 +41,8 @@ const METHODS: [(&str, Signature); 5] = [
     ("user", Signature { name: "all_roles", required: &[], optional: &[] }),
 ];
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in &subject.blocks {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in &analysis.blocks {
         let uses_tpv = block.code.text.contains("tpv.core.entities") || !block.is_python();
         for (call, whole) in block.expressions().into_iter().filter_map(|found| Some((Call::of(found)?, found))) {
             let signature = match call.name {
@@ -58,7 +58,7 @@ fn run(subject: &Subject, report: &mut Report) {
             let parameters: Vec<String> =
                 signature.required.iter().map(|name| String::from(*name)).chain(optional).collect();
             let help = format!("write `{}({})`", call.name, parameters.join(", "));
-            report.error(subject.span(block, &whole.range), format!("`{}` {fault}", call.name), help);
+            report.error(analysis.span(block, &whole.range), format!("`{}` {fault}", call.name), help);
         }
     }
 }

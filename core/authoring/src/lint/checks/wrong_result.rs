@@ -6,8 +6,9 @@ use allot_engine::rules::{Field, Resource};
 use allot_lang::script::python::ast::{ComprehensionKind, Constant, Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use crate::lint::subject::{Stage, Subject};
-use crate::lint::{Check, Report, tree};
+use crate::lint::analysis::{Analysis, Stage};
+use crate::lint::check::{Check, Report};
+use crate::lint::tree;
 
 pub const CHECK: Check = Check {
     code: "wrong-result",
@@ -28,15 +29,15 @@ tools:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for block in &subject.blocks {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for block in &analysis.blocks {
         let is_amount = block.stage.amount().is_some();
         let Some(result) = block.result().filter(|_| is_amount || block.stage == Stage::Field(Field::If)) else {
             continue;
         };
-        let (key, span) = (block.key, subject.span(block, &result.range));
+        let (key, span) = (block.key, analysis.span(block, &result.range));
         if let Some(braced) = braced(result) {
-            let (whole, written) = (subject.span(block, &braced.range), block.text(&braced.range));
+            let (whole, written) = (analysis.span(block, &braced.range), block.text(&braced.range));
             let inside = written.trim_matches(['{', '}', ' ']);
             let message = format!("`{key}` is code, not a template, so these braces make a set");
             let problem = report.problem(Severity::Error, whole, message, format!("write `{}`", tree::brief(inside)));
@@ -45,7 +46,7 @@ fn run(subject: &Subject, report: &mut Report) {
                 && written.matches('{').count() == 1
                 && !inside.ends_with(',')
                 && !inside.contains(['{', '}', ':', '#', '\'', '"', '\n'])
-                && subject.is_written_as(whole, written);
+                && analysis.is_written_as(whole, written);
             report.add(if is_safe { problem.fix("drop the braces", whole, inside) } else { problem });
             continue;
         }
@@ -78,9 +79,9 @@ fn run(subject: &Subject, report: &mut Report) {
             );
         }
     }
-    for holder in &subject.holders {
+    for stanza in &analysis.stanzas {
         for field in Resource::ALL.map(|resource| resource.amount) {
-            if let Some(span) = holder.entity[field]
+            if let Some(span) = stanza.entity[field]
                 .as_ref()
                 .and_then(|it| it.span().filter(|_| it.value.as_f64() < Some(0.0) && it.code().is_none()))
             {

@@ -3,8 +3,8 @@
 use allot_base::prelude::*;
 use allot_engine::rules::{Entity, Kind, Resource};
 
-use crate::lint::subject::Subject;
-use crate::lint::{Check, Report};
+use crate::lint::analysis::Analysis;
+use crate::lint::check::{Check, Report};
 
 pub const CHECK: Check = Check {
     code: "zero-bound",
@@ -20,18 +20,18 @@ destinations:
     ..Check::ON_LOAD
 };
 
-fn run(subject: &Subject, report: &mut Report) {
-    for holder in &subject.holders {
-        for resource in Resource::ALL.iter().filter(|resource| holder.entity.number(resource.max) == Some(0.0)) {
+fn run(analysis: &Analysis, report: &mut Report) {
+    for stanza in &analysis.stanzas {
+        for resource in Resource::ALL.iter().filter(|resource| stanza.entity.number(resource.max) == Some(0.0)) {
             let is_moot = |entity: &Entity| {
                 [resource.max_accepted, resource.amount].iter().any(|field| entity.number(*field) == Some(0.0))
             };
-            let mut heirs = subject
-                .heirs(holder.definition)
-                .filter(|heir| heir.entity.number(resource.max) == Some(0.0) || holder.is_rule());
+            let mut heirs = analysis
+                .heirs(stanza.definition)
+                .filter(|heir| heir.entity.number(resource.max) == Some(0.0) || stanza.is_rule());
             let bites =
-                heirs.any(|heir| holder.is_rule() || !(is_moot(&heir.entity) && holder.kind() == Kind::Destination));
-            if let Some(span) = holder.key_span(resource.max.key()).filter(|_| bites && !is_moot(holder.entity)) {
+                heirs.any(|heir| stanza.is_rule() || !(is_moot(&heir.entity) && stanza.kind() == Kind::Destination));
+            if let Some(span) = stanza.key_span(resource.max.key()).filter(|_| bites && !is_moot(stanza.entity)) {
                 let (max, amount) = (resource.max.key(), resource.amount.key());
                 let help = format!(
                     "`{amount}: 0` takes them away; on a destination, `{}: 0` turns such jobs away",

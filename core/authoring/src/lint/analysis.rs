@@ -15,11 +15,11 @@ use super::failures::{self, Failure};
 use super::free_names::{self, Read};
 use super::tree;
 
-pub(super) struct Subject<'a> {
+pub(super) struct Analysis<'a> {
     pub rules: &'a RuleSet,
     pub samples: &'a [Rc<Job>],
     /// Each entry and each rule, as written.
-    pub holders: Vec<Holder<'a>>,
+    pub stanzas: Vec<Stanza<'a>>,
     /// Each piece of code as written.
     pub blocks: Vec<Block<'a>>,
     /// The tools, roles, users and destinations that jobs can meet, with their default entry worked in.
@@ -28,7 +28,7 @@ pub(super) struct Subject<'a> {
     pub examples: OrderedMap<(Kind, Str), Option<String>>,
     pub failures: Vec<Failure>,
     /// False if part of a file could not be read, so that what seems to be missing may only be broken.
-    pub is_whole: bool,
+    pub all_loaded: bool,
     block_at: OrderedMap<Span, usize>,
     /// Positions in `merged`, by the span of a definition that went into them.
     heirs: OrderedMap<Span, Vec<usize>>,
@@ -36,13 +36,13 @@ pub(super) struct Subject<'a> {
 
 /// An entry or a rule as one file has it.
 #[derive(Clone, Copy)]
-pub(super) struct Holder<'a> {
+pub(super) struct Stanza<'a> {
     pub definition: &'a Definition,
     pub node: &'a Node,
     pub entity: &'a Entity,
 }
 
-impl<'a> Holder<'a> {
+impl<'a> Stanza<'a> {
     /// The section that it stands in.
     pub fn kind(&self) -> Kind {
         self.definition.entity.kind
@@ -86,7 +86,7 @@ impl Stage {
 }
 
 pub(super) struct Block<'a> {
-    pub holder: Holder<'a>,
+    pub stanza: Stanza<'a>,
     pub stage: Stage,
     /// The field, parameter or environment variable that it gives a value to.
     pub key: &'a str,
@@ -132,14 +132,14 @@ impl Block<'_> {
     }
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Analysis<'a> {
     pub fn new(rules: &'a RuleSet, samples: &'a [Rc<Job>]) -> Self {
-        let mut holders = Vec::new();
+        let mut stanzas = Vec::new();
         for definition in rules.definitions() {
-            holders.push(Holder { definition, node: &definition.body, entity: &definition.entity });
-            holders.extend(definition.rules.iter().map(|(node, entity)| Holder { definition, node, entity }));
+            stanzas.push(Stanza { definition, node: &definition.body, entity: &definition.entity });
+            stanzas.extend(definition.rules.iter().map(|(node, entity)| Stanza { definition, node, entity }));
         }
-        let (blocks, merged) = (blocks_of(&holders), merged_entries(rules));
+        let (blocks, merged) = (blocks_of(&stanzas), merged_entries(rules));
         let block_at = blocks.iter().enumerate().map(|(index, block)| (block.code.span, index)).collect();
         let mut heirs = OrderedMap::<Span, Vec<usize>>::default();
         for (index, entry) in merged.iter().enumerate() {
@@ -147,9 +147,9 @@ impl<'a> Subject<'a> {
         }
         let keys = PATTERN_KINDS.into_iter().flat_map(|kind| rules.entries(kind).keys().map(move |key| (kind, key)));
         let examples = keys.map(|(kind, key)| ((kind, key.clone()), pattern::example(key))).collect();
-        let is_whole = rules.problems().iter().all(|it| it.severity < Severity::Error || it.code == "code-syntax");
-        let failures = failures::gather(rules, samples, is_whole);
-        Self { rules, samples, holders, blocks, merged, examples, failures, is_whole, block_at, heirs }
+        let all_loaded = rules.problems().iter().all(|it| it.severity < Severity::Error || it.code == "code-syntax");
+        let failures = failures::gather(rules, samples, all_loaded);
+        Self { rules, samples, stanzas, blocks, merged, examples, failures, all_loaded, block_at, heirs }
     }
 
     /// Where some bytes of a block's code stand in its file.
@@ -200,12 +200,12 @@ impl<'a> Subject<'a> {
 
     /// The destinations, unless they may not all be known.
     pub fn destinations(&self) -> &[Entry] {
-        if self.is_whole { self.rules.destinations() } else { &[] }
+        if self.all_loaded { self.rules.destinations() } else { &[] }
     }
 
     /// Whether any entry, rule or `global` section gives this variable under `context`.
     pub fn has_context_variable(&self, name: &str) -> bool {
-        let tables = self.holders.iter().map(|holder| &holder.entity.context);
+        let tables = self.stanzas.iter().map(|stanza| &stanza.entity.context);
         tables.chain([&self.rules.globals().context]).any(|table| table.get(name).is_some())
     }
 
@@ -274,19 +274,19 @@ fn merged_entries(rules: &RuleSet) -> Vec<Entry> {
     merged
 }
 
-fn blocks_of<'a>(holders: &[Holder<'a>]) -> Vec<Block<'a>> {
+fn blocks_of<'a>(stanzas: &[Stanza<'a>]) -> Vec<Block<'a>> {
     let (mut blocks, mut cache) = (Vec::new(), OrderedMap::<(&str, Mode, Language), Rc<Parsed>>::default());
-    for &holder in holders {
+    for &stanza in stanzas {
         let mut add = |stage, key, setting: &'a Rc<Setting>| {
             setting.form.visit_code(&mut |code| {
                 let parsed = cache.entry((&code.text, code.mode, code.language)).or_insert_with(|| {
                     let tree = tree::parse(code);
                     Rc::new(Parsed { reads: free_names::of(&tree), tree })
                 });
-                blocks.push(Block { holder, stage, key, code, parsed: parsed.clone() });
+                blocks.push(Block { stanza, stage, key, code, parsed: parsed.clone() });
             });
         };
-        let entity = holder.entity;
+        let entity = stanza.entity;
         for field in Field::ALL {
             entity.filled(*field).into_iter().for_each(|setting| add(Stage::Field(*field), field.key(), setting));
         }

@@ -1,13 +1,11 @@
-//! The allot engine: rule files and a job in, a decision out.
-//!
-//! It does no I/O and has no clock or entropy of its own; front ends supply those.
-
+#![doc = include_str!("../../docs/rust.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]
 
 extern crate alloc;
 
+pub mod api;
 mod released;
 
 pub use allot_base::source::{Diagnostic, SourceFile};

@@ -1,5 +1,6 @@
 """The installed wheel."""
 
+import gzip
 import json
 import os
 import sqlite3
@@ -59,6 +60,30 @@ def test_decisions_equal_the_commands(path, command, engine):
     assert "did you mean `params`" in rules.decide({"tool": "t", "parms": {}})["message"]
     assert "rules.yml:2" in rules.explain({"tool": "t"})
     assert rules.render({"tool": "t", "id": 4}, "slurm")["data"]["mem"] == "8192M"
+
+
+def test_the_authors_tools_equal_the_commands(tmp_path, command):
+    def written(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    def printed(*words):
+        return json.loads(subprocess.run([command, *words, "--format", "json"], capture_output=True).stdout)
+
+    old, new = written("old.yml", RULES % 2), written("new.yml", RULES % "4, gpu: 1")
+    suite = written("suite.yml", "version: 1\ntests:\n  - {name: a, job: {tool: t}, expect: {cores: 3}}\n")
+    rows = "tool,requested_mem_bytes,peak_mem_bytes,runtime_seconds\n" + "t,64G,2G,3600\n" * 80
+    history = written("history.csv.gz", gzip.compress(rows.encode()))
+    listing = written("sinfo.txt", "NODELIST|PARTITION|CPUS|MEMORY\nn1|batch|8|32000\n")
+    rules = allot.load(old)
+    assert allot.lint(new) == printed("lint", new) != []
+    assert allot.test(rules, suite) == printed("test", suite, "--rules", old)
+    assert allot.diff(rules, new) == printed("diff", "--old", old, "--new", new)
+    assert allot.advise([history], rules, floor=3)["report"] == printed("advise", old, "--floor=3", "--history", history)
+    assert allot.inventory(listing)["nodes"] == printed("inventory", listing)["nodes"]
+    assert allot.fmt(old) == subprocess.check_output([command, "fmt", old], text=True)
+    with pytest.raises(allot.LoadError, match=r"broken\.yml:1"):
+        allot.diff(rules, written("broken.yml", "tools: ["))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -11,6 +11,7 @@ mod exports {
     use std::rc::Rc;
 
     use allot_cli::embed::Session;
+    use allot_core::api::Engine;
 
     #[link(wasm_import_module = "allot")]
     unsafe extern "C" {
@@ -22,7 +23,7 @@ mod exports {
         static INBOX: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
         static REPLY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
         static SESSION: RefCell<Session> =
-            RefCell::new(Session::new(None, Rc::new(|question| received(ask(question.as_ptr(), question.len())))));
+            RefCell::new(Session::new(Engine::default(), Rc::new(|question| received(ask(question.as_ptr(), question.len())))));
     }
 
     fn received(length: usize) -> Option<Vec<u8>> {

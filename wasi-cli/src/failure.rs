@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use allot_core::api::Error;
 use allot_core::source::{Diagnostic, SourceFile, Sources};
 
 use crate::{output, report};
@@ -52,6 +53,12 @@ impl Failure {
             Self::Diagnostics(diagnostics, sources) => report::to_stderr(diagnostics, sources),
             Self::ReaderLeft => {}
         }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(Error { message, help, diagnostics, sources, .. }: Error) -> Self {
+        if diagnostics.is_empty() { Self::Message { message, help } } else { Self::Diagnostics(diagnostics, sources) }
     }
 }
 

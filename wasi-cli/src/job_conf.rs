@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use allot_core::api::TextFile;
 use allot_core::source::yaml::{self, Node};
 use allot_core::source::{Problem, SourceFile, Sources, Span};
 
 use crate::failure::{Failure, Outcome};
-use crate::rule_args::NamedText;
 use crate::{files, output};
 
 const KEYS: [&str; 2] = ["tpv_config_files", "tpv_configs"];
@@ -15,7 +15,7 @@ const USUAL_ENVIRONMENT: &str = "tpv_dispatcher";
 
 pub enum Listed {
     Path(String),
-    Inline(NamedText),
+    Inline(TextFile),
 }
 
 pub fn rules(file: &SourceFile) -> Outcome<Vec<Listed>> {
@@ -50,7 +50,7 @@ fn from_yaml(file: &SourceFile) -> Result<Vec<Listed>, Problem> {
         None if item.as_map().is_some() => {
             let is_only = items.iter().filter(|item| item.as_map().is_some()).count() == 1;
             let suffix = if is_only && !file.is_template() { String::new() } else { format!("#{}", index + 1) };
-            Ok(Listed::Inline(NamedText { name: format!("{}{suffix}", file.name), text: cut_out(file, item) }))
+            Ok(Listed::Inline(TextFile { name: format!("{}{suffix}", file.name), text: cut_out(file, item) }))
         }
         None => {
             let message = format!("expected a path, a URL or rules, but this is {}", item.kind());

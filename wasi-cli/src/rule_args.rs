@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use allot_core::rules::RuleSet;
-use allot_core::source::{self, Diagnostic, Severity, SourceFile, Sources};
+use allot_core::api::{Engine, RuleFiles, TextFile};
 use allot_core::{limits, quantity};
 
 use crate::failure::{Failure, Outcome};
 use crate::job_conf::{self, Listed};
-use crate::{files, output, report};
+use crate::{chance, files, output, report};
 
 #[derive(clap::Args, Clone, Debug, PartialEq)]
 pub struct RuleArgs {
@@ -33,30 +32,17 @@ pub struct ReadingArgs {
     pub url_timeout: Duration,
 }
 
-/// Rule files as read, from which any thread can load a rule set of its own.
-#[derive(Clone, Debug)]
-pub struct RuleTexts {
-    pub files: Vec<NamedText>,
-    pub vars: Vec<NamedText>,
-}
-
-#[derive(Clone, Debug)]
-pub struct NamedText {
-    pub name: String,
-    pub text: String,
-}
-
 impl RuleArgs {
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty() && self.job_conf.is_none()
     }
 
     /// Loads the rules, and shows their warnings on stderr.
-    pub fn load(&self) -> Outcome<RuleSet> {
-        self.read()?.load()
+    pub fn load(&self) -> Outcome<Engine> {
+        load(&self.read()?)
     }
 
-    pub fn read(&self) -> Outcome<RuleTexts> {
+    pub fn read(&self) -> Outcome<RuleFiles> {
         match &self.job_conf {
             _ if self.is_empty() => Err(Failure::with_help(
                 "no rule files were given",
@@ -69,70 +55,41 @@ impl RuleArgs {
 }
 
 impl ReadingArgs {
-    pub fn read(&self, paths: &[String]) -> Outcome<RuleTexts> {
-        Ok(RuleTexts { files: self.texts(paths)?, vars: self.texts(&self.vars)? })
+    pub fn read(&self, paths: &[String]) -> Outcome<RuleFiles> {
+        Ok(RuleFiles { files: self.texts(paths)?, variables: self.texts(&self.vars)? })
     }
 
-    fn read_job_conf(&self, path: &str) -> Outcome<RuleTexts> {
+    fn read_job_conf(&self, path: &str) -> Outcome<RuleFiles> {
         let texts = self.read(&[path.to_owned()])?;
-        let (prepared, diagnostics) = texts.prepare()?;
-        if has_error(&diagnostics) {
-            return Err(Failure::Diagnostics(diagnostics, Sources(prepared)));
-        }
+        let (prepared, _) = texts.render_all()?;
         let read = |listed| match listed {
             Listed::Path(path) => self.text(&path),
             Listed::Inline(text) => Ok(text),
         };
         let files = job_conf::rules(&prepared[0])?.into_iter().map(read).collect::<Outcome<_>>()?;
-        Ok(RuleTexts { files, ..texts })
+        Ok(RuleFiles { files, ..texts })
     }
 
-    fn texts(&self, paths: &[String]) -> Outcome<Vec<NamedText>> {
+    fn texts(&self, paths: &[String]) -> Outcome<Vec<TextFile>> {
         paths.iter().map(|path| self.text(path)).collect()
     }
 
-    fn text(&self, path: &str) -> Outcome<NamedText> {
+    fn text(&self, path: &str) -> Outcome<TextFile> {
         let name = files::display_name(path).to_owned();
         output::detail(format_args!("reading {name}"));
-        Ok(NamedText { name, text: files::fetch_text(path, limits::RULE_BYTES, self.url_timeout)? })
+        Ok(TextFile { name, text: files::fetch_text(path, limits::RULE_BYTES, self.url_timeout)? })
     }
 }
 
-impl RuleTexts {
-    /// Loads the rules, and shows their warnings on stderr.
-    pub fn load(&self) -> Outcome<RuleSet> {
-        let (rules, warnings) = self.load_with_warnings()?;
-        report::to_stderr(&warnings, rules.sources());
-        Ok(rules)
-    }
-
-    pub fn load_with_warnings(&self) -> Outcome<(RuleSet, Vec<Diagnostic>)> {
-        let (files, mut diagnostics) = self.prepare()?;
-        if !has_error(&diagnostics) {
-            match RuleSet::load(files.clone()) {
-                Ok(rules) => {
-                    diagnostics.extend(rules.warnings().iter().cloned());
-                    return Ok((rules, diagnostics));
-                }
-                Err(errors) => diagnostics.extend(errors),
-            }
-        }
-        Err(Failure::Diagnostics(diagnostics, Sources(files)))
-    }
-
-    /// The files with their templates rendered, and what rendering had to say. One that failed is empty.
-    pub fn prepare(&self) -> Outcome<(Vec<SourceFile>, Vec<Diagnostic>)> {
-        let vars: Vec<_> = self.vars.iter().map(|file| SourceFile::new(&file.name, &file.text)).collect();
-        let (vars, warnings) =
-            source::read_variables(&vars).map_err(|error| Failure::Diagnostics(vec![*error], Sources(vars)))?;
-        let prepared = self.files.iter().map(|file| source::prepare(&file.name, &file.text, &vars));
-        let (files, diagnostics): (Vec<_>, Vec<_>) = prepared.unzip();
-        Ok((files, [warnings, diagnostics.concat()].concat()))
-    }
+/// Loads the rules, and shows their warnings on stderr.
+pub fn load(rules: &RuleFiles) -> Outcome<Engine> {
+    let engine = load_quietly(rules)?;
+    report::to_stderr(&engine.warnings(), engine.rules()?.sources());
+    Ok(engine)
 }
 
-fn has_error(diagnostics: &[Diagnostic]) -> bool {
-    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+pub fn load_quietly(rules: &RuleFiles) -> Outcome<Engine> {
+    Ok(Engine::default().with_clock(chance::now).load(rules)?)
 }
 
 fn duration(text: &str) -> Result<Duration, String> {

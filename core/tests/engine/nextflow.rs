@@ -1,9 +1,9 @@
 //! Pipelines and what is written for them. tests/hosts has Groovy judge generated ones.
 
-use allot_core::nextflow::{self, Config, Given};
+use allot_core::api::{Engine, Nextflow, TextFile};
+use allot_core::nextflow::{self, Config};
 use allot_core::render::Settings;
 use allot_core::{Options, RuleSet, SourceFile};
-use serde_json::json;
 
 const EMPTY: &str = "destinations: {cluster: {}}";
 const CAPS: &str = "destinations: {cluster: {max_cores: 4, max_mem: 32, max_gpus: 1}}";
@@ -15,10 +15,9 @@ fn rules(text: &str) -> RuleSet {
 }
 
 fn try_config(rule_text: &str, script: &str, config: &str) -> Result<Config, String> {
-    let files = json!([{"name": "main.nf", "text": script}, {"name": "nextflow.config", "text": config}]);
-    let given = json!({"files": files, "configs": [], "profiles": [], "params": "{}", "scripts": [], "processes": []});
-    let given: Given = serde_json::from_value(given).unwrap();
-    given.config(&rules(rule_text), &Settings::default(), &Options::default())
+    let files = vec![TextFile::new("main.nf", script), TextFile::new("nextflow.config", config)];
+    let engine = Engine::default().load(&[TextFile::new("rules.yml", rule_text)].into()).unwrap();
+    engine.call(Nextflow { files, ..Nextflow::default() }).map_err(|error| error.to_string())
 }
 
 /// The lines inside `process`, and the warnings.

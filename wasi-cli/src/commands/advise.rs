@@ -3,8 +3,9 @@
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use allot_core::advise::{self, Options, Report};
-use allot_core::history::{GALAXY_SQL, History, HistoryReader};
+use allot_core::advise::{Edits, Options};
+use allot_core::api::{Advise, Engine, HistoryInput};
+use allot_core::history::{GALAXY_SQL, HistoryReader};
 use allot_core::quantity;
 use allot_core::rules::RuleSet;
 use allot_core::source::Diagnostic;
@@ -91,27 +92,31 @@ pub fn run(args: Args) -> Outcome {
             "name them before `--history`, or use `--format rules`",
         ));
     }
-    let rules = (!args.rules.is_empty()).then(|| args.rules.load()).transpose()?;
+    let engine = if args.rules.is_empty() { Engine::default() } else { args.rules.load()? };
+    let writable = args.write.then(|| engine.rules()).transpose()?.map(|rules| writable(rules));
     let progress = Progress::of_files(args.history.iter().chain(&args.later));
     let history = read(&args.history, args.unnamed.as_deref(), &progress)?;
     let later = (!args.later.is_empty()).then(|| read(&args.later, args.unnamed.as_deref(), &progress)).transpose()?;
     progress.say("fitting and backtesting");
-    let report = advise::advise(&history, rules.as_ref(), later.as_ref(), &options).map_err(Failure::new)?;
+    let Args { write: edit, replace_expressions, .. } = args;
+    let advice = engine.call(Advise { history, later, unnamed: None, options, edit, writable, replace_expressions })?;
     progress.finish();
     match args.format {
-        Format::Text => output::print(report.text())?,
-        Format::Json => output::print_json(&report)?,
-        Format::Markdown => output::print(report.markdown())?,
+        Format::Text => output::print(advice.text)?,
+        Format::Json => output::print_json(&advice.report)?,
+        Format::Markdown => output::print(advice.markdown)?,
         Format::Rules => {
-            report.caveats().iter().chain(&report.tool_notes()).for_each(output::warning);
-            output::print(report.rules())?;
+            advice.caveats.iter().chain(&advice.report.tool_notes()).for_each(output::warning);
+            output::print(advice.rules)?;
         }
     }
-    rules.filter(|_| args.write).map_or(Ok(()), |rules| write(&report, &rules, args.replace_expressions))?;
+    if let Some(edits) = &advice.edits {
+        write(edits, engine.rules()?)?;
+    }
     Ok(Answer::Yes)
 }
 
-fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome<History> {
+fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome<HistoryInput> {
     let refuse = |refusal: Diagnostic| {
         let is_rules = [".yml", ".yaml", ".j2"].iter().any(|ending| refusal.place.file.ends_with(ending));
         let help = if is_rules { Some("rule files go before `--history`".to_owned()) } else { refusal.help };
@@ -147,14 +152,17 @@ fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome
         }
         reader.end().map_err(refuse)?;
     }
-    reader.finish().map_err(refuse)
+    Ok(HistoryInput::Read(reader.finish().map_err(refuse)?.into()))
 }
 
-fn write(report: &Report, rules: &RuleSet, replace_expressions: bool) -> Outcome<()> {
+/// Rules that stand inside a job configuration go by its name, but are not all of its text.
+fn writable(rules: &RuleSet) -> Vec<String> {
+    let whole = rules.sources().0.iter().filter(|file| replace::is_whole_file(&file.name, file.text()));
+    whole.filter(|file| !replace::is_read_only(file.name.as_str())).map(|file| file.name.to_string()).collect()
+}
+
+fn write(edits: &Edits, rules: &RuleSet) -> Outcome<()> {
     let text_of = |name: &str| rules.sources().named(name).map_or("", |file| file.text());
-    // Rules that stand inside a job configuration go by its name, but are not all of its text.
-    let is_writable = |name: &str| replace::is_whole_file(name, text_of(name)) && !replace::is_read_only(name);
-    let edits = report.edit(rules, &is_writable, replace_expressions);
     let rewritten = edits.files.iter().map(|file| replace::Rewritten {
         path: file.name.to_string(),
         old: text_of(&file.name).to_owned(),

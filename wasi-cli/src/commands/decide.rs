@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::rc::Rc;
 
+use allot_core::api::{Decide, Explain};
 use allot_core::decide::Decision;
 use allot_core::job::Job;
 use allot_core::render::{Settings, Target};
@@ -15,7 +16,7 @@ use crate::job_args::JobArgs;
 use crate::job_lines::{Batch, JobLines};
 use crate::output;
 use crate::render_args::RenderArgs;
-use crate::rule_args::RuleArgs;
+use crate::rule_args::{self, RuleArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -95,14 +96,14 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn decide_one(args: &Args) -> Outcome {
-    let rules = args.rules.load()?;
+    let engine = args.rules.load()?;
     let job = Rc::new(args.job.read(args.rules.job_conf.is_some())?);
-    let options = args.chance.or_fresh().options();
+    let seed = args.chance.or_fresh().seed;
     if args.explain {
-        let explanation = allot_core::explain::explain(&rules, &job, &options);
+        let explanation = engine.call(Explain { job: job.clone().into(), seed })?;
         output::note(args.output_format.write(&explanation, explanation.to_text(false))?);
     }
-    let decision = rules.decide(&job, &options);
+    let decision = engine.call(Decide { seed, ..Decide::new(job.clone()) })?.decision;
     match args.format.unwrap_or(Format::Text) {
         Format::Json => output::print_json(&decision)?,
         Format::Yaml => output::print_yaml(&decision)?,
@@ -113,7 +114,7 @@ fn decide_one(args: &Args) -> Outcome {
         }
     }
     // The process is about to end, which frees a large rule set faster.
-    std::mem::forget(rules);
+    std::mem::forget(engine);
     Ok(decision.placement().is_some().into())
 }
 
@@ -122,9 +123,9 @@ fn decide_many(args: &Args, path: &str) -> Outcome {
         return Err(Failure::with_help("`--jobs` prints only JSON lines", "drop `--format`, or give one `--job`"));
     }
     let (texts, chance) = (args.rules.read()?, args.chance.or_fresh());
-    let rules = texts.load()?;
+    let rules = rule_args::load(&texts)?.rules()?.clone();
     let new_worker = || {
-        let (rules, _) = texts.load_with_warnings()?;
+        let rules = rule_args::load_quietly(&texts)?.rules()?.clone();
         Ok(move |batch: &Batch| answer(&rules, chance, batch))
     };
     let write = |lines: Vec<u8>, _| output::stream(&lines);

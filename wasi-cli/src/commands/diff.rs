@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::rc::Rc;
 
 use allot_core::Str;
+use allot_core::api::{Engine, RuleFiles};
 use allot_core::data::Data;
 use allot_core::decide::Options;
 use allot_core::diff::{Comparer, Finding, Report};
@@ -14,7 +15,7 @@ use crate::chance::ChanceArgs;
 use crate::failure::{Failure, Outcome};
 use crate::job_lines::{Batch, JobLines};
 use crate::progress::Progress;
-use crate::rule_args::ReadingArgs;
+use crate::rule_args::{self, ReadingArgs};
 use crate::{files, output};
 
 const EXAMPLES: &str = "\
@@ -118,14 +119,16 @@ fn answers(args: &Args) -> Outcome<Rc<[(Str, Data)]>> {
 fn compare(args: &Args) -> Outcome<Report> {
     let texts = [args.reading.read(&args.old)?, args.reading.read(&args.new)?];
     // What is wrong only with the old rules is no longer worth a warning.
-    let (old, new) = (texts[0].load_with_warnings()?.0, texts[1].load()?);
-    let (comparer, options, given) = (Comparer::new(old, new), args.chance.options(), answers(args)?);
+    let comparer_with = |load_new: fn(&RuleFiles) -> Outcome<Engine>| -> Outcome<Comparer> {
+        Ok(Comparer::new(rule_args::load_quietly(&texts[0])?.rules()?.clone(), load_new(&texts[1])?.rules()?.clone()))
+    };
+    let (comparer, options, given) = (comparer_with(rule_args::load)?, args.chance.options(), answers(args)?);
     let Some(path) = &args.jobs else { return explore(&comparer, &options, &given, args.format) };
 
     let (lines, mut report) = (JobLines::open(path)?, comparer.report());
     let progress = Progress::of_files([path].into_iter());
     let new_worker = || {
-        let comparer = Comparer::new(texts[0].load_with_warnings()?.0, texts[1].load_with_warnings()?.0);
+        let comparer = comparer_with(rule_args::load_quietly)?;
         let given = answers(args)?;
         Ok(move |batch: &Batch| compare_batch(&comparer, args, &given, batch))
     };

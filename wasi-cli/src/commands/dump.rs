@@ -1,5 +1,7 @@
 //! `allot dump`.
 
+use allot_core::api::Dump;
+
 use crate::failure::{Answer, Outcome};
 use crate::output;
 use crate::rule_args::RuleArgs;
@@ -22,7 +24,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let merged = args.rules.load()?.dump();
+    let merged = args.rules.load()?.call(Dump {})?;
     match args.format {
         Format::Yaml => output::print_yaml(&merged)?,
         Format::Json => output::print_json(&merged)?,

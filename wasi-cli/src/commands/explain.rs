@@ -1,9 +1,7 @@
 //! `allot explain`.
 
-use std::rc::Rc;
-
 use allot_core::Decision;
-use allot_core::explain::{self, NotFound, Why};
+use allot_core::api::{Explain, Why};
 use serde::Serialize;
 
 use crate::chance::ChanceArgs;
@@ -49,30 +47,16 @@ pub enum Format {
     Yaml,
 }
 
-#[derive(Serialize)]
-struct Answers {
-    decision: Decision,
-    why: Vec<Why>,
-}
-
 pub fn run(args: Args) -> Outcome {
-    let rules = args.rules.load()?;
-    let (job, options) = (Rc::new(args.job.read(args.rules.job_conf.is_some())?), args.chance.options());
+    let engine = args.rules.load()?;
+    let (job, seed) = (args.job.read(args.rules.job_conf.is_some())?.into(), args.chance.seed);
     if args.rule.is_empty() && args.destination.is_empty() {
-        let explanation = explain::explain(&rules, &job, &options);
+        let explanation = engine.call(Explain { job, seed })?;
         return print(args.format, &explanation, explanation.to_text(args.full), &explanation.decision);
     }
-    let not_found = |NotFound { message, help }| Failure::with_help(message, help);
-    let mut why = Vec::new();
-    for name in &args.rule {
-        why.extend(explain::why_rule(&rules, &job, &options, name).map_err(not_found)?);
-    }
-    for id in &args.destination {
-        why.push(explain::why_destination(&rules, &job, &options, id).map_err(not_found)?);
-    }
-    let text = why.iter().map(Why::to_string).collect::<Vec<_>>().join("\n");
-    let answers = Answers { decision: rules.decide(&job, &options), why };
-    print(args.format, &answers, text, &answers.decision)
+    let reply = engine.call(Why { job, seed, rules: args.rule, destinations: args.destination })?;
+    let text = reply.why.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+    print(args.format, &reply, text, &reply.decision)
 }
 
 fn print(format: Format, document: &impl Serialize, text: String, decision: &Decision) -> Outcome {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use allot_core::source::{SourceFile, Sources};
-use allot_core::{limits, tidy};
+use allot_core::api::{Engine, Format, TextFile};
+use allot_core::limits;
 
 use crate::failure::{Failure, Outcome};
 use crate::replace::{self, Rewritten};
@@ -51,8 +51,7 @@ pub fn run(args: Args) -> Outcome {
 
 fn tidy_one(args: &Args, path: &str) -> Outcome<Rewritten> {
     let (name, old) = (files::display_name(path), files::fetch_text(path, limits::RULE_BYTES, URL_TIMEOUT)?);
-    let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![SourceFile::new(name, &old)]));
-    let new = tidy::tidy(name, &old).map_err(refuse)?;
+    let new = Engine::default().call(Format { file: TextFile::new(name, &old) })?;
     if !args.write && !args.check {
         output::print(&new)?;
     } else if new != old && args.check {

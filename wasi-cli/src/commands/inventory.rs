@@ -1,9 +1,8 @@
 //! `allot inventory`.
 
-use allot_core::inventory::Inventory;
-use allot_core::source::SourceFile;
+use allot_core::api::{Engine, ReadInventory, TextFile};
 
-use crate::failure::{Answer, Failure, Outcome};
+use crate::failure::{Answer, Outcome};
 use crate::{files, output};
 
 /// Kubernetes lists tens of kilobytes for each node.
@@ -39,14 +38,12 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (name, text) = (files::display_name(&args.file), files::read_text(&args.file, LISTING_BYTES)?);
-    let inventory = Inventory::read(name, &text)
-        .map_err(|diagnostic| Failure::in_file(diagnostic, &SourceFile::new(name, &text)))?;
-    inventory.warnings.iter().for_each(|warning| output::warning(&warning.message));
-    match (args.format, &args.destination) {
-        (Format::Json, _) => output::print_json(&inventory)?,
-        (Format::Yaml, Some(destination)) => output::print(inventory.to_rule_file(destination))?,
-        (Format::Yaml, None) => output::print(inventory.to_yaml())?,
+    let listing = TextFile::new(files::display_name(&args.file), files::read_text(&args.file, LISTING_BYTES)?);
+    let nodes = Engine::default().call(ReadInventory { listing, destination: args.destination })?;
+    nodes.inventory.warnings.iter().for_each(|warning| output::warning(&warning.message));
+    match args.format {
+        Format::Json => output::print_json(&nodes.inventory)?,
+        Format::Yaml => output::print(nodes.text)?,
     }
     Ok(Answer::Yes)
 }

@@ -1,22 +1,20 @@
 //! `allot lint`.
 
 use std::fmt::Write;
-use std::rc::Rc;
 
-use allot_core::lint::{self, CHECKS, Declined, Fixed, Options};
+use allot_core::api::{Engine, Fix, JobInput, Lint, RuleFiles};
+use allot_core::lint::{CHECKS, Declined, Fixed};
 use allot_core::rules::RuleSet;
 use allot_core::source::{Diagnostic, Severity, Sources, did_you_mean};
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::job_lines::JobLines;
 use crate::replace::{self, Rewritten};
-use crate::rule_args::{RuleArgs, RuleTexts};
+use crate::rule_args::RuleArgs;
 use crate::{files, output, report};
 
 /// More hints than this would bury the errors and warnings, so they are only counted.
 const MOST_HINTS_SHOWN: usize = 10;
-/// What reading a file can report, before there are any rules to check.
-const READING_CODES: [&str; 3] = ["encoding", "template", "template-variable"];
 /// Sample jobs are held in memory.
 const MOST_JOBS: usize = 100_000;
 
@@ -70,25 +68,20 @@ pub fn run(args: Args) -> Outcome {
     if args.preserve_temp_code {
         output::warning("`--preserve-temp-code` has no effect: code is checked where it stands");
     }
-    let ignore: Vec<_> = args.ignore.iter().map(|code| code.trim()).filter(|code| !code.is_empty()).collect();
-    let is_known = |code: &str| READING_CODES.contains(&code) || CHECKS.iter().any(|check| check.answers_to(code));
-    for code in ignore.iter().filter(|code| !is_known(code)) {
-        output::warning(format_args!("there is no check named `{code}`; {}", advice(code)));
+    let mut lint = Lint::default();
+    for code in args.ignore.iter().map(|code| code.trim()).filter(|code| !code.is_empty()) {
+        match Lint::check_code(code) {
+            Ok(()) => lint.ignore.push(code.into()),
+            Err(_) => output::warning(format_args!("there is no check named `{code}`; {}", advice(code))),
+        }
     }
-    let jobs = args.jobs.as_deref().map(read_jobs).transpose()?.unwrap_or_default();
-    let options = Options { ignore: ignore.into_iter().map(Into::into).collect(), jobs };
+    lint.jobs = args.jobs.as_deref().map(read_jobs).transpose()?.unwrap_or_default();
     let (sources, found) = match args.rules.read() {
-        Ok(mut texts) => {
+        Ok(mut rules) => {
             if args.fix {
-                fix(&mut texts, &options)?;
+                fix(&mut rules, &lint)?;
             }
-            let (files, mut found) = texts.prepare()?;
-            // A template that did not render is empty, and the rest would be blamed for what it should have held.
-            if found.iter().all(|it| it.severity != Severity::Error) {
-                found.retain(|it| !options.ignore.contains(&it.code));
-                found.extend(lint::lint(files.clone(), &options));
-            }
-            (Sources(files), found)
+            (Sources(rules.render()?.0), Engine::default().call(Lint { rules: Some(rules), ..lint })?)
         }
         Err(Failure::Diagnostics(found, sources)) => (sources, found),
         Err(failure) => return Err(failure),
@@ -133,7 +126,7 @@ fn describe(code: Option<&str>) -> Outcome {
     output::print(lines.join("\n").trim_end().to_owned() + "\n").map(|()| Answer::Yes)
 }
 
-fn read_jobs(path: &str) -> Outcome<Vec<Rc<allot_core::job::Job>>> {
+fn read_jobs(path: &str) -> Outcome<Vec<JobInput>> {
     let (mut lines, mut jobs, name) = (JobLines::open(path)?, Vec::new(), files::display_name(path));
     while let Some(batch) = lines.next_batch()? {
         for (line, job) in batch.jobs() {
@@ -143,25 +136,26 @@ fn read_jobs(path: &str) -> Outcome<Vec<Rc<allot_core::job::Job>>> {
             }
             let refuse =
                 |error| Failure::with_help(format_args!("{name}:{line}: {error}"), "each line is one job, as JSON");
-            jobs.push(Rc::new(job.map_err(refuse)?));
+            jobs.push(job.map_err(refuse)?.into());
         }
     }
     Ok(jobs)
 }
 
-fn fix(texts: &mut RuleTexts, options: &Options) -> Outcome<()> {
-    let (sources, rendering) = texts.prepare()?;
-    if rendering.iter().any(|it| it.severity == Severity::Error) {
+fn fix(rules: &mut RuleFiles, lint: &Lint) -> Outcome<()> {
+    let whole = rules.files.iter().filter(|file| replace::is_whole_file(&file.name, &file.text));
+    let writable = Some(whole.map(|file| file.name.clone()).collect());
+    let Ok(mended) =
+        Engine::default().call(Fix { lint: Lint { rules: Some(rules.clone()), ..lint.clone() }, writable })
+    else {
         output::warning("nothing was fixed, since a template does not render");
         return Ok(());
-    }
-    let own: Vec<_> = texts.files.iter().filter(|file| replace::is_whole_file(&file.name, &file.text)).collect();
-    let mended = lint::mend(sources, options, &|name| own.iter().any(|file| file.name == name));
+    };
     for Declined { place, title, reason } in &mended.declined {
         output::warning(format_args!("{place}: not fixed ({title}): {reason}"));
     }
     let mut rewritten = Vec::new();
-    for file in &mut texts.files {
+    for file in &mut rules.files {
         let Some(fixed) = mended.files.iter().find(|fixed| fixed.name == file.name) else { continue };
         let old = std::mem::replace(&mut file.text, fixed.text.clone());
         rewritten.push(Rewritten { path: file.name.clone(), old, new: fixed.text.clone() });

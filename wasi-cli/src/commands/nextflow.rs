@@ -48,8 +48,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let rules = args.rules.load()?;
-    let config = pipeline(&args)?.config(&rules, args.attempts, &args.render.settings(), &args.chance.options());
+    let engine = args.rules.load()?;
+    let config =
+        pipeline(&args)?.config(engine.rules()?, args.attempts, &args.render.settings(), &args.chance.options());
     config.warnings.iter().for_each(|warning| output::warning(&warning.message));
     config.unplaced.iter().for_each(|why| output::error(why, None));
     // A config that lacks a process would let it run with whatever it asks for.

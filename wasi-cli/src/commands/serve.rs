@@ -3,6 +3,8 @@
 use std::io::{self, BufRead, Read};
 use std::rc::Rc;
 
+use allot_core::api::Engine;
+
 use crate::embed::{MESSAGE_BYTES, Session};
 use crate::failure::{Answer, Outcome};
 use crate::rule_args::RuleArgs;
@@ -17,9 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let rules = if args.rules.is_empty() { None } else { Some(args.rules.load()?) };
+    let engine = if args.rules.is_empty() { Engine::default() } else { args.rules.load()? };
     let ask = |question: &[u8]| write_line(question).and_then(|()| read_line()).ok().flatten();
-    let mut session = Session::new(rules, Rc::new(ask));
+    let mut session = Session::new(engine, Rc::new(ask));
     while let Some(request) = read_line()? {
         write_line(&session.handle(&request))?;
     }

@@ -2,15 +2,15 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use allot_core::api::{Engine, Test, TextFile, UpdateTests};
 use allot_core::limits;
-use allot_core::rules::RuleSet;
-use allot_core::source::{SourceFile, Sources};
+use allot_core::source::Sources;
 use allot_core::suite::{Report, Suite};
 
 use crate::failure::{Failure, Outcome};
 use crate::replace::{self, Rewritten};
 use crate::rule_args::{ReadingArgs, RuleArgs};
-use crate::{chance, files, output};
+use crate::{files, output};
 
 const GAPS_SHOWN: usize = 10;
 
@@ -50,7 +50,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (mut total, mut loaded) = (Report::default(), None::<(RuleArgs, RuleSet)>);
+    let (mut total, mut loaded) = (Report::default(), None::<(RuleArgs, Engine)>);
     let (mut updated, mut notes) = (Vec::new(), Vec::new());
     if args.update && args.suites.iter().any(|path| path == "-") {
         return Err(Failure::with_help(
@@ -59,21 +59,19 @@ pub fn run(args: Args) -> Outcome {
         ));
     }
     for path in &args.suites {
-        let file = SourceFile::new(files::display_name(path), &files::read_text(path, limits::RULE_BYTES)?);
-        let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![file.clone()]));
-        let suite = Suite::read(file.clone()).map_err(refuse)?;
-        let wanted = rules_of(&args, &suite, path)?;
-        let (_, rules) = match loaded.take() {
+        let file = TextFile::new(files::display_name(path), files::read_text(path, limits::RULE_BYTES)?);
+        let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![file.source()]));
+        let wanted = rules_of(&args, &Suite::read(file.source()).map_err(refuse)?, path)?;
+        let (_, engine) = match loaded.take() {
             Some(same) if same.0 == wanted => loaded.insert(same),
             _ => loaded.insert((wanted.clone(), wanted.load()?)),
         };
-        let now = chance::now();
-        let mut report = suite.run(rules, now);
+        let mut report = engine.call(Test { suite: file.clone() })?;
         if args.update && report.failed > 0 {
-            let text = suite.updated(&report).map_err(refuse)?;
-            updated.push(Rewritten { path: path.clone(), old: file.text().to_owned(), new: text.clone() });
+            let text = engine.call(UpdateTests { suite: file.clone() })?;
             notes.push(format!("updated {} of {} tests in {path}", report.failed, report.tests.len()));
-            report = Suite::read(SourceFile::new(path, &text)).map_err(refuse)?.run(rules, now);
+            report = engine.call(Test { suite: TextFile::new(path, &text) })?;
+            updated.push(Rewritten { path: path.clone(), old: file.source().text().to_owned(), new: text });
         }
         total.add(report);
     }

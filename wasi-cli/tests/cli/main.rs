@@ -11,5 +11,6 @@ mod native;
 mod nextflow;
 mod rewriting;
 mod schedulers;
+mod serve;
 mod stream;
 mod support;

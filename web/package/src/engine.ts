@@ -1,6 +1,6 @@
 // Starting the WebAssembly engine, and what crosses into and out of it.
 
-import instantiate from "../../generated/engine.js";
+import instantiate, { Engine } from "../../generated/engine.js";
 import type { Diagnostic } from "../../generated/types.js";
 import { Positions, type Located } from "./positions.js";
 
@@ -55,6 +55,48 @@ export function call<T>(files: readonly RuleFile[], engine: () => T): T {
     if (thrown instanceof Error) throw thrown;
     const { message, diagnostics } = thrown as { message: string; diagnostics: Diagnostic[] };
     throw new AllotError(message, new Positions(files).locate(diagnostics));
+  }
+}
+
+let withoutRules: Engine | undefined;
+
+/** An engine with no rules, for the requests that need none and to load others from. @internal */
+export function bare(): Engine {
+  return (withoutRules ??= Engine.without_rules());
+}
+
+/** The keys that have a value, since the engine takes `undefined` for `null`. */
+export function defined(keys: object): object {
+  return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
+}
+
+/** Sends one request of the engine's API, whose faults are placed in `files`. @internal */
+export function ask<T>(engine: Engine, name: string, keys: object, files: readonly RuleFile[] = []): T {
+  return call(files, () => engine.ask({ do: name, ...defined(keys) })[name]);
+}
+
+export type Variables = Record<string, unknown> | string | readonly RuleFile[];
+
+/** A file with no other keys than the engine takes. */
+export function plain(file: RuleFile): RuleFile {
+  return { name: file?.name, text: file?.text };
+}
+
+/** Rule files as the engine takes them. */
+export function ruleFiles(files: readonly RuleFile[], variables?: Variables): object {
+  return {
+    files: Array.isArray(files) ? files.map(plain) : files,
+    variables: Array.isArray(variables) ? variables.map(plain) : textOf(variables),
+  };
+}
+
+/** Lends `use` an engine with these rules. @internal */
+export function withRules<T>(files: readonly RuleFile[], variables: Variables | undefined, use: (it: Engine) => T): T {
+  const engine = call(files, () => bare().load(ruleFiles(files, variables)));
+  try {
+    return use(engine);
+  } finally {
+    engine.free();
   }
 }
 

@@ -2,7 +2,8 @@
 
 import * as engine from "../../generated/engine.js";
 import type * as types from "../../generated/types.js";
-import { AllotError, call, checkKeys, init, textOf, type RuleFile } from "./engine.js";
+import { AllotError, bare, call, checkKeys, defined, init, withRules } from "./engine.js";
+import type { RuleFile, Variables } from "./engine.js";
 
 /** A `Blob` or a `File`. */
 interface Sliceable {
@@ -27,7 +28,7 @@ export interface AdviseOptions {
   /** The site's rules: the baseline, which the advice is worded to take effect over. */
   rules?: readonly RuleFile[];
   /** The variables of Jinja templates among them. */
-  variables?: Record<string, unknown> | string | readonly RuleFile[];
+  variables?: Variables;
   /** Jobs that ran after the advice was deployed. */
   later?: History;
   /** The least memory to advise, in GiB. */
@@ -98,9 +99,11 @@ export class History {
     checkKeys(options, ["rules", "variables", "later", "replaceExpressions", ...tuning]);
     const { rules = [], variables, later, replaceExpressions = false, maxStep, ...rest } = options;
     if (later !== undefined && !(later instanceof History)) throw new AllotError("`later` comes from `readHistory`");
-    const given = Object.entries({ ...rest, max_step: maxStep }).filter(([, value]) => value !== undefined);
-    const request = { options: Object.fromEntries(given), replace_expressions: replaceExpressions };
-    return call(rules, () => this.#held().advise(rules, textOf(variables), later && later.#held().share(), request));
+    const tuned = defined({ ...rest, max_step: maxStep });
+    const request = { do: "advise", history: [], options: tuned, edit: true, replace_expressions: replaceExpressions };
+    const advise = (it: engine.Engine): Advice =>
+      call(rules, () => it.advise(this.#held(), later && later.#held().share(), request));
+    return rules.length > 0 ? withRules(rules, variables, advise) : advise(bare());
   }
 
   /** Gives the memory back now, rather than when the garbage collector gets to it. */

@@ -1,8 +1,9 @@
 // The package's public face. Each call only converts: the work is the engine's, in web/engine.
 
-import * as engine from "../../generated/engine.js";
+import type { Engine } from "../../generated/engine.js";
 import type * as types from "../../generated/types.js";
-import { AllotError, call, checkKeys, init, textOf, type RuleFile } from "./engine.js";
+import { AllotError, ask, bare, call, checkKeys, init, plain, ruleFiles, textOf, withRules } from "./engine.js";
+import type { RuleFile, Variables } from "./engine.js";
 import type { Job } from "./job.js";
 import { Positions, type Located } from "./positions.js";
 
@@ -15,7 +16,7 @@ export type { Located, Utf16Range } from "./positions.js";
 
 export interface LoadOptions {
   /** The variables of Jinja templates, as an object, as YAML, or as files of which later ones win. */
-  variables?: Record<string, unknown> | string | readonly RuleFile[];
+  variables?: Variables;
 }
 
 export interface DecideOptions {
@@ -55,106 +56,113 @@ export interface Pipeline {
   attempts?: number;
 }
 
-function surroundings(options: DecideOptions = {}, randomByDefault = false): object {
+function seedOf(options: DecideOptions = {}, randomByDefault = false): number | undefined {
   checkKeys(options, ["random", "seed"]);
-  if (options.random === false && options.seed !== undefined) throw new AllotError("a `seed` needs random draws");
-  const seed = options.seed ?? ((options.random ?? randomByDefault) ? Math.floor(Math.random() * 2 ** 53) : undefined);
-  return { seed, milliseconds: Date.now() };
+  const { random, seed } = options;
+  if (seed == null) return (random ?? randomByDefault) ? Math.floor(Math.random() * 2 ** 53) : undefined;
+  if (random === false) throw new AllotError("a `seed` needs random draws");
+  if (!Number.isSafeInteger(seed) || seed < 0) throw new AllotError("expected `seed` to be a whole number, 0 or more");
+  return seed;
+}
+
+function about(job: Job | string, options?: DecideOptions): object {
+  return { job: textOf(job), seed: seedOf(options) };
+}
+
+function dataOf(document: unknown): unknown {
+  return JSON.parse(textOf(document ?? {}));
 }
 
 /** Loaded rules. Wherever a job is taken, its JSON or YAML text will do too. */
 export class RuleSet {
-  #rules?: engine.Rules;
+  #rules?: Engine;
   readonly #files: readonly RuleFile[];
   readonly #positions: Positions;
 
   /** @internal */
-  constructor(files: readonly RuleFile[], variables: string, earlier?: engine.Rules) {
-    this.#rules = call(files, () => earlier?.reload(files, variables) ?? new engine.Rules(files, variables));
-    this.#files = files.map(({ name, text }) => ({ name, text }));
+  constructor(files: readonly RuleFile[], variables?: Variables, earlier = bare()) {
+    this.#rules = call(files, () => earlier.load(ruleFiles(files, variables)));
+    this.#files = files.map(plain);
     this.#positions = new Positions(this.#files);
   }
 
   /** What {@link load} gives for these files, but sooner after a small edit. This rule set stays as it is. */
   reload(files: readonly RuleFile[], options: LoadOptions = {}): RuleSet {
     checkKeys(options, ["variables"]);
-    return new RuleSet(files, textOf(options.variables), this.#rules);
+    return new RuleSet(files, options.variables, this.#rules);
   }
 
   /** What loading found doubtful. */
   get warnings(): Located<types.Diagnostic>[] {
-    return this.#located<types.Diagnostic[]>((rules) => rules.warnings());
+    return this.#positions.locate<types.Diagnostic[]>(this.#held().warnings());
   }
 
   /** What the job gets. A malformed job gets a decision too, whose `status` is `error`. */
   decide(job: Job | string, options?: DecideOptions): types.Decision {
-    return this.#ask((rules) => rules.decide(textOf(job), surroundings(options, true)));
+    return call(this.#files, () => this.#held().decide(textOf(job), seedOf(options, true)));
   }
 
   /** The decision, with the entries, rules and destinations behind it and the line that set each value. */
   explain(job: Job | string, options?: DecideOptions): Located<types.Explanation> {
-    return this.#located<types.Explanation>((rules) => rules.explain(textOf(job), surroundings(options)));
+    return this.#positions.locate(this.#ask<types.Explanation>("explain", about(job, options)));
   }
 
   /** Why a rule did or did not fire. Name it by its id, which several rules may share, or by `FILE:LINE`. */
   whyRule(job: Job | string, rule: string, options?: DecideOptions): Located<types.Why>[] {
-    return this.#located<types.Why[]>((rules) => rules.why_rule(textOf(job), String(rule), surroundings(options)));
+    return this.#why({ ...about(job, options), rules: [String(rule)] });
   }
 
   /** Why a destination did or did not get the job. */
   whyDestination(job: Job | string, id: string, options?: DecideOptions): Located<types.Why> {
-    return this.#located<types.Why>((rules) => rules.why_destination(textOf(job), String(id), surroundings(options)));
+    return this.#why({ ...about(job, options), destinations: [String(id)] })[0] as Located<types.Why>;
   }
 
   /** The job's decision as its input grows from nothing to 2 TiB, with each threshold found to the byte. */
   sweep(job: Job | string, options?: DecideOptions): types.Sweep {
-    return this.#ask((rules) => rules.sweep(textOf(job), surroundings(options)));
+    return this.#ask("sweep", about(job, options));
   }
 
   /** The job's decision, and the same in a scheduler's own language, or what that scheduler cannot express. */
   render(job: Job | string, target: types.Target, settings?: RenderSettings, options?: DecideOptions): types.Rendering {
-    return this.#ask((rules) =>
-      rules.render(textOf(job), String(target), textOf(settings ?? {}), surroundings(options)),
-    );
+    return this.#ask("render", { ...about(job, options), target: String(target), settings: dataOf(settings) });
   }
 
   /** A `nextflow.config` for a pipeline's processes. Use it only if `unplaced` is empty. */
   nextflowConfig(pipeline: Pipeline, settings?: RenderSettings, options?: DecideOptions): types.NextflowConfig {
     checkKeys(pipeline, ["files", "configs", "profiles", "params", "scripts", "processes", "attempts"]);
-    const { files = [], configs = [], profiles = [], params = {}, scripts = [], processes = [], attempts } = pipeline;
-    const given = { files, configs, profiles, params: textOf(params), scripts, processes, attempts };
-    return this.#ask((rules) => rules.nextflow_config(given, textOf(settings ?? {}), surroundings(options)));
+    const [files, params] = [pipeline.files?.map(plain), dataOf(pipeline.params)];
+    return this.#ask("nextflow", { ...pipeline, files, params, settings: dataOf(settings), seed: seedOf(options) });
   }
 
   /** `answers` that take a `needs_host` job to a decision: those of a server on which nothing is going on. */
   standIns(job: Job | string): Record<string, types.Data> {
-    return this.#ask((rules) => rules.stand_ins(textOf(job), surroundings()));
+    return this.#ask("idle_answers", { job: textOf(job) });
   }
 
   /** A job for which the rule that starts at this line fires, or null if none can be found. */
   jobFiring(rule: { file: string; line: number }): Job | null {
-    return this.#ask((rules) => rules.job_firing(String(rule.file), rule.line, surroundings()));
+    return this.#ask("job_firing", { file: String(rule.file), line: rule.line });
   }
 
   /** Runs a YAML test suite against these rules, whichever files it names. */
   test(suite: RuleFile): Located<types.TestReport> {
-    const report = this.#ask<types.TestReport>((rules) => rules.test(suite, surroundings()), suite);
+    const report = this.#ask<types.TestReport>("test", { suite: plain(suite) }, [suite]);
     return new Positions([...this.#files, suite]).locate(report);
   }
 
   /** The suite's text, with each failed test expecting what is decided now. */
   updateTests(suite: RuleFile): string {
-    return this.#ask((rules) => rules.update_tests(suite, surroundings()), suite);
+    return this.#ask("update_tests", { suite: plain(suite) }, [suite]);
   }
 
   /** The suite's text, with one more test that expects the job's present decision. Empty text starts a suite. */
   addTest(suite: RuleFile, name: string, job: Job | string): string {
-    return this.#ask((rules) => rules.add_test(suite, String(name), textOf(job), surroundings()), suite);
+    return this.#ask("add_test", { suite: plain(suite), name: String(name), job: textOf(job) }, [suite]);
   }
 
   /** The merged rules. */
   dump(): types.Data {
-    return this.#ask((rules) => rules.dump());
+    return this.#ask("dump", {});
   }
 
   /** Gives the memory back now, rather than when the garbage collector gets to it. */
@@ -163,14 +171,17 @@ export class RuleSet {
     this.#rules = undefined;
   }
 
-  #ask<T>(question: (rules: engine.Rules) => T, suite?: RuleFile): T {
-    const rules = this.#rules;
-    if (!rules) throw new AllotError("these rules have been freed; load them again");
-    return call(suite ? [suite] : this.#files, () => question(rules));
+  #held(): Engine {
+    if (!this.#rules) throw new AllotError("these rules have been freed; load them again");
+    return this.#rules;
   }
 
-  #located<T>(question: (rules: engine.Rules) => T): Located<T> {
-    return this.#positions.locate(this.#ask(question));
+  #ask<T>(name: string, keys: object, files = this.#files): T {
+    return ask(this.#held(), name, keys, files);
+  }
+
+  #why(keys: object): Located<types.Why>[] {
+    return this.#positions.locate(this.#ask<{ why: types.Why[] }>("why", keys).why);
   }
 }
 
@@ -178,7 +189,7 @@ export class RuleSet {
 export async function load(files: readonly RuleFile[], options: LoadOptions = {}): Promise<RuleSet> {
   checkKeys(options, ["variables"]);
   await init();
-  return new RuleSet(files, textOf(options.variables));
+  return new RuleSet(files, options.variables);
 }
 
 export interface LintOptions extends LoadOptions {
@@ -195,16 +206,19 @@ export async function lint(
 ): Promise<Located<types.Diagnostic>[]> {
   checkKeys(options, ["variables", "ignore", "jobs"]);
   await init();
-  const { variables, ignore = [], jobs } = options;
-  const found: types.Diagnostic[] = call(files, () => engine.lint(files, textOf(variables), ignore, jobs?.map(textOf)));
-  return new Positions(files).locate(found);
+  const request = {
+    rules: ruleFiles(files, options.variables),
+    ignore: options.ignore,
+    jobs: options.jobs?.map(textOf),
+  };
+  return new Positions(files).locate(ask<types.Diagnostic[]>(bare(), "lint", request, files));
 }
 
 /** The tools, users, roles, tags and variables that the files name, and where each rule is. They may be half typed. */
 export async function outline(files: readonly RuleFile[], options: LoadOptions = {}): Promise<types.Outline> {
   checkKeys(options, ["variables"]);
   await init();
-  return call(files, () => engine.outline(files, textOf(options.variables)));
+  return ask(bare(), "outline", { rules: ruleFiles(files, options.variables) }, files);
 }
 
 export interface DiffOptions extends LoadOptions {
@@ -224,20 +238,16 @@ export async function diff(
 ): Promise<types.DiffReport & { changes: types.Change[] }> {
   checkKeys(options, ["variables", "oldVariables", "jobs", "maxChanges"]);
   await init();
-  const [variables, jobs] = [textOf(options.variables), options.jobs?.map(textOf)];
-  const before = call(oldFiles, () => new engine.Rules(oldFiles, textOf(options.oldVariables ?? variables)));
-  try {
-    const most = Math.min(options.maxChanges ?? Infinity, 2 ** 31);
-    return call(newFiles, () => before.diff(new engine.Rules(newFiles, variables), jobs, most, surroundings()));
-  } finally {
-    before.free();
-  }
+  const { variables, oldVariables = variables, jobs, maxChanges = Infinity } = options;
+  const max_changes = Math.floor(Math.min(maxChanges, 2 ** 31));
+  const request = { new: ruleFiles(newFiles, variables), jobs: jobs?.map(textOf), max_changes };
+  return withRules(oldFiles, oldVariables, (before) => ask(before, "diff", request, newFiles));
 }
 
 /** The file's text, tidied. It keeps comments and never changes a decision. */
 export async function format(file: RuleFile): Promise<string> {
   await init();
-  return call([file], () => engine.format(file));
+  return ask(bare(), "format", { file: plain(file) }, [file]);
 }
 
 /**
@@ -250,23 +260,23 @@ export async function inventory(
 ): Promise<types.Inventory & { text: string }> {
   checkKeys(options, ["destination"]);
   await init();
-  return call([listing], () => engine.inventory(listing, options.destination));
+  return ask(bare(), "inventory", { listing: plain(listing), ...options }, [listing]);
 }
 
 /** The job for an `sbatch`, `srun` or `salloc` command line or a batch script, and what of the text it leaves out. */
 export async function jobFromSbatch(text: string): Promise<{ job: Job; warnings: types.Warning[] }> {
   await init();
-  return call([], () => engine.job_from_sbatch(String(text)));
+  return ask(bare(), "job_from_sbatch", { text: String(text) });
 }
 
 /** The JSON Schema of rule files. */
 export async function schema(): Promise<Record<string, types.Data>> {
   await init();
-  return engine.schema();
+  return ask(bare(), "schema", {});
 }
 
 /** The documentation of every key of the rule format and every name in rule code. */
 export async function reference(): Promise<types.Reference> {
   await init();
-  return engine.reference();
+  return ask(bare(), "reference", {});
 }

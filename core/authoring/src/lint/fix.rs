@@ -28,7 +28,7 @@ pub struct Fixed {
 }
 
 /// What [`mend`] did and did not do.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Mended {
     /// They were checked together, so write all of them or none.
     pub files: Vec<Fixed>,
@@ -36,7 +36,7 @@ pub struct Mended {
 }
 
 /// A fix that is no guess, but was not applied.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Declined {
     pub place: Place,
     pub title: String,

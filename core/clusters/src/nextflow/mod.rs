@@ -8,7 +8,6 @@ mod blocks;
 mod calls;
 mod changes;
 mod configs;
-mod given;
 mod groovy;
 mod options;
 mod pipeline;
@@ -27,7 +26,6 @@ use allot_engine::render::Settings;
 use allot_engine::rules::RuleSet;
 use serde::Serialize;
 
-pub use given::Given;
 pub use pipeline::{Launch, Pipeline};
 pub use plan::ATTEMPTS;
 pub use scan::{Process, processes, scan};

@@ -37,6 +37,11 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// The spelling of a path in which [`Pipeline::read`] asks for a file.
+    pub fn tidy_path(path: &str) -> String {
+        File::tidy_path(path)
+    }
+
     /// `read_file` gives the text at a path, or says why not. An error names the file and line at fault.
     pub fn read(launch: &Launch, read_file: &dyn Fn(&str) -> Result<String, String>) -> Result<Self, String> {
         let mut reader = Reader::new(read_file, &launch.profiles, &launch.params, launch.folder.as_deref());

@@ -1,5 +1,6 @@
 """The allot rule engine: ``allot.load(["tools.yml"]).decide({"tool": "bwa"})``."""
 
+from .authoring import advise, diff, fmt, inventory, lint, test
 from .errors import AllotError, EngineError, LoadError, RenderError
 from .host import Host
 from .rules import Document, Reply, Rules, load
@@ -15,5 +16,11 @@ __all__ = [
     "Reply",
     "Rules",
     "Source",
+    "advise",
+    "diff",
+    "fmt",
+    "inventory",
+    "lint",
     "load",
+    "test",
 ]

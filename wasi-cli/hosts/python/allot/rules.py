@@ -102,12 +102,21 @@ class Rules:
         **options: object,
     ) -> Reply:
         """Sends a ``decide`` request with any other keys of the embedding protocol, and returns the whole reply."""
-        self.reload_if_changed()
         if seed is None and random:
             seed = int.from_bytes(os.urandom(6), "big")
-        message = {"do": "decide", "job": dict(job), "seed": seed, "now": time.time_ns() // 1000, **options}
+        message: Document = {"do": "decide", "job": dict(job), "seed": seed, "now": time.time_ns() // 1000, **options}
         if host:
             message["host"] = host.offer()
+        return self._send(message, host)
+
+    def call(self, name: str, /, **keys: object) -> Any:
+        """Sends any other request of the embedding protocol, such as ``sweep``, and returns its result."""
+        if name in ("load", "decide"):
+            raise AllotError(f"`{name}` has a function of its own")
+        return self._send({"do": name, **keys}, None)[name]
+
+    def _send(self, message: Document, host: Host | None) -> Reply:
+        self.reload_if_changed()
         edition, request = self._edition, _encode(message)
         conversation = _Conversation(host)
         try:
@@ -118,9 +127,7 @@ class Rules:
                 raise
             log.warning("Starting a fresh engine, because %s", error)
             reply = self._exchange(edition, request, conversation, is_retry=True)
-        if "failed" in reply:
-            raise AllotError(reply["failed"]["message"])
-        return reply
+        return _unless_failed(reply)
 
     def _exchange(self, edition: _Edition, request: bytes, conversation: "_Conversation", is_retry: bool) -> Reply:
         try:
@@ -226,7 +233,21 @@ def load(
     :param reload_every: seconds between checks for changed files, or None never to check.
     :param engine: another ``.wasm`` module, or a native ``allot`` command. ``ALLOT_ENGINE`` sets it too.
     """
-    listed = [sources] if isinstance(sources, (str, os.PathLike, Mapping)) else sources
-    return Rules(
-        listed, variables or {}, reload_every, Path(engine or os.environ.get("ALLOT_ENGINE") or engines.BUNDLED)
-    )
+    return Rules(rule_sources.listed(sources), variables or {}, reload_every, _engine_path(engine))
+
+
+def _engine_path(engine: str | os.PathLike[str] | None = None) -> Path:
+    return Path(engine or os.environ.get("ALLOT_ENGINE") or engines.BUNDLED)
+
+
+def call_without_rules(name: str, /, **keys: object) -> Any:
+    """As :meth:`Rules.call`, for a request that needs no loaded rules."""
+    reply = engines.start(_engine_path()).exchange(_encode({"do": name, **keys}), _Conversation(None).answer)
+    return _unless_failed(json.loads(reply))[name]
+
+
+def _unless_failed(reply: Reply) -> Reply:
+    if failure := reply.get("failed"):
+        message, diagnostics = failure["message"], failure["diagnostics"]
+        raise LoadError(message, diagnostics) if diagnostics else AllotError(message)
+    return reply

@@ -23,6 +23,10 @@ def is_url(source: Source) -> bool:
     return isinstance(source, str) and source.startswith(("http://", "https://"))
 
 
+def listed(sources: Source | Sequence[Source]) -> Sequence[Source]:
+    return [sources] if isinstance(sources, (str, os.PathLike, Mapping)) else sources
+
+
 def anchored(source: Source) -> Source:
     """Makes a path proof against a later change of directory. Links stay, as a deployment may repoint them."""
     return source if isinstance(source, Mapping) or is_url(source) else Path(source).absolute()

@@ -1,0 +1,27 @@
+//! Every capability of allot, as a typed request and its reply.
+//!
+//! [`Engine::call`] answers one request of a known type. A front end that reads requests from JSON or JavaScript
+//! deserialises a [`Request`], gives it to [`Engine::dispatch`], and serialises the [`Reply`]. To add a capability,
+//! implement [`Call`] for its request and give it a line in `dispatch.rs`.
+
+mod authoring;
+mod clusters;
+mod deciding;
+mod dispatch;
+mod engine;
+mod error;
+mod files;
+mod job;
+mod sizing;
+mod testing;
+
+pub use authoring::{Diff, DiffReply, Dump, Fix, Format, GetOutline, GetReference, GetSchema, Lint};
+pub use clusters::{JobFromSbatch, Nextflow, NodeListing, ReadInventory};
+pub use deciding::{Decide, Decided, Explain, IdleAnswers, JobFiring, Render, SweepInput, Why, WhyReply};
+pub use dispatch::{Load, Loaded, Reply, Request};
+pub use engine::{Call, Engine};
+pub use error::Error;
+pub use files::{RuleFiles, TextFile};
+pub use job::JobInput;
+pub use sizing::{Advice, Advise, HistoryFile, HistoryInput};
+pub use testing::{AddTest, Test, UpdateTests};

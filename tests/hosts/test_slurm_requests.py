@@ -192,6 +192,22 @@ def test_an_update_meets_the_same_rules(changes):
     assert attempt() == alone
 
 
+@pytest.mark.parametrize(
+    "options, change, is_allowed",
+    [
+        ("-p wide", "Partition=lavish", False),
+        ("-p wide", "Partition=wide,lavish", False),
+        ("-p wide --mem=2G --gpus=1", "Partition=lavish", False),
+        ("-p lavish --mem=2G", "Gres=gpu:1", False),
+        ("-p wide --mem=2G", "Partition=lavish", True),
+        ("-p wide", "Partition=thrifty", True),
+    ],
+)
+def test_an_update_does_not_bring_larger_defaults(options, change, is_allowed):
+    use_rules(CLAMPS)
+    assert update(queued(options, **AS_USER), change) == is_allowed
+
+
 def test_an_update_within_the_rules_goes_through():
     use_rules(CLAMPS, "tools: {.*: {walltime: 2h}}")
     job = queued("-c2 --mem=4G", **AS_USER)

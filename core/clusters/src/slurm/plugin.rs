@@ -79,7 +79,7 @@ impl Call {
                 let review = Review::new(rules, &options, &cluster, &submitter, request);
                 review.grant(&review.decide()).map(|grant| grant.request)
             };
-            return match update::review(record, &self.kept, &self.fields, &judge) {
+            return match update::review(record, &self.kept, &self.fields, &cluster, &judge) {
                 Ok(keep) => Reply { keep, ..Reply::default() },
                 Err(why) => Reply { refusal: Some(why), ..Reply::default() },
             };

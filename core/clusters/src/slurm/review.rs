@@ -85,9 +85,9 @@ impl<'a> Review<'a> {
             grant.request.set_nodes(usual.nodes, most);
         }
         self.limit_crowding(&mut grant, usual, placed)?;
-        self.limit_other_defaults(&mut grant, usual, placed)?;
         self.limit_spread(&mut grant, usual, placed);
         self.check_partitions(&grant, usual, placed)?;
+        self.limit_other_defaults(&mut grant, usual, placed)?;
         Ok(grant)
     }
 
@@ -174,14 +174,17 @@ impl<'a> Review<'a> {
 
     /// A job that lists several partitions gets the defaults of the one that it runs in.
     fn limit_other_defaults(&self, grant: &mut Grant, usual: Layout, placed: &Placement) -> Result<(), String> {
-        let first = grant.site.defaults;
-        for defaults in grant.site.other_defaults.clone() {
-            let review = Review { site: Site { defaults, ..self.site.clone() }, ..*self };
+        let first = grant.site.clone();
+        for &defaults in &first.other_defaults {
             grant.site.defaults = defaults;
-            review.limit_additions(grant, review.view(usual), placed)?;
-            review.limit_crowding(grant, usual, placed)?;
+            if grant.request.real_holding(usual, &grant.site) != grant.request.real_holding(usual, &first) {
+                let review = Review { site: Site { defaults, ..self.site.clone() }, ..*self };
+                review.limit_additions(grant, review.view(usual), placed)?;
+                review.limit_crowding(grant, usual, placed)?;
+                review.limit_spread(grant, usual, placed);
+            }
         }
-        grant.site.defaults = first;
+        grant.site = first;
         Ok(())
     }
 

@@ -6,6 +6,7 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
+use super::cluster::Cluster;
 use super::request::{Request, given};
 use super::steps;
 use super::tres::Tres;
@@ -14,7 +15,7 @@ use super::tres::Tres;
 pub type Judge<'a> = &'a dyn Fn(&Request) -> Result<Request, String>;
 
 /// The error says why the update is refused. `earlier` is what this gave for the job's last update, if any.
-pub fn review(record: &Data, earlier: &Data, update: &Data, judge: Judge) -> Result<Data, String> {
+pub fn review(record: &Data, earlier: &Data, update: &Data, cluster: &Cluster, judge: Judge) -> Result<Data, String> {
     let [record, seen, change] = [record, earlier, update].map(|fields| Request::default().with(fields));
     let is_only_time =
         Request { time_limit: None, time_min: None, name: None, comment: None, ..change.clone() } == Request::default();
@@ -23,7 +24,8 @@ pub fn review(record: &Data, earlier: &Data, update: &Data, judge: Judge) -> Res
         return Ok(earlier.clone());
     }
     let job = with_hidden(record, &seen);
-    let readings = readings(&job);
+    let mut readings = readings(&job);
+    readings.extend(readings.iter().filter_map(|reading| left_to_defaults(reading, cluster)).collect::<Vec<_>>());
     let mut likely: Vec<&Request> = readings.iter().filter(|it| objection(it, judge).is_none()).collect();
     if likely.is_empty() {
         likely.extend(readings.first());
@@ -68,6 +70,17 @@ fn readings(job: &Request) -> Vec<Request> {
         readings.extend((cores < on_node).then(|| Request { ntasks_per_node: Some(on_node / cores), ..reading }));
     }
     readings
+}
+
+/// The record does not tell an amount that was asked for from a default, which Slurm works out anew after an update.
+fn left_to_defaults(reading: &Request, cluster: &Cluster) -> Option<Request> {
+    let unasked = Request { min_mem_per_node: None, min_mem_per_cpu: None, ..reading.clone() };
+    let filled = cluster.site(reading).completed(&Request { mem_per_tres: Tres::default(), ..unasked.clone() });
+    let is_default = filled.mem_per_tres.for_each_gpu().is_some()
+        || (filled.min_mem_per_node, filled.min_mem_per_cpu) == (reading.min_mem_per_node, reading.min_mem_per_cpu);
+    let mut request = if is_default { unasked } else { reading.clone() };
+    request.cpus_per_task = request.cpus_per_task.filter(|cores| *cores > 1);
+    (request != *reading).then_some(request)
 }
 
 /// Slurm adds an update's types of GPU to the job's own, though it then shows only the update's.

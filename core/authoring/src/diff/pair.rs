@@ -115,7 +115,8 @@ impl Pair {
             let Some(reason) = own.reason() else { return false };
             let is_where_asked = need_of(bare).is_some_and(|need| part(need) == part(reason));
             let is_from_host = reason.message.contains("HostObject") || reason.message.contains("the host");
-            (has_wrong_shape(own) && (is_from_host || (fail_alike && is_where_asked)))
+            reason.error.as_deref() == Some("HostUnavailable")
+                || (has_wrong_shape(own) && (is_from_host || (fail_alike && is_where_asked)))
                 || (is_left_without_rank(own) && need_of(bare).is_some())
         })
     }

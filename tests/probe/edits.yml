@@ -292,3 +292,16 @@ an edit gets no credit for what another does:
     destinations: {cluster: {runner: slurm}}
   standings: [none_found, none_found, changes_jobs]
   says: ["in the jobs tried, it is overridden at 0.yml:7"]
+
+a role's limit on time that only a long request meets:
+  rules: |
+    roles: {guest: {max_walltime: «2h¦90min»}}
+    destinations: {cluster: {runner: slurm}}
+  standings: [changes_jobs]
+  says: ["walltime: 7200 -> 5400"]
+
+a destination's limit on time that only a long request meets:
+  rules: |
+    destinations: {cluster: {runner: slurm, max_walltime: «2d¦1d»}}
+  standings: [changes_jobs]
+  says: ["walltime: 172800 -> 86400"]

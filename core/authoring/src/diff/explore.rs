@@ -7,7 +7,7 @@ use allot_base::data::Data;
 use allot_base::limits;
 use allot_base::prelude::*;
 use allot_engine::decide::{Attempt, Options, RuleOutcome};
-use allot_engine::rules::{Field, Kind, Resource};
+use allot_engine::rules::{Field, Kind, Resource, machine};
 use allot_lang::script::host::idle;
 use allot_model::job::Job;
 
@@ -146,16 +146,20 @@ fn bounds(key: &Key) -> Vec<Bound> {
     let values = key.leaves.each_ref().map(|leaf| leaf.as_ref().map(|leaf| &leaf.value));
     if key.name == "nodes" {
         let [old, new] = values.map(|nodes| nodes.and_then(Data::as_list).unwrap_or_default());
-        let pairs = old.iter().zip(new).flat_map(|nodes| Resource::ALL.map(|it| (it.amount, <[_; 2]>::from(nodes))));
-        return pairs
-            .filter_map(|(amount, nodes)| between(amount, nodes.map(|it| it.get(amount.key())?.as_f64())))
-            .collect();
+        let pairs =
+            old.iter().zip(new).flat_map(|nodes| Resource::ALL.map(|it| (it.amount.key(), <[_; 2]>::from(nodes))));
+        return pairs.filter_map(|(amount, nodes)| between(amount, nodes.map(|it| it.get(amount)?.as_f64()))).collect();
+    }
+    if key.own_name() == "max_walltime" {
+        return Vec::from_iter(between("walltime", values.map(|it| Some(machine::seconds(it?)? as f64))));
     }
     let is_limit = |it: &&Resource| {
         let limits = [it.min, it.max, it.min_accepted, it.max_accepted, it.max_concurrent, it.hard_max];
         Field::named(key.own_name()).is_some_and(|field| limits.contains(&field))
     };
-    Vec::from_iter(Resource::ALL.iter().find(is_limit).and_then(|it| between(it.amount, values.map(|it| it?.as_f64()))))
+    Vec::from_iter(
+        Resource::ALL.iter().find(is_limit).and_then(|it| between(it.amount.key(), values.map(|it| it?.as_f64()))),
+    )
 }
 
 /// Whether the job changes with no request, load or luck.

@@ -65,7 +65,7 @@ pub(super) fn cut(text: &str, most: usize) -> String {
 pub(super) fn tool_name(tool: &Tool) -> String {
     let parts: Vec<&str> = tool.id.split('/').collect();
     let name = if parts.get(1) == Some(&"repos") {
-        parts.iter().take(5).rfind(|it| !["", "any", "1.0"].contains(it))
+        parts.iter().take(5).rfind(|it| **it != "any" && !it.chars().all(|c| c.is_ascii_digit() || c == '.'))
     } else {
         None
     };

@@ -5,7 +5,7 @@ use core::hash::{BuildHasher, Hash, Hasher};
 use allot_base::prelude::*;
 use allot_base::source::Span;
 use allot_engine::decide::{Attempt, DestinationRun, Objection, RuleOutcome, Trace};
-use allot_engine::rules::{Entity, Entry, Field, Kind, RuleSet, Setting};
+use allot_engine::rules::{Entity, Entry, Kind, RuleSet, Setting};
 
 /// Its spans are in the rule set whose traces guide the search.
 #[derive(Default)]
@@ -23,10 +23,11 @@ pub(crate) struct Goal {
     pub bounds: Vec<Bound>,
 }
 
-/// A range that a job's cores, memory or GPUs should fall in.
+/// A range that a job's cores, memory, GPUs or walltime should fall in.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bound {
-    pub amount: Field,
+    /// The key of the amount, in a request.
+    pub amount: &'static str,
     pub low: f64,
     pub high: f64,
 }

@@ -310,8 +310,8 @@ impl GoalSearch<'_, '_> {
         for Bound { amount, low, high } in &self.goal.bounds {
             let middle = if high - low >= 2.0 { libm::round((low + high) / 2.0) } else { (low + high) / 2.0 };
             let values =
-                [*high, *low, middle].into_iter().take(if *amount == Field::Mem || high - low >= 2.0 { 3 } else { 2 });
-            add(&mut clues, Aspect::Request(amount.key().into()), values.map(number));
+                [*high, *low, middle].into_iter().take(if *amount == "mem" || high - low >= 2.0 { 3 } else { 2 });
+            add(&mut clues, Aspect::Request((*amount).into()), values.map(number));
         }
         self.search.moves.requests.iter().cloned().for_each(|clue| add(&mut clues, clue.aspect, clue.values));
         clues
@@ -371,7 +371,8 @@ impl GoalSearch<'_, '_> {
             let Aspect::Amount(key) = &clue.aspect else { continue };
             let values = clue.values.iter().filter_map(Data::as_f64);
             let ranges = values.zip(core::iter::repeat(Field::named(key)));
-            bounds.extend(ranges.filter_map(|(low, amount)| Some(Bound { amount: amount?, low, high: low + 0.5 })));
+            bounds
+                .extend(ranges.filter_map(|(low, amount)| Some(Bound { amount: amount?.key(), low, high: low + 0.5 })));
         }
         for Bound { amount, low, high } in bounds.into_iter().take(8) {
             let (mut least, mut most) = (10.0, 44.0);
@@ -379,7 +380,7 @@ impl GoalSearch<'_, '_> {
                 let (mut job, middle) = (Job::clone(&lead.trial.job), (least + most) / 2.0);
                 job.inputs.iter_mut().for_each(|input| input.size = libm::exp2(middle) as i64);
                 let Some(trial) = self.attempt(job) else { return };
-                let asked = trial.trace.asked.iter().find(|sized| sized.field == amount);
+                let asked = trial.trace.asked.iter().find(|sized| sized.field.key() == amount);
                 match asked.and_then(|sized| sized.unclamped.as_f64()) {
                     Some(asked) if asked <= low => least = middle,
                     Some(asked) if asked < high => break,

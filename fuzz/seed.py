@@ -28,7 +28,7 @@ def values(key: str, *patterns: str) -> Iterator[str]:
 
 
 SEEDS = {
-    "rules": texts("examples/*/rules*.yml"),
+    **dict.fromkeys(["rules", "lint", "diff", "fmt"], texts("examples/*/rules*.yml")),
     "python": [
         *(line for text in texts("tests/python/lines/*") for line in text.split("\n")),
         *(program for text in texts("tests/python/programs/*") for program in text.split("\n---\n")),

@@ -1,12 +1,13 @@
-//! What each fuzz target does with its bytes. It passes if it comes back. The engine's tests include this file too.
+//! What each fuzz target does with its bytes. It passes unless it panics. The engine's tests include this file too.
 
 use std::rc::Rc;
 
 use allot_core::data::Data;
+use allot_core::diff::Comparer;
 use allot_core::history::HistoryReader;
 use allot_core::inventory::Inventory;
 use allot_core::render::{Settings, Target};
-use allot_core::{Job, Options, RuleSet, SourceFile, advise, explain, probe, source, tidy};
+use allot_core::{Job, Options, RuleSet, SourceFile, advise, explain, lint, probe, source, tidy};
 
 const JOB: &str = r#"{"tool": "shed/repos/lab/tool/1.2+galaxy0", "user": {"email": "ann@example.org", "roles": ["staff"]},
     "params": {"mode": {"kind": "deep"}, "reads": {"$input": "reads"}}, "inputs": [{"name": "reads", "size": 5000000000}],
@@ -21,14 +22,18 @@ fn decide(rules: &RuleSet, job: &Rc<Job>) {
     }
 }
 
+fn files(text: &str) -> Vec<SourceFile> {
+    vec![SourceFile::new("rules.yml", text)]
+}
+
 fn usual_job() -> Rc<Job> {
     Rc::new(Job::from_json(JOB).expect("a sound job"))
 }
 
 pub fn rules(bytes: &[u8]) {
     let Ok(text) = source::decode("rules.yml", bytes) else { return };
-    let rules = RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &text)]);
-    drop((rules.warnings(), rules.dump(), tidy::tidy("rules.yml", &text)));
+    let rules = RuleSet::load_leniently(files(&text));
+    drop((rules.warnings(), rules.dump()));
     let jobs = probe::jobs(&rules, &Options::default(), &[]).jobs;
     jobs.iter().rev().take(3).for_each(|probe| decide(&rules, &probe.job));
     retype(&text);
@@ -38,7 +43,6 @@ pub fn rules(bytes: &[u8]) {
 fn retype(text: &str) {
     let (start, end) = text.split_at(text.floor_char_boundary(text.len() / 2));
     let without = start.chars().chain(end.chars().skip(1)).collect::<String>();
-    let files = |text| vec![SourceFile::new("rules.yml", text)];
     let shown = |loaded: Result<RuleSet, _>| format!("{:?}", loaded.map(|rules| (rules.dump(), rules.warnings())));
     for (before, after) in [(text, &*without), (&without, text)] {
         assert_eq!(
@@ -48,13 +52,42 @@ fn retype(text: &str) {
     }
 }
 
+/// Rules that loaded must still load once they are fixed.
+pub fn lint(bytes: &[u8]) {
+    let (text, options) = (String::from_utf8_lossy(bytes), lint::Options::default());
+    lint::lint(files(&text), &options);
+    for fixed in lint::fix(files(&text), &options) {
+        assert!(RuleSet::load(files(&fixed.text)).is_ok() || RuleSet::load(files(&text)).is_err());
+    }
+}
+
+/// Compares the rules with themselves, which must change no job, and with the same less their middle line.
+pub fn diff(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let mut lines: Vec<&str> = text.split('\n').collect();
+    lines.remove(lines.len() / 2);
+    for edited in [&*text, &lines.join("\n")] {
+        let (Ok(old), Ok(new)) = (RuleSet::load(files(&text)), RuleSet::load(files(edited))) else { return };
+        let (report, changes) = Comparer::new(old, new).compare_all(None, &Options::default());
+        drop((report.to_text(), report.to_markdown()));
+        assert!(changes.is_empty() || edited != text);
+    }
+}
+
+/// Formatting a second time must change nothing.
+pub fn fmt(bytes: &[u8]) {
+    if let Ok(tidied) = tidy::tidy("rules.yml", &String::from_utf8_lossy(bytes)) {
+        assert_eq!(tidy::tidy("rules.yml", &tidied).as_ref(), Ok(&tidied));
+    }
+}
+
 /// Runs the text as the value of a rule's `key`.
 fn code(language: &str, key: &str, bytes: &[u8]) {
     let code = Data::from(&*String::from_utf8_lossy(bytes));
     let rule = if key == "if" { format!("if: {code}") } else { format!("if: true, {key}: {code}") };
     let text =
         format!("global: {{language: {language}}}\ntools: {{.*: {{rules: [{{id: it, {rule}}}]}}}}\n{DESTINATIONS}");
-    let (rules, job) = (RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &text)]), usual_job());
+    let (rules, job) = (RuleSet::load_leniently(files(&text)), usual_job());
     rules.decide(&job, &Options::default());
     drop(explain::why_rule(&rules, &job, &Options::default(), "it"));
 }

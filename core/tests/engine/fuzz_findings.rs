@@ -8,8 +8,11 @@ type Target = fn(&[u8]);
 #[test]
 fn every_finding_comes_back_without_a_panic() {
     use exercise::*;
-    let targets: [(&str, Target); 7] = [
+    let targets: [(&str, Target); 10] = [
         ("rules", rules),
+        ("lint", lint),
+        ("diff", diff),
+        ("fmt", fmt),
         ("python", python),
         ("rhai", rhai),
         ("templates", templates),

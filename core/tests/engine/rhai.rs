@@ -5,7 +5,8 @@ use std::rc::Rc;
 use allot_core::data::Data;
 use allot_core::job::Job;
 use allot_core::limits;
-use allot_core::script::python::ast::{ExprKind, Node};
+use allot_core::script::python::Node;
+use allot_core::script::python::ast::ExprKind;
 use allot_core::script::{Mode, ops, rhai};
 use allot_core::value::Runtime;
 

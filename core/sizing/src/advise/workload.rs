@@ -7,8 +7,9 @@ use allot_engine::decide::{self, Decision};
 use allot_engine::rules::RuleSet;
 use allot_model::job::{Input, Job, Request, Tool, User};
 
-use super::keys;
 use crate::history::{Asker, Ending, History, Run, ToolHistory};
+use super::{keys, wording};
+
 
 /// With more jobs than this, those whose input sizes are within 0.4% share one decision.
 const MOST_EXACT_DECISIONS: usize = 5000;
@@ -107,7 +108,7 @@ pub(super) fn all<'a>(history: &'a History, rules: Option<&RuleSet>, notes: &mut
     }
     if let Some((tool, decision)) = example {
         let reason = decision.reason().and_then(|reason| reason.message.lines().next()).unwrap_or_default();
-        let jobs = super::prose::count(undecided, "job");
+        let jobs = wording::count(undecided, "job");
         notes.push(format!(
             "the rules do not place {jobs}, so their recorded allocation stands in (`{tool}`: {reason})"
         ));
@@ -194,4 +195,15 @@ impl<'a> Decider<'a> {
         let key = [run.version.into(), run.input.to_bits() >> dropped_bits, asked(run.allocated), asked(run.cores)];
         *self.known.entry(key).or_insert_with(|| Given::of(&subject.decide(self.rules, run).1))
     }
+}
+
+
+/// The GiB of all attempts together: a job that does not fit runs its full time, and is tried again with double.
+pub(super) fn charge(given: f32, need: f32) -> f64 {
+    let (mut attempt, mut total) = (given, f64::from(given));
+    while attempt > 0.0 && exceeds(need, attempt) {
+        attempt *= 2.0;
+        total += f64::from(attempt);
+    }
+    total
 }

@@ -13,23 +13,9 @@ pub mod data;
 pub mod encoding;
 pub mod json;
 pub mod limits;
+pub mod prelude;
 pub mod quantity;
 pub mod source;
 mod text;
 
-pub use text::Str;
-
-/// The `alloc` names that `std` would have put in scope, and allot's string and map types.
-pub mod prelude {
-    pub use alloc::borrow::ToOwned;
-    pub use alloc::boxed::Box;
-    pub use alloc::rc::Rc;
-    pub use alloc::string::{String, ToString};
-    pub use alloc::vec::Vec;
-    pub use alloc::{format, vec};
-
-    pub use crate::{OrderedMap, Str};
-}
-
-/// A map that keeps insertion order, as YAML mappings and Python dicts do.
-pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::FixedState>;
+pub use prelude::{OrderedMap, Str};

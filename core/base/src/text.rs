@@ -1,15 +1,16 @@
 //! The engine's string type.
 
+use alloc::borrow::Cow;
+use alloc::rc::Rc;
+use alloc::string::String;
 use core::borrow::Borrow;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::ops::Deref;
 
-use alloc::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::bytes::same;
-use crate::prelude::*;
 
 /// Text that is cheap to clone: an `Rc<str>` that compares and converts as a `String` does.
 #[derive(Clone, Default, Eq, PartialOrd, Ord)]

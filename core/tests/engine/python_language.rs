@@ -40,6 +40,17 @@ fn errors_point_at_their_cause() {
 }
 
 #[test]
+fn messages_name_each_type_as_its_class_does() {
+    let code = "import collections as c
+[None, True, 1, 1.0, '', [], (), {}, c.OrderedDict(), c.Counter(), c.defaultdict(), set(), frozenset(), len, int, c]";
+    let runtime = &mut Runtime::default();
+    let list = python::compile(code, Mode::Expression).unwrap().run(runtime).ok().unwrap();
+    for value in ops::collect(runtime, &list).ok().unwrap() {
+        assert_eq!(ops::type_name(&value), ops::class_of(&value).name);
+    }
+}
+
+#[test]
 fn a_block_keeps_its_variables_to_itself() {
     let runtime = &mut Runtime::default();
     runtime.set_variable(Given::Cores, 4.into());

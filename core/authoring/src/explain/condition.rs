@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_engine::decide::Seen;
+use allot_engine::decide::ObservedValue;
 use allot_engine::galaxy::version;
 use allot_lang::script::Code;
 use allot_model::job::Job;
@@ -19,7 +19,7 @@ const MOST_REASONS: usize = 8;
 const MOST_STEPS: usize = 150;
 
 /// Why `code` came out as it did, each reason with the bytes that it is about.
-pub(super) fn reasons(code: &Code, seen: &[Seen], job: &Job) -> Vec<(Range<u32>, String)> {
+pub(super) fn reasons(code: &Code, seen: &[ObservedValue], job: &Job) -> Vec<(Range<u32>, String)> {
     let outline = super::python::outline(code);
     let mut search = Search { text: &code.text, outline: &outline, seen, job, reasons: Vec::new(), steps: 0 };
     if let Some(result) = &outline.result {
@@ -34,7 +34,7 @@ type Moment = usize;
 struct Search<'a> {
     text: &'a str,
     outline: &'a Outline,
-    seen: &'a [Seen],
+    seen: &'a [ObservedValue],
     job: &'a Job,
     reasons: Vec<(Range<u32>, String)>,
     steps: usize,
@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
         is_method: bool,
         arguments: &'a [Term],
         now: Moment,
-        seen: &Seen,
+        seen: &ObservedValue,
     ) -> bool {
         let last_argument = arguments.last().and_then(|last| self.data(last, now));
         match (name, arguments) {
@@ -253,7 +253,7 @@ impl<'a> Search<'a> {
     }
 
     /// The observation, and the moment at which it was made.
-    fn last(&self, term: &Term, before: Moment) -> Option<(Moment, &'a Seen)> {
+    fn last(&self, term: &Term, before: Moment) -> Option<(Moment, &'a ObservedValue)> {
         self.seen[..before].iter().enumerate().rfind(|(_, seen)| seen.range == term.range)
     }
 

@@ -2,7 +2,8 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_lang::script::python::ast::{Constant, Expr, ExprKind, Node, Stmt, StmtKind};
+use allot_lang::script::python::Node;
+use allot_lang::script::python::ast::{Constant, Expr, ExprKind, Stmt, StmtKind};
 use allot_lang::script::{Code, Mode};
 
 use super::outline::{Assignment, Guard, Outline, Shape, Term};
@@ -13,7 +14,7 @@ pub(super) fn outline(code: &Code) -> Outline {
     reader.block(&block);
     reader.outline.result = block.last().map(|last| match &last.kind {
         StmtKind::Expression(result) | StmtKind::Return(Some(result)) => term(result),
-        _ => term(&allot_lang::script::rhai::as_expression(vec![last.clone()], last.range.clone())),
+        _ => term(&allot_lang::script::python::as_expression(vec![last.clone()], last.range.clone())),
     });
     reader.outline
 }

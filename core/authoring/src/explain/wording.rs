@@ -1,7 +1,5 @@
 //! Values and messages, made fit to show in a terminal.
 
-use core::fmt::Write;
-
 use allot_base::data::Data;
 use allot_base::prelude::*;
 

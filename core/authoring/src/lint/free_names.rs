@@ -3,7 +3,8 @@
 use core::ops::Range;
 
 use allot_base::prelude::*;
-use allot_lang::script::python::ast::{Expr, ExprKind, Node, Parameter, Stmt, StmtKind};
+use allot_lang::script::python::Node;
+use allot_lang::script::python::ast::{Expr, ExprKind, Parameter, Stmt, StmtKind};
 
 pub(super) struct Read {
     pub name: Str,

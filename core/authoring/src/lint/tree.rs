@@ -1,8 +1,9 @@
 //! Small questions about syntax trees that several checks ask.
 
 use allot_base::prelude::*;
-use allot_lang::script::python::ast::{Expr, ExprKind, Keyword, Node, Piece, Stmt, StmtKind};
-use allot_lang::script::{Code, Language, python, rhai};
+use allot_lang::script::python::ast::{Expr, ExprKind, Keyword, Piece, Stmt, StmtKind};
+use allot_lang::script::python::{self, Node};
+use allot_lang::script::{Code, Language, rhai};
 
 /// Empty if the code does not parse.
 pub(super) fn parse(code: &Code) -> Vec<Stmt> {

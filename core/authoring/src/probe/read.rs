@@ -2,8 +2,9 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
+use allot_lang::script::python::Node;
 use allot_lang::script::python::ast::{
-    Comparison, Constant, Expr, ExprKind, Node, Parameter, Pattern, PatternKind, Stmt, StmtKind,
+    Comparison, Constant, Expr, ExprKind, Parameter, Pattern, PatternKind, Stmt, StmtKind,
 };
 use allot_lang::script::{Code, Language};
 use allot_lang::value::Operator;

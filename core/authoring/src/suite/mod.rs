@@ -7,7 +7,6 @@ mod read;
 mod report;
 mod write;
 
-use allot_base::prelude::*;
 use allot_engine::decide::Options;
 use allot_engine::rules::RuleSet;
 

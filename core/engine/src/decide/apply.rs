@@ -5,8 +5,10 @@ use allot_base::prelude::*;
 use allot_lang::script::ops;
 use allot_lang::value::{Raised, Value, exceptions};
 
-use super::trace::see;
-use super::{Decider, Flow, RuleOutcome, RuleRun, Stop};
+use super::decider::Decider;
+use super::stop::{Flow, Stop};
+use super::trace::observed_values;
+use super::{RuleOutcome, RuleRun};
 use crate::objects::EntityObject;
 use crate::rules::{Entity, Field, Form};
 
@@ -47,7 +49,7 @@ impl Decider<'_> {
             Ok(false) => RuleOutcome::NotMet,
             Err(_) => RuleOutcome::Raised,
         };
-        let seen = self.runtime.observations.take().map(|all| see(&self.runtime, all)).unwrap_or_default();
+        let seen = self.runtime.observations.take().map(|all| observed_values(&self.runtime, all)).unwrap_or_default();
         let destination = destination.map(|destination| destination.id.text());
         self.record(|trace| trace.rules.push(RuleRun { rule: rule.clone(), destination, outcome, seen }));
         holds

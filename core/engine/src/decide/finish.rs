@@ -2,12 +2,14 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_lang::value::{Given, exceptions};
+use allot_lang::value::{Predefined, exceptions};
 
+use super::decider::Decider;
 use super::matching::Candidate;
 use super::select::incompatible;
 use super::size::Sizes;
-use super::{Attempt, Decider, Flow, Placement, Reason, Verdict};
+use super::stop::Flow;
+use super::{Attempt, Placement, Reason, Verdict};
 use crate::objects::EntityObject;
 use crate::rules::{Entity, Field, Table};
 
@@ -82,14 +84,14 @@ impl Decider<'_> {
         let sizes = self.size(&entity)?;
         let allotted = self.allot(&entity, &sizes)?;
         let env = Data::List(self.each(entity.env.items(), |decider, item| decider.data_of(&item.setting.form))?);
-        self.share_result(Given::Env, &env);
+        self.share_result(Predefined::Env, &env);
         let params = self.table(&entity.params)?;
-        self.share_result(Given::Params, &params);
+        self.share_result(Predefined::Params, &params);
         let resubmit = self.table(&entity.resubmit)?;
-        self.share_result(Given::Resubmit, &resubmit);
+        self.share_result(Predefined::Resubmit, &resubmit);
         // These two are read from before the destination's rules ran.
         let name = self.field(&combined, Field::DestinationName)?;
-        self.share_result(Given::DestinationName, &name);
+        self.share_result(Predefined::DestinationName, &name);
         let tags = self.field(&combined, Field::HandlerTags)?;
 
         let mut placement = Box::new(Placement {
@@ -121,7 +123,7 @@ impl Decider<'_> {
     }
 
     /// Later templates can read an earlier result, unless it is empty.
-    fn share_result(&mut self, variable: Given, result: &Data) {
+    fn share_result(&mut self, variable: Predefined, result: &Data) {
         if !matches!((result.as_list(), result.as_map()), (Some([]), _) | (_, Some([]))) {
             self.runtime.share_data(variable, result.clone());
         }

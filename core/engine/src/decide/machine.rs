@@ -6,13 +6,15 @@ use core::cell::Cell;
 use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_lang::script::ops;
-use allot_lang::value::{Class, Given, Object, Outcome, Raised, Runtime, Value, exceptions};
+use allot_lang::value::{Class, Object, Outcome, Predefined, Raised, Runtime, Value, exceptions};
 use allot_model::gpu::{self, Accelerator, Demand, Invalid, Launch, NodeVerdict, Step};
 use allot_model::job::Request;
 
 use super::allotment::Allotment;
+use super::decider::Decider;
 use super::size::Sizes;
-use super::{Decider, Flow, Objection, Placement, Reason, Stop, Verdict};
+use super::stop::{Flow, Stop};
+use super::{Objection, Placement, Reason, Verdict};
 use crate::render::{Settings, Submission};
 use crate::rules::machine::{self, Source};
 use crate::rules::{Entity, Field, Form, Kind, Origin, Resource, RuleSet, Setting, Table};
@@ -122,10 +124,10 @@ impl Decider<'_> {
         let walltime = needs.clamped(needs.walltime);
         self.record(|trace| trace.clamped_walltime = walltime.filter(|_| walltime != needs.walltime));
         let results = [
-            (Given::Walltime, walltime.map(|seconds| gpu::number(seconds as f64))),
-            (Given::Exclusive, needs.exclusive.map(Data::Bool)),
-            (Given::Queue, needs.queue.clone().map(Data::Str)),
-            (Given::Accelerator, needs.accelerator.as_ref().map(Accelerator::to_data)),
+            (Predefined::Walltime, walltime.map(|seconds| gpu::number(seconds as f64))),
+            (Predefined::Exclusive, needs.exclusive.map(Data::Bool)),
+            (Predefined::Queue, needs.queue.clone().map(Data::Str)),
+            (Predefined::Accelerator, needs.accelerator.as_ref().map(Accelerator::to_data)),
         ];
         for (variable, data) in results {
             if let Some(data) = data.filter(|_| !self.is_in_context(entity, variable.name())) {
@@ -282,7 +284,7 @@ impl Decider<'_> {
         let render = Rc::new(Render { submission, has_chosen_card: Cell::new(false) });
         if machines.mentions_render && !self.is_in_context(entity, "render") {
             let value = self.runtime.shared_object(render.clone())?;
-            self.runtime.set_variable(Given::Render, value);
+            self.runtime.set_variable(Predefined::Render, value);
         }
         Ok(Box::new(Allotted { allotment, render }))
     }

@@ -2,10 +2,12 @@
 
 use allot_base::prelude::*;
 use allot_lang::script::ops;
-use allot_lang::value::{Given, Raised, Value, exceptions};
+use allot_lang::value::{Predefined, Raised, Value, exceptions};
 
+use super::decider::Decider;
 use super::size::Sizes;
-use super::{Attempt, Decider, DestinationRun, Flow, Reason, Stop, Verdict};
+use super::stop::{Flow, Stop};
+use super::{Attempt, DestinationRun, Reason, Verdict};
 use crate::objects::EntityObject;
 use crate::rules::acceptance::{Amounts, first_objection, float_of, gather_objections};
 use crate::rules::{Entity, Field, Resource, TagBits};
@@ -73,7 +75,7 @@ impl<'a> Decider<'a> {
             objects.push(self.runtime.object(EntityObject::new(destination.clone()))?);
         }
         let objects = self.runtime.list(objects)?;
-        self.runtime.set_variable(Given::Candidates, objects);
+        self.runtime.set_variable(Predefined::Candidates, objects);
         let ranked = self.value_of(&rank.form)?;
         self.candidates_in(&ranked).map_err(|raised| Stop::about(raised, &job, Field::Rank))
     }

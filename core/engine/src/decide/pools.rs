@@ -5,8 +5,10 @@ use allot_lang::script::host::{Admission, Admitted, Amounts, PoolClaim};
 use allot_lang::script::ops;
 use allot_model::job::Held;
 
+use super::decider::Decider;
 use super::size::Sizes;
-use super::{Decider, Flow, Reason, Stop, Verdict};
+use super::stop::{Flow, Stop};
+use super::{Reason, Verdict};
 use crate::objects::EntityObject;
 use crate::rules::acceptance::{float_of, governs};
 use crate::rules::{Entity, Entry, Field, Kind, Resource};

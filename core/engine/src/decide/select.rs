@@ -6,8 +6,10 @@ use allot_base::source::Span;
 use allot_lang::value::{Raised, exceptions};
 use allot_model::job::Job;
 
-use super::{Decider, Flow, Matched, Reason, Stop, Verdict, describe_entry};
-use crate::rules::selections::{Selection, Subject};
+use super::decider::Decider;
+use super::stop::{Flow, Stop, describe_entry};
+use super::{Matched, Reason, Verdict};
+use crate::rules::selections::{Selection, SelectionKey};
 use crate::rules::{Entity, Entry, Field, Kind, Origin, Setting, Tag, TagType, Tags};
 
 type Merge<'a, Decider> = &'a dyn Fn(&mut Decider) -> Flow<Option<Rc<Entity>>>;
@@ -48,7 +50,7 @@ impl Decider<'_> {
         self.remembered((kind, name.clone(), None), &|decider| decider.merge_matches(kind, name, None))
     }
 
-    fn remembered(&mut self, subject: Subject, merge: Merge<Self>) -> Flow<Option<Rc<Entity>>> {
+    fn remembered(&mut self, subject: SelectionKey, merge: Merge<Self>) -> Flow<Option<Rc<Entity>>> {
         if self.trace.is_some() {
             return merge(self);
         }

@@ -3,17 +3,19 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_lang::script::ops;
-use allot_lang::value::{Given, Operator, Outcome, Raised, Runtime, Value};
+use allot_lang::value::{Operator, Outcome, Predefined, Raised, Runtime, Value};
 
-use super::{Decider, Flow, Sized, Stop};
+use super::Sized;
+use super::decider::Decider;
+use super::stop::{Flow, Stop};
 use crate::rules::acceptance::float_of;
 use crate::rules::{Entity, Field, Resource};
 
 const COUNT: usize = Field::Mem as usize + 1;
 
 /// By [`Field`].
-const VARIABLES: [Given; COUNT] = {
-    use Given::*;
+const VARIABLES: [Predefined; COUNT] = {
+    use Predefined::*;
     [MinGpus, MinCores, MinMem, MaxGpus, MaxCores, MaxMem, Gpus, Cores, Mem]
 };
 

@@ -9,8 +9,8 @@ use allot_lang::value::{Exception, Raised, Runtime, Value, exceptions};
 use allot_model::job::Job;
 
 use super::lack::Lack;
-use super::{Reason, Verdict, describe_entry};
-use crate::rules::{Entity, Field, RuleSet};
+use super::{Reason, Verdict};
+use crate::rules::{Entity, Field, Kind, RuleSet};
 
 const LONGEST_MESSAGE: usize = 1 << 16;
 
@@ -138,4 +138,9 @@ fn text_of(value: &Value, job: Option<&Rc<Job>>) -> String {
     let text = ops::text(&mut Runtime::for_job(job.cloned().unwrap_or_default()), value);
     let text = text.unwrap_or_else(|_| "(too large to show)".into());
     text[..text.floor_char_boundary(LONGEST_MESSAGE)].into()
+}
+
+/// `tool` for tools, and so on, with the entry's key.
+pub(super) fn describe_entry(kind: Kind, key: &str) -> String {
+    format!("{} `{key}`", kind.noun())
 }

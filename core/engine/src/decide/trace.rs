@@ -59,7 +59,7 @@ pub struct RuleRun {
     pub destination: Option<Str>,
     pub outcome: RuleOutcome,
     /// For a watched rule: each expression of its condition, in the order evaluated, inner ones first.
-    pub seen: Vec<Seen>,
+    pub seen: Vec<ObservedValue>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +72,7 @@ pub enum RuleOutcome {
 }
 
 /// The value that an expression had.
-pub struct Seen {
+pub struct ObservedValue {
     /// Bytes of the condition's text.
     pub range: Range<u32>,
     /// Its `repr`, cut short.
@@ -156,7 +156,7 @@ impl Trace {
 }
 
 /// Copies observed values out of the decision. It uses a runtime of its own, so that watching changes nothing.
-pub(super) fn see(runtime: &Runtime, observations: Vec<Observation>) -> Vec<Seen> {
+pub(super) fn observed_values(runtime: &Runtime, observations: Vec<Observation>) -> Vec<ObservedValue> {
     const MOST: usize = 5000;
     const LONGEST: usize = 160;
     let mut aside = Runtime::for_job(runtime.job.clone());
@@ -168,7 +168,7 @@ pub(super) fn see(runtime: &Runtime, observations: Vec<Observation>) -> Vec<Seen
         }
         let is_object = matches!(value, Value::Object(_) | Value::Function(_) | Value::Class(_) | Value::Module(_));
         let data = if is_object { None } else { ops::to_data(&mut aside, &value).ok() };
-        Seen { range, shown, truth: ops::truth(&mut aside, &value).unwrap_or(true), data }
+        ObservedValue { range, shown, truth: ops::truth(&mut aside, &value).unwrap_or(true), data }
     });
     seen.collect()
 }

@@ -2,47 +2,15 @@
 
 use allot_base::prelude::*;
 use allot_lang::script::host::{self, Part};
-use allot_lang::script::ops;
+use allot_lang::script::{access, ops};
 use allot_lang::value::{Args, Entries, Key, Outcome, Raised, Runtime, Value};
 use allot_model::job::Input;
 
+use super::input::{extension, id, name};
 use super::{Kind, Record};
 
 pub(super) const GIB: f64 = (1u64 << 30) as f64;
 pub(super) const COMPRESSED_SUFFIXES: [&str; 2] = [".gz", ".bz2"];
-
-pub(super) fn name(input: &Input) -> &str {
-    input.name.as_deref().unwrap_or("input")
-}
-
-pub(super) fn extension(input: &Input) -> &str {
-    input.extension.as_deref().unwrap_or("data")
-}
-
-pub(super) fn id(input: &Input, index: usize) -> i64 {
-    input.id.unwrap_or(index as i64 + 1)
-}
-
-/// Galaxy's text for a size, in powers of 1000.
-pub(super) fn nice_size(bytes: i64) -> String {
-    let power = bytes.unsigned_abs().checked_ilog(1000).unwrap_or(0);
-    match "KMGTPE".chars().nth((power as usize).wrapping_sub(1)) {
-        Some(prefix) => format!("{:.1} {prefix}B", bytes as f64 / 1000u64.pow(power) as f64),
-        None => format!("{bytes} bytes"),
-    }
-}
-
-/// The dataset of the first input with this name.
-pub(super) fn named(runtime: &mut Runtime, wanted: &str) -> Outcome {
-    host::fetch(runtime, Part::Inputs)?;
-    runtime.step(runtime.job.inputs.len())?;
-    let Some(index) = runtime.job.inputs.iter().position(|input| name(input) == wanted) else {
-        return Err(Raised::value_error(format!("the job's `$input: {wanted}` names none of its inputs")));
-    };
-    let inputs = ops::attribute(runtime, &runtime.host.job.clone(), "input_datasets")?;
-    let input = ops::item(runtime, &inputs, &Value::Int(index as i64))?;
-    ops::attribute(runtime, &input, "dataset")
-}
 
 /// Galaxy records a parameter's datasets as `name`, or as `name1`, `name2` and so on.
 fn belongs_to(input_name: &str, parameter: Option<&str>) -> bool {
@@ -91,8 +59,8 @@ pub(super) fn scaled_size(runtime: &mut Runtime, job: &Value, parameter: Option<
         each_file(runtime, parameter, false, |input| files.push((input.size as f64, is_compressed(extension(input)))))?;
     } else {
         for dataset in of_parameter(runtime, job, parameter)? {
-            let file = ops::attribute(runtime, &dataset, "dataset")?;
-            let extension = ops::attribute(runtime, &dataset, "extension")?;
+            let file = access::attribute(runtime, &dataset, "dataset")?;
+            let extension = access::attribute(runtime, &dataset, "extension")?;
             files.push((size_of_file(runtime, &file)?, extension.as_str().is_some_and(is_compressed)));
         }
     }
@@ -105,7 +73,7 @@ pub(super) fn scaled_size(runtime: &mut Runtime, job: &Value, parameter: Option<
 
 pub(super) fn size_of_file(runtime: &mut Runtime, file: &Value) -> Outcome<f64> {
     let keywords = [("nice_size".into(), false.into()), ("calculate_size".into(), false.into())];
-    let size = ops::call_method(runtime, file, "get_size", Args { positional: &[], keywords: &keywords })?;
+    let size = access::call_method(runtime, file, "get_size", Args { positional: &[], keywords: &keywords })?;
     ops::to_float(runtime, &size)
 }
 
@@ -117,14 +85,14 @@ fn filled(runtime: &mut Runtime, inputs: &Value, parameter: Option<&str>) -> Out
     }
     for input in ops::collect(runtime, inputs)? {
         if parameter.is_some()
-            && !belongs_to(ops::attribute(runtime, &input, "name")?.as_str().unwrap_or_default(), parameter)
+            && !belongs_to(access::attribute(runtime, &input, "name")?.as_str().unwrap_or_default(), parameter)
         {
             continue;
         }
-        let dataset = ops::attribute(runtime, &input, "dataset")?;
-        let file = if dataset.is_none() { Value::None } else { ops::attribute(runtime, &dataset, "dataset")? };
+        let dataset = access::attribute(runtime, &input, "dataset")?;
+        let file = if dataset.is_none() { Value::None } else { access::attribute(runtime, &dataset, "dataset")? };
         if !file.is_none() {
-            let id = ops::attribute(runtime, &file, "id")?;
+            let id = access::attribute(runtime, &file, "id")?;
             found.push((ops::key(runtime, &id)?, dataset, file));
         }
     }
@@ -133,7 +101,7 @@ fn filled(runtime: &mut Runtime, inputs: &Value, parameter: Option<&str>) -> Out
 
 /// The datasets of one parameter or of all, each file once.
 pub(super) fn of_parameter(runtime: &mut Runtime, job: &Value, parameter: Option<&str>) -> Outcome<Vec<Value>> {
-    let inputs = ops::attribute(runtime, job, "input_datasets")?;
+    let inputs = access::attribute(runtime, job, "input_datasets")?;
     let mut datasets = Entries::default();
     for (id, dataset, _) in filled(runtime, &inputs, parameter)? {
         datasets.entry(id).or_insert(dataset);
@@ -150,7 +118,7 @@ pub(super) fn total(runtime: &mut Runtime, inputs: &Value) -> Outcome<f64> {
 pub(super) fn attributes(runtime: &mut Runtime, inputs: &Value) -> Outcome {
     let mut described = Entries::default();
     for (id, _, file) in filled(runtime, inputs, None)? {
-        let store = (Key::text("object_store_id"), ops::attribute(runtime, &file, "object_store_id")?);
+        let store = (Key::text("object_store_id"), access::attribute(runtime, &file, "object_store_id")?);
         let size = (Key::text("size"), size_of_file(runtime, &file)?.into());
         described.insert(id, runtime.dict([store, size].into_iter().collect())?);
     }

@@ -3,7 +3,7 @@
 use core::slice::from_ref;
 
 use allot_base::prelude::*;
-use allot_lang::script::{chance, host, ops};
+use allot_lang::script::{access, chance, classes, host, ops};
 use allot_lang::value::{Args, Function, Module, Name, Operator, Outcome, Raised, Runtime, Value};
 
 use super::{datasets, params, version};
@@ -56,7 +56,7 @@ helpers! { runtime;
         if datasets::is_own_job(job) {
             return datasets::input_size(runtime).map(Value::from);
         }
-        let inputs = ops::attribute(runtime, job, "input_datasets")?;
+        let inputs = access::attribute(runtime, job, "input_datasets")?;
         Ok((datasets::total(runtime, &inputs)? / datasets::GIB).into())
     }
     get_input_size(job; param_name, estimate_uncompressed_size, compression_factor) {
@@ -98,7 +98,7 @@ pub static MODULE: Module = Module { name: "tpv.core.helpers", functions: FUNCTI
 
 fn other(runtime: &mut Runtime, name: &str) -> Option<Value> {
     let member =
-        |runtime: &mut Runtime, module| allot_lang::script::modules::importable(runtime, module)?.member(runtime, name);
+        |runtime: &mut Runtime, module| allot_lang::script::host::importable(runtime, module)?.member(runtime, name);
     match name {
         "GIGABYTES" => Some(datasets::GIB.into()),
         "DEFAULT_COMPRESSION_FACTOR" => Some(COMPRESSION_FACTOR.into()),
@@ -122,13 +122,13 @@ fn parameter(name: Option<&Value>) -> Outcome<Option<&str>> {
 
 fn version_text(value: &Value) -> Outcome<&str> {
     value.as_str().ok_or_else(|| {
-        let message = format!("expected string or bytes-like object, got '{}'", ops::class_of(value).name);
+        let message = format!("expected string or bytes-like object, got '{}'", classes::class_of(value).name);
         Raised::type_error(message).with_help(Some("put the version in quotes".into()))
     })
 }
 
 fn compare_versions(runtime: &mut Runtime, tool: &Value, operator: Operator, other: &Value) -> Outcome {
-    let own = ops::attribute(runtime, tool, "version")?;
+    let own = access::attribute(runtime, tool, "version")?;
     if own.is_none() || other.is_none() {
         return Ok(Value::None);
     }
@@ -145,7 +145,7 @@ fn parse_version(runtime: &mut Runtime, text: &Value) -> Outcome {
         return runtime.object(version::LegacyVersion { text: written.into(), pieces });
     }
     let module = host::import(runtime, "packaging.version")?;
-    ops::call_method(runtime, &module, "Version", Args::of(from_ref(text)))
+    access::call_method(runtime, &module, "Version", Args::of(from_ref(text)))
 }
 
 /// For each of the values, whether the entity has a tag with it. A rejected tag counts too.
@@ -157,9 +157,9 @@ fn tags_held(runtime: &mut Runtime, entity: &Value, values: Option<&Value>) -> O
         {
             return runtime.step(1 + tags.len() / 4).map(|()| tags.iter().any(|tag| *tag.name == *name));
         }
-        let tags = ops::attribute(runtime, entity, "tpv_tags")?;
+        let tags = access::attribute(runtime, entity, "tpv_tags")?;
         let args = Args { positional: &[], keywords: &[("tag_value".into(), value)] };
-        let found = ops::call_method(runtime, &tags, "filter", args)?;
+        let found = access::call_method(runtime, &tags, "filter", args)?;
         Ok(ops::iterate(runtime, &found)?.next(runtime)?.is_some())
     });
     held.collect()
@@ -168,7 +168,7 @@ fn tags_held(runtime: &mut Runtime, entity: &Value, values: Option<&Value>) -> O
 fn weight_of(runtime: &mut Runtime, mapping: &Value) -> Outcome<f64> {
     let weight = match mapping {
         Value::Dict(dict) => dict.get_str("weight").unwrap_or(Value::Int(1)),
-        _ => ops::call_method(runtime, mapping, "get", Args::of(&["weight".into(), Value::Int(1)]))?,
+        _ => access::call_method(runtime, mapping, "get", Args::of(&["weight".into(), Value::Int(1)]))?,
     };
     match weight.as_f64() {
         Some(weight) => Ok(weight.max(0.0)),
@@ -196,7 +196,7 @@ fn sample_destinations(runtime: &mut Runtime, destinations: &Value) -> Outcome {
         if let Some(None) = EntityObject::plain_setting(destination, "params", &key) {
             return Ok(1.0);
         }
-        let params = ops::attribute(runtime, destination, "params")?;
+        let params = access::attribute(runtime, destination, "params")?;
         if ops::truth(runtime, &params)? { weight_of(runtime, &params) } else { Ok(1.0) }
     });
     let weights = weights.collect::<Outcome<Vec<_>>>()?;
@@ -220,10 +220,10 @@ fn resource_field(runtime: &mut Runtime, tool: &Value, field: &Value) -> Outcome
     }
     let mut described = allot_model::job::Tool::default();
     if tool.downcast::<host::Handle>().is_some() {
-        let requirements = ops::attribute(runtime, tool, "resource_requirements")?;
+        let requirements = access::attribute(runtime, tool, "resource_requirements")?;
         for requirement in ops::collect(runtime, &requirements)? {
-            let kind = ops::attribute(runtime, &requirement, "resource_type")?;
-            match ops::call_method(runtime, &requirement, "get_value", Args::default()) {
+            let kind = access::attribute(runtime, &requirement, "resource_type")?;
+            match access::call_method(runtime, &requirement, "get_value", Args::default()) {
                 Ok(amount) => described.requirements.extend(kind.as_str().map(Str::from).zip(amount.as_f64())),
                 Err(raised) if raised.is(&allot_lang::value::exceptions::NOT_IMPLEMENTED_ERROR) => {}
                 Err(raised) => return Err(raised),
@@ -239,7 +239,7 @@ fn count_jobs(runtime: &mut Runtime, app: &Value, tool: &Value, user: Option<&Va
     if let Some(answer) = runtime.answer(NAME)? {
         return Ok(answer);
     }
-    let tool_id = ops::attribute(runtime, tool, "id")?;
+    let tool_id = access::attribute(runtime, tool, "id")?;
     query_job_count(runtime, app, &tool_id, user.filter(|user| !user.is_none())).map_err(|raised| {
         if !raised.is(&allot_lang::value::exceptions::HOST_UNAVAILABLE) {
             return raised;
@@ -251,10 +251,10 @@ fn count_jobs(runtime: &mut Runtime, app: &Value, tool: &Value, user: Option<&Va
 
 fn query_job_count(runtime: &mut Runtime, app: &Value, tool_id: &Value, user: Option<&Value>) -> Outcome {
     let walk = |runtime: &mut Runtime, start: &Value, path: &str| {
-        path.split('.').try_fold(start.clone(), |value, name| ops::attribute(runtime, &value, name))
+        path.split('.').try_fold(start.clone(), |value, name| access::attribute(runtime, &value, name))
     };
     let call = |runtime: &mut Runtime, of: &Value, method: &str, argument: &Value| {
-        ops::call_method(runtime, of, method, Args::of(from_ref(argument)))
+        access::call_method(runtime, of, method, Args::of(from_ref(argument)))
     };
     let session = walk(runtime, app, "model.context")?;
     let job = host::import_from(runtime, "galaxy.model", "Job")?;
@@ -275,6 +275,6 @@ fn query_job_count(runtime: &mut Runtime, app: &Value, tool_id: &Value, user: Op
 
     let id = walk(runtime, &job, "id")?;
     let query = call(runtime, &session, "query", &id)?;
-    let query = ops::call_method(runtime, &query, "filter", Args::of(&conditions))?;
-    ops::call_method(runtime, &query, "count", Args::default())
+    let query = access::call_method(runtime, &query, "filter", Args::of(&conditions))?;
+    access::call_method(runtime, &query, "count", Args::default())
 }

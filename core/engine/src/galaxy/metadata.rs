@@ -1,7 +1,7 @@
 //! A dataset's metadata. As in Galaxy, every name is `in` it, and a missing one is `None` whatever the default.
 
 use allot_base::prelude::*;
-use allot_lang::script::ops;
+use allot_lang::script::{access, ops};
 use allot_lang::value::{Args, Class, Object, Operator, Outcome, Runtime, Value};
 
 static METADATA: Class = Class::new("galaxy.model.metadata", "MetadataCollection");
@@ -12,7 +12,7 @@ pub(super) struct Metadata(pub Value);
 
 impl Metadata {
     fn get(&self, runtime: &mut Runtime, name: &Value) -> Outcome {
-        ops::call_method(runtime, &self.0, "get", Args::of(core::slice::from_ref(name)))
+        access::call_method(runtime, &self.0, "get", Args::of(core::slice::from_ref(name)))
     }
 }
 
@@ -36,7 +36,7 @@ impl Object for Metadata {
                 args.bind(name, ["name"], [])
                     .and_then(|([key], [])| self.get(runtime, key).map(|element| (!element.is_none()).into())),
             ),
-            _ => METHODS.contains(&name).then(|| ops::call_method(runtime, &self.0, name, args)),
+            _ => METHODS.contains(&name).then(|| access::call_method(runtime, &self.0, name, args)),
         }
     }
 

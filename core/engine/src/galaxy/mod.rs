@@ -2,6 +2,7 @@
 
 mod datasets;
 pub mod helpers;
+mod input;
 mod kind;
 mod metadata;
 pub mod modules;
@@ -10,7 +11,7 @@ mod real_names;
 mod record;
 
 use allot_lang::script::host;
-use allot_lang::value::{Given, Outcome, Runtime, Value, Vocabulary};
+use allot_lang::value::{Outcome, Predefined, Runtime, Value, Vocabulary};
 pub use datasets::input_size;
 pub use kind::Kind;
 use record::Record;
@@ -28,14 +29,14 @@ pub fn bind(runtime: &mut Runtime) -> Outcome<()> {
     host::replay_if_recorded(runtime);
     let job = runtime.object(Record::new(Kind::Job, 0))?;
     runtime.host.job = job.clone();
-    runtime.set_variable(Given::Job, job);
-    runtime.defer_variable(Given::Tool, |runtime| companion(runtime, Kind::Tool));
-    runtime.defer_variable(Given::User, |runtime| companion(runtime, Kind::User));
-    runtime.defer_variable(Given::App, |runtime| host::root(runtime, "app"));
-    runtime.defer_variable(Given::JobWrapper, |runtime| host::root(runtime, "job_wrapper"));
-    runtime.share_data(Given::ResourceParams, runtime.job.resource_params.clone());
-    runtime.set_variable(Given::Invocation, Value::None);
-    for variable in [Given::JobWrapper, Given::ResourceParams, Given::Invocation] {
+    runtime.set_variable(Predefined::Job, job);
+    runtime.defer_variable(Predefined::Tool, |runtime| companion(runtime, Kind::Tool));
+    runtime.defer_variable(Predefined::User, |runtime| companion(runtime, Kind::User));
+    runtime.defer_variable(Predefined::App, |runtime| host::root(runtime, "app"));
+    runtime.defer_variable(Predefined::JobWrapper, |runtime| host::root(runtime, "job_wrapper"));
+    runtime.share_data(Predefined::ResourceParams, runtime.job.resource_params.clone());
+    runtime.set_variable(Predefined::Invocation, Value::None);
+    for variable in [Predefined::JobWrapper, Predefined::ResourceParams, Predefined::Invocation] {
         if let Some(offered) = host::offered_variable(runtime, variable.name()) {
             runtime.set_variable(variable, offered?);
         }

@@ -1,5 +1,6 @@
 //! The modules of Galaxy and TPV that rule code can import with no host.
 
+use allot_lang::script::host::OS_PATH;
 use allot_lang::script::modules;
 use allot_lang::value::{Module, exceptions};
 
@@ -9,10 +10,10 @@ pub static OWN: [&Module; 2] = [&GALAXY_MAPPER, &ENTITIES];
 
 /// Python's own modules, and then these.
 pub static ALL: &[&Module] = &{
-    let mut all = [&ENTITIES; modules::ALL.len() + OWN.len()];
+    let mut all = [&OS_PATH; modules::ALL.len() + 1 + OWN.len()];
     let (pythons, own) = all.split_at_mut(modules::ALL.len());
     pythons.copy_from_slice(modules::ALL);
-    own.copy_from_slice(&OWN);
+    own.split_at_mut(1).1.copy_from_slice(&OWN);
     all
 };
 
@@ -32,5 +33,5 @@ static GALAXY_MAPPER: Module = Module {
 
 /// The module with this dotted name: one of these, or of Python's own.
 pub fn find(name: &str) -> Option<&'static Module> {
-    modules::find(name).or_else(|| OWN.into_iter().find(|module| module.name == name))
+    ALL.iter().copied().find(|module| module.name == name)
 }

@@ -3,10 +3,10 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_lang::script::host::{self, Part};
-use allot_lang::script::ops;
+use allot_lang::script::{access, classes, ops};
 use allot_lang::value::{Args, Entries, Key, Outcome, Raised, Runtime, Value, exceptions};
 
-use super::datasets;
+use super::input;
 
 /// A fresh dict of the job's parameters, with datasets in place of `$input`.
 pub(super) fn values(runtime: &mut Runtime) -> Outcome {
@@ -19,7 +19,7 @@ pub(super) fn values(runtime: &mut Runtime) -> Outcome {
 
 fn resolve(runtime: &mut Runtime, data: &Data) -> Outcome {
     if let Some(name) = data.get("$input") {
-        return datasets::named(runtime, name.as_str().unwrap_or_default());
+        return input::named(runtime, name.as_str().unwrap_or_default());
     }
     match data {
         Data::Map(entries) => {
@@ -36,7 +36,7 @@ fn resolve(runtime: &mut Runtime, data: &Data) -> Outcome {
 
 fn json(runtime: &mut Runtime, function: &str, argument: Value) -> Outcome {
     let module = host::import(runtime, "json")?;
-    ops::call_method(runtime, &module, function, Args::of(&[argument]))
+    access::call_method(runtime, &module, function, Args::of(&[argument]))
 }
 
 /// The stored text of the job's parameter at this place.
@@ -47,7 +47,7 @@ pub(super) fn encoded(runtime: &mut Runtime, index: usize) -> Outcome {
 }
 
 pub(super) fn from_strings(runtime: &mut Runtime, strings: &Value) -> Outcome {
-    let names = ops::call_method(runtime, strings, "keys", Args::default())?;
+    let names = access::call_method(runtime, strings, "keys", Args::default())?;
     let mut entries = Entries::default();
     for name in ops::collect(runtime, &names)? {
         let text = ops::item(runtime, strings, &name)?;
@@ -65,7 +65,7 @@ pub(super) fn args_match(runtime: &mut Runtime, job: &Value, app: &Value, wanted
         Value::Dict(dict) if !dict.entries.borrow().is_empty() => dict.entries.borrow().clone(),
         _ => return Ok(false),
     };
-    let actual = ops::call_method(runtime, job, "get_param_values", Args::of(core::slice::from_ref(app)))?;
+    let actual = access::call_method(runtime, job, "get_param_values", Args::of(core::slice::from_ref(app)))?;
     let mut matched = true;
     for (key, argument) in &arguments {
         let mut path = vec![key.clone()];
@@ -99,7 +99,7 @@ fn follow(start: &Value, path: &[Key]) -> Outcome<Option<Value>> {
     let mut current = start.clone();
     for (depth, key) in path.iter().enumerate() {
         let Value::Dict(dict) = &current else {
-            let class = ops::class_of(&current).name;
+            let class = classes::class_of(&current).name;
             let message = format!("descriptor '__getitem__' for 'dict' objects doesn't apply to a '{class}' object");
             let reached: Vec<&str> = path[..depth].iter().filter_map(|key| key.value().as_str()).collect();
             let help = format!("`{}` is a {class}, so `job_args_match` cannot look inside it", reached.join("."));

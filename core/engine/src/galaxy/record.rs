@@ -15,7 +15,7 @@ use allot_lang::value::{
 use allot_model::job::Job;
 
 use super::metadata::Metadata;
-use super::{Kind, datasets, params};
+use super::{Kind, input, params};
 
 pub(super) struct Record {
     pub kind: Kind,
@@ -105,9 +105,9 @@ impl Record {
             (Kind::Tag, "user_tname") => tag()?.0.into(),
             (Kind::Tag, "user_value") => Some(tag()?.1).filter(|value| !value.is_empty()).into(),
             (Kind::Parameter, "name") => job.params.as_map()?.get(self.index)?.0.clone().into(),
-            (Kind::Input | Kind::Dataset, "name") => datasets::name(input?).into(),
-            (Kind::Dataset, "extension" | "ext") => datasets::extension(input?).into(),
-            (Kind::File, "id") => datasets::id(input?, self.index).into(),
+            (Kind::Input | Kind::Dataset, "name") => input::name(input?).into(),
+            (Kind::Dataset, "extension" | "ext") => input::extension(input?).into(),
+            (Kind::File, "id") => input::id(input?, self.index).into(),
             (Kind::File, "file_size") => input?.size.into(),
             (Kind::File, "object_store_id") => input?.object_store_id.clone().into(),
             _ => return None,
@@ -186,7 +186,7 @@ impl Record {
                 let ([], [nice, _]) = args.bind(name, [], ["nice_size", "calculate_size"])?;
                 let size = runtime.job.inputs.get(self.index).map_or(0, |input| input.size);
                 let is_nice = ops::truth(runtime, nice.unwrap_or(&Value::None))?;
-                Ok(if is_nice { datasets::nice_size(size).as_str().into() } else { size.into() })
+                Ok(if is_nice { input::nice_size(size).as_str().into() } else { size.into() })
             }
         }
     }

@@ -6,7 +6,7 @@
 use core::cell::{OnceCell, RefCell};
 
 use allot_base::prelude::*;
-use allot_lang::script::ops;
+use allot_lang::script::{access, ops};
 use allot_lang::value::{self, Args, Class, Key, Object, Outcome, Raised, Runtime, Value};
 
 use super::EntityObject;
@@ -137,7 +137,9 @@ impl Object for Mapper {
 
     fn call_method(&self, runtime: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
         self.methods().contains(&name).then(|| match allot_lang::script::modules::find("re") {
-            Some(re) if name == "lookup_tool_regex" => ops::call_method(runtime, &Value::Module(re), "compile", args),
+            Some(re) if name == "lookup_tool_regex" => {
+                access::call_method(runtime, &Value::Module(re), "compile", args)
+            }
             _ => Self::merge_all(runtime, name, args),
         })
     }

@@ -1,7 +1,7 @@
 //! `Tag` and `TagType`.
 
 use allot_base::prelude::*;
-use allot_lang::script::builtins::classes::INT;
+use allot_lang::script::classes::INT;
 use allot_lang::script::ops;
 use allot_lang::value::{Args, Class, Name, Object, Outcome, Raised, Runtime, Value};
 

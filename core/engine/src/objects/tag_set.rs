@@ -4,7 +4,7 @@ use core::cell::{Cell, RefCell};
 
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
-use allot_lang::script::builtins::classes::ITERATOR;
+use allot_lang::script::classes::ITERATOR;
 use allot_lang::script::ops;
 use allot_lang::value::exceptions::{ATTRIBUTE_ERROR, INCOMPATIBLE_TAGS, VALIDATION_ERROR};
 use allot_lang::value::{Args, Class, Entries, Key, Object, Outcome, Raised, Runtime, Value};

@@ -5,31 +5,8 @@
 use allot_base::prelude::*;
 use allot_base::quantity;
 
-use super::htcondor::{self, Command};
-use super::{Draft, params, quote};
-
-const COMMANDS: &str = "requirements require_gpus rank priority universe accounting_group accounting_group_user \
-    concurrency_limits nice_user notification notify_user max_retries allowed_execute_duration allowed_job_duration \
-    job_max_vacate_time job_lease_duration batch_name docker_image container_image cuda_version";
-const PREFIXES: &str = "request_ gpus_minimum_ gpus_maximum_ periodic_ on_exit_ + my.";
-
-/// The submit command that a parameter stands for. Pulsar's have `submit_` before them.
-pub fn command(key: &str) -> Option<&str> {
-    let name = key.strip_prefix("submit_").unwrap_or(key);
-    let lower = name.to_ascii_lowercase();
-    let is_command =
-        COMMANDS.split(' ').any(|known| known == lower) || PREFIXES.split(' ').any(|prefix| lower.starts_with(prefix));
-    // `request_walltime` is Galaxy's own, though it looks like a request for a resource.
-    (is_command && lower != "request_walltime" && quote::is_made_of(name, "_.+")).then_some(name)
-}
-
-/// For Nextflow, which has directives for the rest.
-pub fn cluster_commands(draft: &mut Draft) -> Vec<Command> {
-    let (all, mut commands) = (htcondor::commands(draft), htcondor::cluster_commands(draft));
-    let directives: Vec<Command> = all.into_iter().filter(|command| !commands.contains(command)).collect();
-    add_commands(draft, &mut commands, &directives);
-    commands
-}
+use super::draft::Draft;
+use super::params::{self, command};
 
 /// `elsewhere` are the decision's commands that reach the submit file by another way.
 pub fn add_commands(draft: &mut Draft, commands: &mut Vec<Command>, elsewhere: &[Command]) {
@@ -63,3 +40,6 @@ fn agree(name: &str, ours: &str, theirs: &str) -> bool {
     let amounts = quantity::size(ours, unit).ok().zip(quantity::size(theirs, unit).ok());
     ours == theirs || amounts.is_some_and(|(ours, theirs)| (ours - theirs).abs() <= slack)
 }
+
+/// A submit command and its value.
+pub type Command = (Str, String);

@@ -5,9 +5,9 @@
 use allot_base::prelude::*;
 use allot_base::quantity;
 
+use super::draft::Draft;
 use super::native_specification::{self, Fault, Item, bare_gres};
-use super::slurm::{self, Flag};
-use super::{Draft, params};
+use super::{params, quote};
 
 fn specification<'a>(draft: &Draft<'a>) -> Option<(&'static str, Vec<Item<'a>>)> {
     let (key, line) = native_specification::of(&draft.job.params, draft.job.runner.as_deref())?;
@@ -24,16 +24,6 @@ pub fn take_partition(draft: &mut Draft) {
     }
 }
 
-/// For Nextflow, which has directives for the rest and names the job and its logs itself.
-pub fn cluster_options(draft: &mut Draft) -> Vec<Flag> {
-    const DIRECTIVES: [&str; 4] = ["partition", "cpus-per-task", "mem", "time"];
-    take_partition(draft);
-    let mut flags = slurm::options(draft);
-    let own = flags.iter().take_while(|(name, _)| DIRECTIVES.contains(name)).count();
-    add_options(draft, &mut flags, &["job-name", "output", "error"]);
-    flags.split_off(own)
-}
-
 /// `reserved` are options that whatever submits the job sets itself.
 pub fn add_options(draft: &mut Draft, flags: &mut Vec<Flag>, reserved: &[&str]) {
     let Some((key, items)) = specification(draft) else { return };
@@ -45,7 +35,7 @@ pub fn add_options(draft: &mut Draft, flags: &mut Vec<Flag>, reserved: &[&str]) 
                 .value
                 .is_some_and(|value| value.contains(char::is_control) || unquoted(value).contains(['"', '\'']));
         let Some(name) = item.name.filter(|name| is_readable && !reserved.contains(name)) else {
-            if !own.iter().any(|flag| slurm::line(core::slice::from_ref(flag)) == item.written) {
+            if !own.iter().any(|flag| line(core::slice::from_ref(flag)) == item.written) {
                 let message = format!("`{}` in `params.{key}` is left out", item.written.escape_debug());
                 draft.warn("param-not-written", message);
             }
@@ -57,7 +47,7 @@ pub fn add_options(draft: &mut Draft, flags: &mut Vec<Flag>, reserved: &[&str]) 
             _ => add(draft, flags, &own, (name, value)),
         };
         if let Err(rival) = outcome {
-            params::warn_of_conflict(draft, key, &item.written, &slurm::line(&[rival]));
+            params::warn_of_conflict(draft, key, &item.written, &line(&[rival]));
         }
     }
 }
@@ -136,4 +126,15 @@ fn add_gres(draft: &Draft, flags: &mut Vec<Flag>, own: &[Flag], list: &str) -> R
         set(flags, ("gres", Some(kept.join(","))));
     }
     outcome
+}
+
+/// A long option, and its value unless it is a bare flag.
+pub type Flag = (&'static str, Option<String>);
+
+pub fn line(flags: &[Flag]) -> String {
+    flags.iter().map(written).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn written((name, value): &Flag) -> String {
+    value.as_ref().map_or_else(|| format!("--{name}"), |value| format!("--{name}={}", quote::sbatch(value)))
 }

@@ -4,7 +4,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{NodeVerdict, Vendor, amount, counted, distinct, duration};
 
-use super::{Draft, Executor, Seat, quote, text};
+use super::draft::{Draft, GpuNode, text};
+use super::{Executor, quote};
 
 const AMD_DEVICES: [&str; 4] = ["--device", "/dev/kfd", "--device", "/dev/dri"];
 
@@ -136,7 +137,7 @@ fn limits(draft: &mut Draft, engine: &str) -> Vec<String> {
 
 fn may_see_other_cards(draft: &Draft, count: u64) -> bool {
     let (wanted, all) = (draft.wanted(), &draft.job.nodes);
-    let has_others = |seat: &Seat| {
+    let has_others = |seat: &GpuNode| {
         let is_other_kind =
             |other: &NodeVerdict| other.node.is_same_machine(seat.node) && other.node.card != seat.node.card;
         u64::from(seat.node.gpus) > count || all.iter().any(is_other_kind)

@@ -2,8 +2,9 @@
 
 use allot_base::prelude::*;
 
-use super::slurm::Flag;
-use super::{Draft, SlurmGpus};
+use super::SlurmGpus;
+use super::carry_slurm::Flag;
+use super::draft::Draft;
 
 /// `options` gives the job as `sbatch` takes it.
 pub fn line(draft: &mut Draft, options: fn(&mut Draft) -> Vec<Flag>) -> String {

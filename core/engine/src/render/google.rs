@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 use allot_model::gpu::{Card, counted};
 
-use super::Draft;
+use super::draft::Draft;
 
 /// GPUs, vCPUs and GiB.
 type Shape = (u64, u64, u64);

@@ -4,10 +4,9 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{Card, ModelName, Vendor, distinct};
 
-use super::{Draft, carry_htcondor, quote, text};
-
-/// A submit command and its value.
-pub type Command = (Str, String);
+use super::carry_htcondor::{self, Command, add_commands};
+use super::draft::{Draft, text};
+use super::quote;
 
 pub fn description(draft: &mut Draft) -> (String, Data) {
     let name = draft.job.name.as_deref().and_then(|name| string(draft, "the tool's id", name));
@@ -166,4 +165,12 @@ fn environment(draft: &mut Draft) -> Option<String> {
         }
     }
     (!pairs.is_empty()).then(|| format!("\"{}\"", pairs.join(" ")))
+}
+
+/// For Nextflow, which has directives for the rest.
+pub fn commands_for_nextflow(draft: &mut Draft) -> Vec<Command> {
+    let (all, mut commands) = (commands(draft), cluster_commands(draft));
+    let directives: Vec<Command> = all.into_iter().filter(|command| !commands.contains(command)).collect();
+    add_commands(draft, &mut commands, &directives);
+    commands
 }

@@ -6,7 +6,8 @@ use allot_model::gpu::{
     Card, GKE_MODEL, GKE_PARTITION, GKE_SHARES, ModelName, Vendor, distinct, gets_a_share, round_up,
 };
 
-use super::{Draft, Seat, as_json, integer, mapping, quote, text};
+use super::draft::{Draft, GpuNode, as_json, integer, mapping, text};
+use super::quote;
 
 const PRODUCT: &str = "nvidia.com/gpu.product";
 const MEMORY: &str = "nvidia.com/gpu.memory";
@@ -122,7 +123,7 @@ pub fn gpus(draft: &mut Draft) -> Option<Gpus> {
     let mut unwanted = draft.unwanted();
     // One unit of a time-sliced resource is one share, and two of them may be the same card.
     let needs_own = draft.demand.gpus > 1.0 || draft.demand.accelerator.whole == Some(true);
-    let is_shared = |seat: &Seat| seat.card.shares > 1;
+    let is_shared = |seat: &GpuNode| seat.card.shares > 1;
     if draft.demand.gpus >= 1.0 && wanted.iter().any(is_shared) {
         if !wanted.iter().all(is_shared) {
             unwanted.extend(wanted.extract_if(.., |seat| is_shared(seat)));
@@ -134,7 +135,7 @@ pub fn gpus(draft: &mut Draft) -> Option<Gpus> {
     }
     let Some(&first) = wanted.first() else { return Some(by_labels(draft)) };
     let resource = resource_of(first.card);
-    let left: Vec<Seat> = wanted.extract_if(.., |seat| resource_of(seat.card) != resource).collect();
+    let left: Vec<GpuNode> = wanted.extract_if(.., |seat| resource_of(seat.card) != resource).collect();
     if !left.is_empty() {
         let left = distinct(left.iter().map(|seat| seat.card.to_string())).join(", ");
         let message = format!("a Pod names one GPU resource, so it asks for `{resource}`, though {left} would also do");
@@ -234,7 +235,7 @@ fn label_values(draft: &Draft, card: &Card) -> Vec<String> {
     }
 }
 
-fn by_node_type(draft: &mut Draft, wanted: &[Seat], unwanted: &[Seat]) -> Option<Vec<Vec<Data>>> {
+fn by_node_type(draft: &mut Draft, wanted: &[GpuNode], unwanted: &[GpuNode]) -> Option<Vec<Vec<Data>>> {
     let mut terms = Vec::new();
     for label in distinct(wanted.iter().map(|seat| label_of(seat.card))) {
         let own: Vec<&Card> = wanted.iter().map(|seat| seat.card).filter(|card| label_of(card) == label).collect();
@@ -250,10 +251,10 @@ fn by_node_type(draft: &mut Draft, wanted: &[Seat], unwanted: &[Seat]) -> Option
         if values.is_empty() {
             continue;
         }
-        let looks_alike = |seat: &&Seat| label_values(draft, seat.card).iter().any(|value| values.contains(value));
-        let rivals: Vec<&Seat> = unwanted.iter().filter(looks_alike).collect();
+        let looks_alike = |seat: &&GpuNode| label_values(draft, seat.card).iter().any(|value| values.contains(value));
+        let rivals: Vec<&GpuNode> = unwanted.iter().filter(looks_alike).collect();
         let form = |card: &Card| (card.name.slice.clone(), card.shares);
-        let differs = |rival: &&Seat| own.iter().all(|card| form(card) != form(rival.card));
+        let differs = |rival: &&GpuNode| own.iter().all(|card| form(card) != form(rival.card));
         if label == GKE_MODEL && !rivals.is_empty() && rivals.iter().all(differs) {
             let term = |card: &&Card| {
                 [test(label, "In", label_values(draft, card))].into_iter().chain(google_tests(card)).collect()

@@ -4,7 +4,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{Container, Vendor};
 
-use super::{Draft, Executor, carry_htcondor, carry_slurm, container, google, kubernetes, quote, slurm, text};
+use super::draft::{Draft, text};
+use super::{Executor, carry_slurm, container, google, htcondor, kubernetes, quote, slurm};
 
 /// A directive and its Groovy source.
 type Directive = (&'static str, String);
@@ -85,10 +86,10 @@ fn for_executor(draft: &mut Draft, executor: Executor) -> Vec<Directive> {
     let cluster_options =
         |options: String| if options.is_empty() { vec![] } else { vec![("clusterOptions", quote::groovy(&options))] };
     match executor {
-        Executor::Slurm => cluster_options(slurm::line(&carry_slurm::cluster_options(draft))),
+        Executor::Slurm => cluster_options(carry_slurm::line(&slurm::options_for_nextflow(draft))),
         // A string would be split at `;`, which a list is not.
         Executor::Condor => {
-            let commands = carry_htcondor::cluster_commands(draft).into_iter();
+            let commands = htcondor::commands_for_nextflow(draft).into_iter();
             let lines: Vec<Data> = commands.map(|(command, value)| text(format!("{command} = {value}"))).collect();
             if lines.is_empty() { vec![] } else { vec![("clusterOptions", literal(&Data::list(lines)))] }
         }

@@ -3,7 +3,8 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
-use super::{Draft, Executor, Target, carry_htcondor, native_specification};
+use super::draft::Draft;
+use super::{Executor, Target, native_specification, quote};
 
 /// What Galaxy's other runners hand to their schedulers: Kubernetes, the command-line runner, PBS and the clouds.
 const SCHEDULERS_PREFIXES: &str = "k8s_ requests_ limits_ job_ submit_ Resource_List node_selector affinity tolerations \
@@ -35,7 +36,7 @@ fn concerns(draft: &Draft, key: &str, target: Target) -> bool {
     let is_condor = draft.job.runner.as_deref().and_then(Executor::of_runner) == Some(Executor::Condor);
     is_the_engines
         || native_specification::KEYS.contains(&key)
-        || carry_htcondor::command(key).is_some()
+        || command(key).is_some()
         || (!starts_with(GALAXYS_PREFIXES) && (is_condor || starts_with(SCHEDULERS_PREFIXES)))
 }
 
@@ -49,4 +50,20 @@ pub fn text(value: &Data) -> Option<String> {
 pub fn warn_of_conflict(draft: &mut Draft, key: &str, theirs: &str, ours: &str) {
     let message = format!("`{theirs}` in `params.{key}` is left out, as the decision itself gives `{ours}`");
     draft.warn("param-not-written", message.replace(char::is_control, " "));
+}
+
+const HTCONDOR_COMMANDS: &str = "requirements require_gpus rank priority universe accounting_group accounting_group_user \
+    concurrency_limits nice_user notification notify_user max_retries allowed_execute_duration allowed_job_duration \
+    job_max_vacate_time job_lease_duration batch_name docker_image container_image cuda_version";
+
+const HTCONDOR_PREFIXES: &str = "request_ gpus_minimum_ gpus_maximum_ periodic_ on_exit_ + my.";
+
+/// The submit command that a parameter stands for. Pulsar's have `submit_` before them.
+pub fn command(key: &str) -> Option<&str> {
+    let name = key.strip_prefix("submit_").unwrap_or(key);
+    let lower = name.to_ascii_lowercase();
+    let is_command = HTCONDOR_COMMANDS.split(' ').any(|known| known == lower)
+        || HTCONDOR_PREFIXES.split(' ').any(|prefix| lower.starts_with(prefix));
+    // `request_walltime` is Galaxy's own, though it looks like a request for a resource.
+    (is_command && lower != "request_walltime" && quote::is_made_of(name, "_.+")).then_some(name)
 }

@@ -4,10 +4,9 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::distinct;
 
-use super::{Draft, Seat, SlurmGpus, carry_slurm, quote, text};
-
-/// A long option, and its value unless it is a bare flag.
-pub type Flag = (&'static str, Option<String>);
+use super::carry_slurm::{self, Flag, add_options, take_partition, written};
+use super::draft::{Draft, GpuNode, text};
+use super::{SlurmGpus, quote};
 
 pub fn script(draft: &mut Draft) -> (String, Data) {
     let mut flags: Vec<Flag> = draft.name().map(|name| ("job-name", Some(name.into()))).into_iter().collect();
@@ -43,14 +42,6 @@ fn add_request(draft: &mut Draft, flags: &mut Vec<Flag>) {
         let value = value.as_str().and_then(|text| draft.one_line(name, text));
         flags.extend(value.map(|value| (name, Some(value.into()))));
     }
-}
-
-pub fn line(flags: &[Flag]) -> String {
-    flags.iter().map(written).collect::<Vec<_>>().join(" ")
-}
-
-fn written((name, value): &Flag) -> String {
-    value.as_ref().map_or_else(|| format!("--{name}"), |value| format!("--{name}={}", quote::sbatch(value)))
 }
 
 pub fn options(draft: &mut Draft) -> Vec<Flag> {
@@ -122,7 +113,7 @@ fn choose<'a>(draft: &mut Draft<'a>) -> Option<Choice<'a>> {
     let shards = wanted.iter().find_map(|seat| draft.demand.shares_of(seat.card));
     wanted.retain(|seat| draft.demand.shares_of(seat.card) == shards);
     // A choosy job names its type even where no other is listed, so that it stays right as nodes are added.
-    let attempt = |seats: &[Seat<'a>]| {
+    let attempt = |seats: &[GpuNode<'a>]| {
         let name_type = !unwanted.is_empty() || (is_choosy && shards.is_none());
         Some(Choice { shards, ..separate(seats, &unwanted, name_type, shards.is_some())? })
     };
@@ -130,10 +121,11 @@ fn choose<'a>(draft: &mut Draft<'a>) -> Option<Choice<'a>> {
         return Some(choice);
     }
     let first_queue = draft.queues().first().copied().unwrap_or_default();
-    let (near, far): (Vec<Seat>, Vec<Seat>) = wanted.iter().copied().partition(|seat| seat.node.is_in(first_queue));
+    let (near, far): (Vec<GpuNode>, Vec<GpuNode>) =
+        wanted.iter().copied().partition(|seat| seat.node.is_in(first_queue));
     for gpu_type in distinct(near.iter().chain(&far).filter_map(|seat| seat.card.site_type.as_ref())) {
-        let is_typed = |seat: &Seat| seat.card.site_type.as_ref() == Some(gpu_type);
-        let (kept, left): (Vec<Seat>, Vec<Seat>) = wanted.iter().copied().partition(is_typed);
+        let is_typed = |seat: &GpuNode| seat.card.site_type.as_ref() == Some(gpu_type);
+        let (kept, left): (Vec<GpuNode>, Vec<GpuNode>) = wanted.iter().copied().partition(is_typed);
         if let Some(choice) = attempt(&kept) {
             draft.given_up = left.iter().map(|seat| seat.node.name.as_str()).collect();
             let left = distinct(left.iter().map(|seat| seat.card.to_string())).join(", ");
@@ -156,17 +148,22 @@ fn choose<'a>(draft: &mut Draft<'a>) -> Option<Choice<'a>> {
     None
 }
 
-fn separate<'a>(wanted: &[Seat<'a>], unwanted: &[Seat<'a>], name_type: bool, sharing: bool) -> Option<Choice<'a>> {
+fn separate<'a>(
+    wanted: &[GpuNode<'a>],
+    unwanted: &[GpuNode<'a>],
+    name_type: bool,
+    sharing: bool,
+) -> Option<Choice<'a>> {
     // A shard can only come from a node that has shards.
-    let unwanted: Vec<Seat> = unwanted.iter().copied().filter(|seat| !sharing || seat.card.shares > 1).collect();
+    let unwanted: Vec<GpuNode> = unwanted.iter().copied().filter(|seat| !sharing || seat.card.shares > 1).collect();
     let gpu_type = match distinct(wanted.iter().map(|seat| seat.card.site_type.as_deref()))[..] {
         [Some(only)] if name_type && !(sharing && unwanted.is_empty()) => Some(is_plain(only).then_some(only)?),
         _ => None,
     };
     // A card whose type is not stated may be of this one.
     let could_be_given =
-        |seat: &&Seat| gpu_type.zip(seat.card.site_type.as_deref()).is_none_or(|(ours, its)| ours == its);
-    let rivals: Vec<&Seat> = unwanted.iter().filter(could_be_given).collect();
+        |seat: &&GpuNode| gpu_type.zip(seat.card.site_type.as_deref()).is_none_or(|(ours, its)| ours == its);
+    let rivals: Vec<&GpuNode> = unwanted.iter().filter(could_be_given).collect();
     let choice = Choice { gpu_type, ..Choice::default() };
     if rivals.is_empty() {
         return Some(choice);
@@ -193,4 +190,14 @@ fn separate<'a>(wanted: &[Seat<'a>], unwanted: &[Seat<'a>], name_type: bool, sha
 /// Slurm has no quoting inside a GRES or a constraint.
 fn is_plain(name: &str) -> bool {
     quote::is_made_of(name, "_-.+")
+}
+
+/// For Nextflow, which has directives for the rest and names the job and its logs itself.
+pub fn options_for_nextflow(draft: &mut Draft) -> Vec<Flag> {
+    const DIRECTIVES: [&str; 4] = ["partition", "cpus-per-task", "mem", "time"];
+    take_partition(draft);
+    let mut flags = options(draft);
+    let own = flags.iter().take_while(|(name, _)| DIRECTIVES.contains(name)).count();
+    add_options(draft, &mut flags, &["job-name", "output", "error"]);
+    flags.split_off(own)
 }

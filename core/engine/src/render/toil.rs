@@ -4,7 +4,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{Card, distinct, number, round_up};
 
-use super::{Draft, as_json, integer, mapping, text};
+use super::draft::{Draft, as_json, integer, mapping, text};
 
 pub fn arguments(draft: &mut Draft) -> (String, Data) {
     let whole_node = draft.cores_for_exclusive("Toil has no word for it");

@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 
 use allot_base::prelude::*;
 use allot_base::source::Span;
-use allot_lang::script::builtins::classes::FLOAT;
+use allot_lang::script::classes::FLOAT;
 use allot_lang::script::ops;
 use allot_lang::value::{Args, Name, Outcome, Raised, Runtime, Value};
 

@@ -5,7 +5,8 @@ use allot_base::prelude::*;
 use allot_lang::script::Language;
 use allot_lang::value::Name;
 
-use super::{Entity, Field, Kind, Origin, RuleSet, Setting, Table, TagType, Tags};
+use super::rule_set::RuleSet;
+use super::{Entity, Field, Kind, Origin, Setting, Table, TagType, Tags};
 
 impl RuleSet {
     /// One rule file that decides as all the loaded files do, with layering and `inherits` worked in. That needs their

@@ -32,7 +32,7 @@ impl Kind {
         let shared = ["id", "abstract", "env", "params", "resubmit", "context", "scheduling"];
         fields
             .chain(shared)
-            .chain(super::machine::keys(self).iter().copied())
+            .chain(keys(self).iter().copied())
             .chain((self != Self::Rule).then_some("rules"))
             .chain((self == Self::Pool).then_some("oversize"))
     }
@@ -174,5 +174,15 @@ impl Resource {
 
     const fn of([amount, min, max, min_accepted, max_accepted, max_concurrent, hard_max]: [Field; 7]) -> Self {
         Self { amount, min, max, min_accepted, max_accepted, max_concurrent, hard_max }
+    }
+}
+
+/// The keys that an entry of this kind takes.
+pub fn keys(kind: Kind) -> &'static [&'static str] {
+    const ALL: &[&str] = &["walltime", "max_walltime", "exclusive", "queue", "accelerator", "nodes", "render"];
+    match kind {
+        Kind::Pool => &[],
+        Kind::Destination => ALL,
+        _ => &ALL[..5],
     }
 }

@@ -13,18 +13,10 @@ use allot_lang::value::Name;
 use allot_model::gpu::{self, Accelerator, Catalogue, Invalid, Step};
 
 use super::read_file::{Reader, written};
-use super::{Entity, Field, Form, Kind, Origin, RuleSet, Setting, Table, coerce};
+use super::{Entity, Field, Form, Kind, Origin, Setting, Table, coerce};
 use crate::render::Settings;
 
-/// The keys that an entry of this kind takes.
-pub fn keys(kind: Kind) -> &'static [&'static str] {
-    const ALL: &[&str] = &["walltime", "max_walltime", "exclusive", "queue", "accelerator", "nodes", "render"];
-    match kind {
-        Kind::Pool => &[],
-        Kind::Destination => ALL,
-        _ => &ALL[..5],
-    }
-}
+pub use super::field::keys;
 
 /// The table as it would be written, with its code left as text.
 pub fn dump(table: &Table) -> impl Iterator<Item = (&'static str, Data)> {
@@ -181,7 +173,7 @@ impl Reader<'_> {
     }
 }
 
-fn problem<'a>(invalid: Invalid, mut key: &'a Node, mut value: &'a Node) -> Problem {
+pub(super) fn problem<'a>(invalid: Invalid, mut key: &'a Node, mut value: &'a Node) -> Problem {
     let mut code = "invalid-value";
     for step in &invalid.path {
         match step {
@@ -208,7 +200,7 @@ pub struct Machines {
     pub catalogue: Rc<Catalogue>,
     /// `global.gpu_models` of all files, as written.
     pub models: OrderedMap<Str, Data>,
-    nodes: Vec<(Rc<Setting>, Nodes)>,
+    pub(super) nodes: Vec<(Rc<Setting>, Nodes)>,
     /// Whether any code may read the `render` variable.
     pub mentions_render: bool,
 }
@@ -230,37 +222,7 @@ impl Machines {
         Some(known.map_or_else(|| self.read(setting), |(_, nodes)| Ok(nodes.clone())))
     }
 
-    fn read(&self, setting: &Setting) -> Result<Nodes, Invalid> {
+    pub(super) fn read(&self, setting: &Setting) -> Result<Nodes, Invalid> {
         Ok(gpu::Node::read_all(&setting.form.unevaluated(), &self.catalogue)?.into_iter().map(Rc::new).collect())
-    }
-}
-
-impl RuleSet {
-    pub fn machines(&self) -> &Machines {
-        &self.machines
-    }
-
-    pub(super) fn prepare_machines(&mut self) {
-        let mut machines = Machines::default();
-        let mut problems = Vec::new();
-        for (key, models) in
-            self.files.iter().filter_map(|file| file.document.as_ref()?.get("global")?.entry("gpu_models"))
-        {
-            let data = models.to_data();
-            match Rc::make_mut(&mut machines.catalogue).extend(&data) {
-                Ok(()) => machines.models.extend(data.as_map().unwrap_or_default().iter().cloned()),
-                Err(invalid) => problems.push(problem(invalid, key, models)),
-            }
-        }
-        for definition in self.definitions() {
-            let Some(setting) = definition.entity.machine.get("nodes") else { continue };
-            match (machines.read(setting), definition.body.entry("nodes")) {
-                (Ok(nodes), _) => machines.nodes.push((setting.clone(), nodes)),
-                (Err(invalid), entry) => problems.extend(entry.map(|(key, value)| problem(invalid, key, value))),
-            }
-        }
-        machines.mentions_render = self.sources.0.iter().any(|file| file.text().contains("render."));
-        self.machines = machines;
-        self.problems.extend(problems);
     }
 }

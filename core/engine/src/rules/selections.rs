@@ -10,7 +10,7 @@ use super::{Entity, Kind};
 const MOST_WEIGHT: usize = 600_000;
 
 /// The kind, what its patterns are matched against, and a tool's type.
-pub type Subject = (Kind, Str, Option<Str>);
+pub type SelectionKey = (Kind, Str, Option<Str>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Selection {
@@ -21,22 +21,22 @@ pub(crate) struct Selection {
 
 #[derive(Default)]
 pub(crate) struct Selections {
-    known: RefCell<hashbrown::HashMap<Subject, Selection, foldhash::fast::FixedState>>,
+    known: RefCell<hashbrown::HashMap<SelectionKey, Selection, foldhash::fast::FixedState>>,
     weight: Cell<usize>,
 }
 
 impl Selections {
-    pub fn get(&self, subject: &Subject) -> Option<Selection> {
-        self.known.borrow().get(subject).cloned()
+    pub fn get(&self, key: &SelectionKey) -> Option<Selection> {
+        self.known.borrow().get(key).cloned()
     }
 
-    pub fn insert(&self, subject: Subject, selection: Selection) {
-        let weight = 16 + selection.cost + subject.1.len() + subject.2.as_deref().map_or(0, str::len);
+    pub fn insert(&self, key: SelectionKey, selection: Selection) {
+        let weight = 16 + selection.cost + key.1.len() + key.2.as_deref().map_or(0, str::len);
         let mut known = self.known.borrow_mut();
         if self.weight.replace(self.weight.get() + weight) > MOST_WEIGHT {
             known.clear();
             self.weight.set(weight);
         }
-        known.insert(subject, selection);
+        known.insert(key, selection);
     }
 }

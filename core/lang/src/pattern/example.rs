@@ -2,7 +2,7 @@
 
 use allot_base::prelude::*;
 
-use super::Pattern;
+use super::compiled::Pattern;
 use super::syntax::{GroupKind, Kind, Member, Node};
 
 const LONGEST: usize = 2000;

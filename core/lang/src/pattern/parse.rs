@@ -3,8 +3,8 @@
 use allot_base::limits;
 use allot_base::prelude::*;
 
+use super::error::{Fault, PatternError};
 use super::syntax::{Greed, GroupKind, Kind, Member, Node, Parsed, flags, width};
-use super::{Fault, PatternError};
 
 type Parse<T> = Result<T, PatternError>;
 

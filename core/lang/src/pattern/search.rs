@@ -5,7 +5,7 @@ use core::ops::Range;
 use allot_base::limits;
 use allot_base::prelude::*;
 
-use super::Pattern;
+use super::compiled::Pattern;
 use super::program::{Class, Op, Program};
 use super::syntax::{GroupKind, Kind, Node, flags, in_category, lower};
 use crate::value::{Outcome, Raised, Runtime};

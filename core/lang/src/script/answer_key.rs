@@ -7,7 +7,8 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::python::ast::{Expr, ExprKind, Node, Stmt, StmtKind};
+use super::python::Node;
+use super::python::ast::{Expr, ExprKind, Stmt, StmtKind};
 
 /// How many functions deep a result is followed.
 const MOST_CALLS: usize = 6;

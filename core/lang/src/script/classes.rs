@@ -2,60 +2,45 @@
 
 use allot_base::prelude::*;
 
-use super::{iterators, numbers, range};
-use crate::script::methods::{self, Bytes, dict, set};
+use super::methods::to_number;
+use super::ops::sets;
+use crate::script::methods::{self, Bytes, dict};
 use crate::script::ops;
-use crate::value::{Args, Class, DictKind, Object, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Class, DictKind, Object, Outcome, Raised, Runtime, Value, exceptions};
 
-const fn builtin(name: &'static str) -> Class {
-    Class::new("builtins", name)
-}
+pub use super::methods::bytes::BYTES;
+pub use super::methods::iterators::{ENUMERATE, FILTER, MAP, REVERSED, ZIP};
+pub use super::methods::range::RANGE;
+pub use super::methods::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES};
+pub use super::ops::{ITERATOR, NONE, SLICE, is_generic};
 
 pub static OBJECT: Class =
-    builtin("object").constructed_by(|rt, args| args.exactly::<0>("object").and_then(|_| rt.object(Sentinel)));
-pub static TYPE: Class = builtin("type").constructed_by(|_, args| match args.positional {
-    [value] => Ok(Value::Class(ops::class_of(value))),
+    Class::builtin("object").constructed_by(|rt, args| args.exactly::<0>("object").and_then(|_| rt.object(Sentinel)));
+pub static TYPE: Class = Class::builtin("type").constructed_by(|_, args| match args.positional {
+    [value] => Ok(Value::Class(class_of(value))),
     [_, _, _] => Err(Raised::unsupported("classes")),
     _ => Err(Raised::type_error("type() takes 1 or 3 arguments")),
 });
-pub static NONE: Class =
-    builtin("NoneType").constructed_by(|_, args| args.exactly::<0>("NoneType").map(|_| Value::None));
-pub static INT: Class = builtin("int").constructed_by(numbers::int);
-pub static BOOL: Class = builtin("bool")
+pub static INT: Class = Class::builtin("int").constructed_by(to_number::int);
+pub static BOOL: Class = Class::builtin("bool")
     .extending(&INT)
     .constructed_by(|rt, args| ops::is_set(rt, args.between::<1>("bool", 0)?[0]).map(Value::Bool));
-pub static FLOAT: Class = builtin("float").constructed_by(numbers::float);
-pub static COMPLEX: Class = builtin("complex");
-pub static STR: Class = builtin("str").constructed_by(text);
-pub static BYTES: Class = builtin("bytes").constructed_by(Bytes::construct);
-pub static BYTE_ARRAY: Class = builtin("bytearray");
+pub static FLOAT: Class = Class::builtin("float").constructed_by(to_number::float);
+pub static COMPLEX: Class = Class::builtin("complex");
+pub static STR: Class = Class::builtin("str").constructed_by(text);
+pub static BYTE_ARRAY: Class = Class::builtin("bytearray");
 pub static LIST: Class =
-    builtin("list").constructed_by(|rt, args| items(rt, "list", args).and_then(|items| rt.list(items)));
+    Class::builtin("list").constructed_by(|rt, args| items(rt, "list", args).and_then(|items| rt.list(items)));
 pub static TUPLE: Class =
-    builtin("tuple").constructed_by(|rt, args| items(rt, "tuple", args).and_then(|items| rt.tuple(items)));
-pub static DICT: Class = builtin("dict").constructed_by(|rt, args| dict::construct(rt, DictKind::Plain, args));
+    Class::builtin("tuple").constructed_by(|rt, args| items(rt, "tuple", args).and_then(|items| rt.tuple(items)));
+pub static DICT: Class = Class::builtin("dict").constructed_by(|rt, args| dict::construct(rt, DictKind::Plain, args));
 pub static SET: Class =
-    builtin("set").constructed_by(|rt, args| set::construct(rt, args.between::<1>("set", 0)?[0], false));
-pub static FROZEN_SET: Class =
-    builtin("frozenset").constructed_by(|rt, args| set::construct(rt, args.between::<1>("frozenset", 0)?[0], true));
-pub static RANGE: Class = builtin("range").constructed_by(range::construct);
-pub static SLICE: Class = builtin("slice").constructed_by(|rt, args| {
-    let [first, stop, step] = args.between("slice", 1)?.map(|value| Value::from(value.cloned()));
-    if args.positional.len() == 1 { ops::slice(rt, stop, first, step) } else { ops::slice(rt, first, stop, step) }
-});
-pub static MAP: Class = builtin("map").constructed_by(iterators::map);
-pub static FILTER: Class = builtin("filter").constructed_by(iterators::filter);
-pub static ZIP: Class = builtin("zip").constructed_by(iterators::zip);
-pub static ENUMERATE: Class = builtin("enumerate").constructed_by(iterators::enumerate);
-pub static REVERSED: Class = builtin("reversed").constructed_by(iterators::reversed);
-
-pub static DICT_KEYS: Class = builtin("dict_keys");
-pub static DICT_VALUES: Class = builtin("dict_values");
-pub static DICT_ITEMS: Class = builtin("dict_items");
-pub static ITERATOR: Class = builtin("iterator");
-pub static MODULE: Class = builtin("module");
-pub static BUILTIN_FUNCTION: Class = builtin("builtin_function_or_method");
-pub static METHOD_DESCRIPTOR: Class = builtin("method_descriptor");
+    Class::builtin("set").constructed_by(|rt, args| sets::construct(rt, args.between::<1>("set", 0)?[0], false));
+pub static FROZEN_SET: Class = Class::builtin("frozenset")
+    .constructed_by(|rt, args| sets::construct(rt, args.between::<1>("frozenset", 0)?[0], true));
+pub static MODULE: Class = Class::builtin("module");
+pub static BUILTIN_FUNCTION: Class = Class::builtin("builtin_function_or_method");
+pub static METHOD_DESCRIPTOR: Class = Class::builtin("method_descriptor");
 
 pub static ORDERED_DICT: Class = Class::new("collections", "OrderedDict")
     .extending(&DICT)
@@ -78,13 +63,6 @@ pub(super) static NAMED: &[&Class] = &[
     &INT, &STR, &FLOAT, &BOOL, &LIST, &DICT, &SET, &TUPLE, &FROZEN_SET, &RANGE, &TYPE, &MAP, &FILTER, &ZIP, &ENUMERATE,
     &REVERSED, &BYTES, &SLICE, &OBJECT, &COMPLEX, &BYTE_ARRAY,
 ];
-
-/// Whether the class takes type parameters, as in `list[str]`.
-pub fn is_generic(class: &'static Class) -> bool {
-    class.module.starts_with("collections")
-        || class.module == "typing"
-        || [&LIST, &TUPLE, &DICT, &SET, &FROZEN_SET, &TYPE].iter().any(|generic| core::ptr::eq(*generic, class))
-}
 
 fn items(rt: &mut Runtime, name: &str, args: Args) -> Outcome<Vec<Value>> {
     args.between::<1>(name, 0)?[0].map_or(Ok(Vec::new()), |items| ops::collect(rt, items))
@@ -111,4 +89,39 @@ impl Object for Sentinel {
     fn class(&self) -> &'static Class {
         &OBJECT
     }
+}
+
+pub fn class_of(value: &Value) -> &'static Class {
+    match value {
+        Value::None => &NONE,
+        Value::Bool(_) => &BOOL,
+        Value::Int(_) => &INT,
+        Value::Float(_) => &FLOAT,
+        Value::Str(_) => &STR,
+        Value::List(_) => &LIST,
+        Value::Tuple(_) => &TUPLE,
+        Value::Dict(dict) => match dict.kind {
+            DictKind::Plain => &DICT,
+            DictKind::Ordered => &ORDERED_DICT,
+            DictKind::Counter => &COUNTER,
+            DictKind::Default(_) => &DEFAULT_DICT,
+        },
+        Value::Set(set) if set.frozen => &FROZEN_SET,
+        Value::Set(_) => &SET,
+        Value::Function(_) => &BUILTIN_FUNCTION,
+        Value::Class(_) => &TYPE,
+        Value::Module(_) => &MODULE,
+        Value::Exception(exception) => exception.class,
+        Value::Object(object) => object.class(),
+    }
+}
+
+pub(super) fn all_classes() -> impl Iterator<Item = &'static Class> {
+    NAMED.iter().chain(exceptions::BUILTIN).copied().chain([&exceptions::BASE_EXCEPTION])
+}
+
+pub(super) const OS_ERROR_ALIASES: [&str; 2] = ["IOError", "EnvironmentError"];
+
+pub(super) fn class_named(name: &str) -> Option<&'static Class> {
+    all_classes().find(|class| class.name == name).or(OS_ERROR_ALIASES.contains(&name).then_some(&exceptions::OS_ERROR))
 }

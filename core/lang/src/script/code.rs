@@ -8,7 +8,8 @@ use allot_base::source::yaml::locate_in_scalar;
 use allot_base::source::{Sources, Span};
 
 use super::answer_key::{self, AnswerKey};
-use super::{CompileError, Language, Mode, Program, python, rhai};
+use super::program::{CompileError, Language, Mode, Program};
+use super::{python, rhai};
 
 type Compiled = Result<Rc<dyn Program>, Rc<CompileError>>;
 

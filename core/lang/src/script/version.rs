@@ -6,7 +6,7 @@ use core::hash::{Hash, Hasher};
 
 use allot_base::prelude::*;
 
-use crate::script::ops;
+use super::classes;
 use crate::value::{Class, Object, Operator, Outcome, Runtime, Value};
 
 /// Orders any two version texts as Galaxy's `parse_version` does.
@@ -235,7 +235,7 @@ impl Object for LegacyVersion {
     fn operate(&self, _: &mut Runtime, operator: Operator, other: &Value, reflected: bool) -> Option<Outcome> {
         let order = match other.downcast::<Self>() {
             Some(other) => self.pieces.cmp(&other.pieces),
-            None if ops::class_of(other).module == "packaging.version" => Ordering::Less,
+            None if classes::class_of(other).module == "packaging.version" => Ordering::Less,
             None => return None,
         };
         operator.holds_for(if reflected { order.reverse() } else { order }).map(|holds| Ok(holds.into()))

@@ -2,8 +2,8 @@
 
 use allot_base::prelude::*;
 
+use super::program::{CompileError, Mode, Program};
 use super::python::ast::Stmt;
-use super::{CompileError, Mode, Program};
 
 #[derive(Default)]
 pub struct Compiler(());

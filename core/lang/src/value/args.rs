@@ -2,13 +2,8 @@
 
 use allot_base::prelude::*;
 
-use super::{Outcome, Raised, Value};
-
-#[derive(Clone, Copy, Default)]
-pub struct Args<'a> {
-    pub positional: &'a [Value],
-    pub keywords: &'a [(Str, Value)],
-}
+use super::types::{Args, Value};
+use super::{Outcome, Raised};
 
 impl<'a> Args<'a> {
     pub fn of(positional: &'a [Value]) -> Self {

@@ -3,31 +3,16 @@
 
 use allot_base::bytes::same;
 
-use super::{Args, Outcome, Runtime, Value};
-
-pub type NativeFn = fn(&mut Runtime, Args) -> Outcome;
-
-pub struct Function {
-    pub name: &'static str,
-    pub call: NativeFn,
-}
-
-pub struct Class {
-    /// Python's `__name__`.
-    pub name: &'static str,
-    pub module: &'static str,
-    pub base: Option<&'static Class>,
-    /// Calling the class. Exception classes need none.
-    pub construct: Option<NativeFn>,
-    /// Class methods and constants, such as `date.today` and `TagType.REQUIRE`.
-    pub member: Option<fn(&mut Runtime, &str) -> Option<Value>>,
-    /// For abstract classes such as `numbers.Number`: which other classes count as this one.
-    pub admits: Option<fn(&'static Class) -> bool>,
-}
+use super::Runtime;
+use super::types::{Class, Module, NativeFn, Value};
 
 impl Class {
     pub const fn new(module: &'static str, name: &'static str) -> Self {
         Self { name, module, base: None, construct: None, member: None, admits: None }
+    }
+
+    pub(crate) const fn builtin(name: &'static str) -> Self {
+        Self::new("builtins", name)
     }
 
     pub const fn extending(self, base: &'static Class) -> Self {
@@ -54,14 +39,6 @@ impl Class {
     pub fn is_subclass_of(&'static self, other: &'static Class) -> bool {
         self.lineage().any(|class| core::ptr::eq(class, other) || other.admits.is_some_and(|admits| admits(class)))
     }
-}
-
-pub struct Module {
-    pub name: &'static str,
-    pub functions: &'static [Function],
-    pub classes: &'static [&'static Class],
-    /// Constants, sub-modules and whatever else the module has.
-    pub other: fn(&mut Runtime, &str) -> Option<Value>,
 }
 
 impl Module {

@@ -1,30 +1,12 @@
 //! Dicts and sets, and the hashed keys that they hold.
 
-use core::cell::{Cell, RefCell};
 use core::hash::{Hash, Hasher};
 
 use allot_base::prelude::*;
 
 use super::name::hash_text;
-use super::{Name, Outcome, Runtime, Value};
-
-pub type Entries = OrderedMap<Key, Value>;
-
-#[derive(Default)]
-pub struct Dict {
-    pub entries: RefCell<Entries>,
-    pub kind: DictKind,
-}
-
-#[derive(Clone, Default)]
-pub enum DictKind {
-    #[default]
-    Plain,
-    Ordered,
-    Counter,
-    /// A `defaultdict` and its factory.
-    Default(Value),
-}
+use super::types::{Dict, Key, Value};
+use super::{Name, Outcome, Runtime};
 
 impl Dict {
     pub fn get_str(&self, key: &str) -> Option<Value> {
@@ -50,23 +32,6 @@ impl Dict {
         let Some((index, _, value)) = entries.shift_remove_full(key) else { return Ok(None) };
         runtime.step((entries.len() - index) / 8).map(|()| Some(value))
     }
-}
-
-#[derive(Default)]
-pub struct Set {
-    pub members: RefCell<OrderedMap<Key, ()>>,
-    pub frozen: bool,
-    /// The least size that CPython's hash table would have, on which the order of integers depends.
-    pub slots: Cell<usize>,
-}
-
-/// A hashable value with its hash. `ops::key` makes one from any value.
-#[derive(Clone)]
-pub struct Key {
-    hash: u64,
-    /// The steps that hashing a compound value took. Comparing it with an equal one takes as many.
-    steps: u32,
-    value: Value,
 }
 
 impl Key {

@@ -2,7 +2,8 @@
 
 use allot_base::prelude::*;
 
-use super::{Args, Class, Object, Outcome, Runtime, Value};
+use super::types::Value;
+use super::{Args, Class, Object, Outcome, Runtime};
 
 static IDLE: Class = Class::new("allot", "IdleHostObject");
 

@@ -4,22 +4,8 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::Value;
-use crate::protocol::{Host, Part};
-
-/// One decision's link with its host, if it has one.
-#[derive(Default)]
-pub struct Link {
-    pub live: Option<Rc<dyn Host>>,
-    /// The latest use that raised `HostUnavailable`. Take it after each block of code.
-    pub missed: Option<Missed>,
-    /// The first such use in the block, if there were several.
-    pub missed_first: Option<Missed>,
-    pub(crate) fetched: Vec<Part>,
-    pub(crate) handles: OrderedMap<i64, Value>,
-    /// The `job` that rule code was given, which owns the input datasets.
-    pub job: Value,
-}
+use super::types::{Link, Missed};
+use crate::protocol::Host;
 
 impl Link {
     pub fn to(live: Option<Rc<dyn Host>>) -> Self {
@@ -34,15 +20,6 @@ impl Link {
     pub fn has_ledger(&self) -> bool {
         self.live.as_ref().is_some_and(|host| host.offer().ledger)
     }
-}
-
-/// A use of the host that could not be served.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Missed {
-    /// What was reached for, such as `app.model` or `helpers.concurrent_job_count_for_tool`.
-    pub name: Str,
-    /// Why a live host refused it.
-    pub refusal: Option<String>,
 }
 
 impl Missed {
@@ -78,3 +55,6 @@ impl Missed {
         }
     }
 }
+
+/// Makes the step limit stop an endless loop of questions within seconds.
+pub(crate) const QUESTION_STEPS: usize = 25;

@@ -4,34 +4,8 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::{Class, Value, exceptions};
-
-pub type Outcome<T = Value> = Result<T, Raised>;
-
-pub struct Exception {
-    pub class: &'static Class,
-    pub args: Vec<Value>,
-    /// For an exception of the live host: the dotted names of its class and bases, most specific first. `class` is
-    /// then the nearest class that the engine knows.
-    pub host_classes: Vec<Str>,
-}
-
-impl Exception {
-    pub fn class_name(&self) -> &str {
-        self.host_classes.first().and_then(|name| name.rsplit('.').next()).unwrap_or(self.class.name)
-    }
-}
-
-/// An exception in flight. Boxed, so that an [`Outcome`] is no larger than a value.
-#[derive(Clone)]
-pub struct Raised(Box<InFlight>);
-
-#[derive(Clone)]
-struct InFlight {
-    exception: Rc<Exception>,
-    range: Option<Range<u32>>,
-    help: Option<String>,
-}
+use super::types::{Exception, InFlight, Raised, Value};
+use super::{Class, exceptions};
 
 impl Raised {
     #[cold]

@@ -2,7 +2,6 @@
 
 use core::cell::RefCell;
 use core::mem::size_of;
-use core::ops::Range;
 
 use allot_base::data::Data;
 use allot_base::limits;
@@ -10,60 +9,8 @@ use allot_base::prelude::*;
 use allot_base::source::Warning;
 use allot_model::job::Job;
 
-use super::link::Link;
-use super::variables::Variables;
-use super::{
-    Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Value, Vocabulary, hash_text,
-};
-
-/// The value that one expression had, recorded for `explain`.
-#[derive(Clone)]
-pub struct Observation {
-    /// Bytes of the code's own text.
-    pub range: Range<u32>,
-    pub value: Value,
-}
-
-#[derive(Default)]
-pub struct Runtime {
-    pub job: Rc<Job>,
-    /// The front end's clock, or the job's `now`: microseconds since the Unix epoch.
-    pub now: Option<i64>,
-    /// The state of the random generator; `None` when each draw gives its likeliest outcome.
-    pub random: Option<u64>,
-    pub warnings: Vec<Warning>,
-    /// When present, each evaluated expression is appended, inner ones first.
-    pub observations: Option<Vec<Observation>>,
-    pub host: Link,
-    pub vocabulary: Vocabulary,
-    /// The patterns that `re` has compiled, by their text and flags.
-    pub patterns: OrderedMap<(Name, u32), Rc<dyn core::any::Any>>,
-    pub(super) variables: Variables,
-    answer_bits: u64,
-    steps: Left<{ limits::STEPS }>,
-    bytes: Left<{ limits::ALLOCATED_BYTES }>,
-    depth: u32,
-    /// Last, so that it is dropped last.
-    heap: Heap,
-}
-
-/// What is left of a limit. It is negative once the limit is passed, and stays so.
-#[derive(Clone, Copy)]
-struct Left<const LIMIT: u64>(i64);
-
-impl<const LIMIT: u64> Default for Left<LIMIT> {
-    fn default() -> Self {
-        Self(LIMIT as i64)
-    }
-}
-
-impl<const LIMIT: u64> Left<LIMIT> {
-    #[inline(always)]
-    fn take(&mut self, count: usize) -> bool {
-        self.0 -= (count as u64).min(LIMIT + 1) as i64;
-        self.0 >= 0
-    }
-}
+use super::types::{Allowance, Heap, Runtime, Value, Variables};
+use super::{Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Vocabulary, hash_text};
 
 /// What is charged for a value in a container, and for the container, whatever they take on this target.
 const ITEM_BYTES: usize = 24;
@@ -82,8 +29,8 @@ impl Runtime {
             host: Default::default(),
             patterns: OrderedMap::default(),
             variables: Variables::with_room(),
-            steps: Left::default(),
-            bytes: Left::default(),
+            steps: Allowance::default(),
+            bytes: Allowance::default(),
             depth: 0,
             heap: Heap(Vec::with_capacity(40)),
         }
@@ -300,26 +247,5 @@ impl Runtime {
             _ => Err(Raised::type_error(format!("the `$set` that answers `{name}` may hold only text and integers"))),
         });
         self.set(members.collect::<Outcome<_>>()?, false)
-    }
-}
-
-/// Every value of a decision that can hold another.
-#[derive(Default)]
-struct Heap(Vec<Value>);
-
-impl Drop for Heap {
-    /// Emptying what can change breaks every cycle. What is left can only refer to older values, so freeing the
-    /// newest first never recurses.
-    fn drop(&mut self) {
-        for value in &self.0 {
-            match value {
-                Value::List(items) => items.borrow_mut().clear(),
-                Value::Dict(dict) if !dict.entries.borrow().is_empty() => drop(dict.entries.take()),
-                Value::Set(set) => drop(set.members.take()),
-                Value::Object(object) => object.release(),
-                _ => {}
-            }
-        }
-        while self.0.pop().is_some() {}
     }
 }

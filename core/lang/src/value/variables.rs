@@ -5,79 +5,18 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
-use super::{Name, NameFilter, Outcome, Runtime, Value};
+use super::predefined::Predefined;
+use super::types::{Context, Slot, Value, Variables};
+use super::{Name, NameFilter, Outcome, Runtime};
 
 /// Contexts that are searched in the time of one step.
 const CONTEXTS_A_STEP: usize = 4;
 /// A decision has about five. One that has tried many destinations has more, and pays for each search.
 const FREE_CONTEXTS: usize = 12;
 
-macro_rules! given {
-    ($($variant:ident $name:literal)*) => {
-        /// A variable that the decision itself sets.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Given {
-            $($variant),*
-        }
-
-        impl Given {
-            const NAMES: &[&str] = &[$($name),*];
-
-            pub fn named(name: &str) -> Option<Self> {
-                let all = [$(Self::$variant),*];
-                Self::NAMES.iter().position(|known| *known == name).map(|index| all[index])
-            }
-        }
-    };
-}
-
-given! {
-    Tool "tool" User "user" Job "job" App "app" JobWrapper "job_wrapper" ResourceParams "resource_params"
-    Invocation "workflow_invocation_uuid" Mapper "mapper" Entity "entity" This "self"
-    MinGpus "min_gpus" MinCores "min_cores" MinMem "min_mem" MaxGpus "max_gpus" MaxCores "max_cores" MaxMem "max_mem"
-    Gpus "gpus" Cores "cores" Mem "mem" Candidates "candidate_destinations"
-    Walltime "walltime" Exclusive "exclusive" Queue "queue" Accelerator "accelerator" Render "render"
-    Env "env" Params "params" Resubmit "resubmit" DestinationName "dest_name"
-}
-
-impl Given {
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-}
-
-/// Variables that the rules define, and that outlive a decision.
-pub trait Context {
-    fn value(&self, name: &Name) -> Option<&Value>;
-
-    fn names(&self) -> Vec<Name>;
-
-    /// At least the number of its names.
-    fn weight(&self) -> usize;
-}
-
 pub trait AsContext {
     /// The context with a filter for its names, or `None` if it is empty.
     fn as_context(&self) -> Option<(NameFilter, Rc<dyn Context>)>;
-}
-
-#[derive(Default)]
-pub(super) struct Variables {
-    /// Each with the number of contexts that it hides.
-    given: [Option<(Content, usize)>; Given::NAMES.len()],
-    contexts: Vec<(NameFilter, Rc<dyn Context>)>,
-    /// The names of them all.
-    names: NameFilter,
-    /// A context belongs to the loaded rules, so code gets a copy of a container: one for each time it is shared.
-    copies: OrderedMap<(usize, Name), Value>,
-}
-
-/// The last two become a value only if code reads them.
-#[derive(Clone)]
-enum Content {
-    Value(Value),
-    Data(Data),
-    Later(fn(&mut Runtime) -> Outcome),
 }
 
 impl Variables {
@@ -86,8 +25,8 @@ impl Variables {
     }
 
     #[inline(always)]
-    fn find(&self, name: &Name, given: Option<Given>) -> Found<'_> {
-        let own = given.and_then(|given| Some((given, self.given[given as usize].as_ref()?)));
+    fn find(&self, name: &Name, predefined: Option<Predefined>) -> Found<'_> {
+        let own = predefined.and_then(|predefined| Some((predefined, self.predefined[predefined as usize].as_ref()?)));
         if self.names.may_have(name.hash_code()) {
             let hidden = own.map_or(0, |(_, (_, hidden))| *hidden);
             for (at, (names, context)) in self.contexts.iter().enumerate().skip(hidden).rev() {
@@ -99,8 +38,8 @@ impl Variables {
             }
         }
         match own {
-            Some((_, (Content::Value(value), _))) => Found::Value(value),
-            Some((given, _)) => Found::Unmade(given),
+            Some((_, (Slot::Value(value), _))) => Found::Value(value),
+            Some((predefined, _)) => Found::Unmade(predefined),
             None => Found::Nothing,
         }
     }
@@ -111,25 +50,25 @@ enum Found<'a> {
     Value(&'a Value),
     /// Of the context at this position.
     Container(usize, &'a Value),
-    Unmade(Given),
+    Unmade(Predefined),
 }
 
 impl Runtime {
-    /// `given` is what [`Given::named`] says of `name`.
-    pub fn variable(&mut self, name: &Name, given: Option<Given>) -> Outcome<Option<Value>> {
+    /// `predefined` is what [`Predefined::named`] says of `name`.
+    pub fn variable(&mut self, name: &Name, predefined: Option<Predefined>) -> Outcome<Option<Value>> {
         self.step(self.variables.contexts.len().saturating_sub(FREE_CONTEXTS) / CONTEXTS_A_STEP)?;
-        match self.variables.find(name, given) {
+        match self.variables.find(name, predefined) {
             Found::Nothing => Ok(None),
             Found::Value(value) => Ok(Some(value.clone())),
             Found::Container(at, value) => self.copy_of((at, name.clone()), &value.clone()).map(Some),
-            Found::Unmade(given) => self.make_value(given),
+            Found::Unmade(predefined) => self.make_value(predefined),
         }
     }
 
     /// As [`Runtime::variable`], unless there is something to make or to charge for.
     #[inline(always)]
-    pub fn ready_variable(&self, name: &Name, given: Option<Given>) -> Option<Option<&Value>> {
-        match (self.variables.contexts.len() <= FREE_CONTEXTS).then(|| self.variables.find(name, given))? {
+    pub fn ready_variable(&self, name: &Name, predefined: Option<Predefined>) -> Option<Option<&Value>> {
+        match (self.variables.contexts.len() <= FREE_CONTEXTS).then(|| self.variables.find(name, predefined))? {
             Found::Nothing => Some(None),
             Found::Value(value) => Some(Some(value)),
             Found::Container(..) | Found::Unmade(_) => None,
@@ -143,36 +82,36 @@ impl Runtime {
         self.deep_copy(original).inspect(|copy| drop(self.variables.copies.insert(key, copy.clone())))
     }
 
-    fn make_value(&mut self, given: Given) -> Outcome<Option<Value>> {
-        let Some((content, hidden)) = self.variables.given[given as usize].clone() else { return Ok(None) };
+    fn make_value(&mut self, predefined: Predefined) -> Outcome<Option<Value>> {
+        let Some((content, hidden)) = self.variables.predefined[predefined as usize].clone() else { return Ok(None) };
         let value = match content {
-            Content::Value(value) => value,
-            Content::Data(data) => self.value_of(&data)?,
-            Content::Later(make) => make(self)?,
+            Slot::Value(value) => value,
+            Slot::Data(data) => self.value_of(&data)?,
+            Slot::Later(make) => make(self)?,
         };
-        self.variables.given[given as usize] = Some((Content::Value(value.clone()), hidden));
+        self.variables.predefined[predefined as usize] = Some((Slot::Value(value.clone()), hidden));
         Ok(Some(value))
     }
 
-    pub fn defer_variable(&mut self, variable: Given, make: fn(&mut Runtime) -> Outcome) {
-        self.give(variable, Content::Later(make));
+    pub fn defer_variable(&mut self, variable: Predefined, make: fn(&mut Runtime) -> Outcome) {
+        self.assign(variable, Slot::Later(make));
     }
 
     #[inline]
-    pub fn set_variable(&mut self, variable: Given, value: Value) {
-        self.give(variable, Content::Value(value));
+    pub fn set_variable(&mut self, variable: Predefined, value: Value) {
+        self.assign(variable, Slot::Value(value));
     }
 
-    pub fn share_data(&mut self, variable: Given, data: Data) {
-        self.give(variable, Content::Data(data));
+    pub fn share_data(&mut self, variable: Predefined, data: Data) {
+        self.assign(variable, Slot::Data(data));
     }
 
     #[inline]
-    fn give(&mut self, variable: Given, content: Content) {
-        let given = (content, self.variables.contexts.len());
-        match &mut self.variables.given[variable as usize] {
-            Some(earlier) => *earlier = given,
-            unset => core::mem::forget(unset.replace(given)),
+    fn assign(&mut self, variable: Predefined, content: Slot) {
+        let predefined = (content, self.variables.contexts.len());
+        match &mut self.variables.predefined[variable as usize] {
+            Some(earlier) => *earlier = predefined,
+            unset => core::mem::forget(unset.replace(predefined)),
         }
     }
 
@@ -186,10 +125,10 @@ impl Runtime {
 
     /// Each name once.
     pub fn variable_names(&mut self) -> Outcome<Vec<Name>> {
-        let Variables { contexts, given, .. } = &self.variables;
+        let Variables { contexts, predefined, .. } = &self.variables;
         let work = contexts.iter().map(|(_, context)| context.weight()).sum();
-        let given = Given::NAMES.iter().zip(given).filter(|(_, content)| content.is_some());
-        let mut names: OrderedMap<Name, ()> = given.map(|(name, _)| (Name::new(*name), ())).collect();
+        let predefined = Predefined::NAMES.iter().zip(predefined).filter(|(_, content)| content.is_some());
+        let mut names: OrderedMap<Name, ()> = predefined.map(|(name, _)| (Name::new(*name), ())).collect();
         self.step(work)?;
         for (_, context) in &self.variables.contexts {
             names.extend(context.names().into_iter().map(|name| (name, ())));

@@ -5,7 +5,7 @@ use core::fmt;
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
-use super::{Fields, Invalid, Read, Step, amount};
+use super::{Fields, Invalid, Read, Step, amount, wording};
 
 /// More than any machine holds, so a larger count is a card's name taken for a number.
 const MOST_GPUS: u32 = 64;
@@ -176,7 +176,7 @@ impl Accelerator {
     pub fn to_data(&self) -> Data {
         let names = |names: &Vec<Str>| Data::list(names.iter().cloned().map(Data::Str));
         let entries = [
-            ("min_mem", self.min_mem.map(super::number)),
+            ("min_mem", self.min_mem.map(wording::number)),
             ("min_compute", self.min_compute.map(|compute| compute.to_string().as_str().into())),
             ("models", self.models.as_ref().map(names)),
             ("exclude_models", self.exclude_models.as_ref().map(names)),

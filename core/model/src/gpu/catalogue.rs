@@ -6,7 +6,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
-use super::{Capability, Fields, Invalid, ModelName, Read, Vendor, distinct};
+use super::wording::distinct;
+use super::{Capability, Fields, Invalid, ModelName, Read, Vendor};
 
 /// One variant of a GPU model.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,8 @@
 
 use allot_base::prelude::*;
 
-use super::{Accelerator, Card, amount, counted, duration, listed, round_up};
+use super::wording::{counted, duration, listed, round_up};
+use super::{Accelerator, Card, amount};
 
 /// All that one job asks of a machine.
 #[derive(Clone, Debug, Default, PartialEq)]

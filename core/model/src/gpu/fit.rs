@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::node::{short, too_brief};
 use super::packing::{self, Holding, Limit};
-use super::{Card, Catalogue, Demand, Node, amount, counted, distinct, duration, listed};
+use super::wording::{counted, distinct, duration, listed};
+use super::{Card, Catalogue, Demand, Node, amount};
 
 /// An item of a decision's `fit`: one kind of machine, by the first of its entries that holds the job. The last two
 /// are null for a node type that states nothing to run out of.

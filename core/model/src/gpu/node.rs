@@ -4,7 +4,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
-use super::{Card, Catalogue, Demand, Fields, Invalid, QueueLimits, Read, Step, amount, counted, duration, listed};
+use super::wording::{counted, duration, listed};
+use super::{Card, Catalogue, Demand, Fields, Invalid, QueueLimits, Read, Step, amount};
 
 /// One kind of machine. A machine with several kinds of GPU has an entry for each, and its cores, memory and the
 /// rest stand in all of them: [`Node::is_same_machine`] tells which entries to count once.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::demand::Demand;
 use super::node::Node;
-use super::round_up;
+use super::wording::round_up;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -5,6 +5,8 @@ use allot_base::prelude::*;
 use allot_base::quantity;
 use allot_base::source::did_you_mean;
 
+use super::wording;
+
 /// One step from a value to a part of it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -113,7 +115,7 @@ impl<'a> Fields<'a> {
 
     pub fn seconds(self, key: &str) -> Read<Option<u64>> {
         let seconds = |value: &Data| number(value).or_else(|| quantity::seconds(value.as_str()?).ok()).filter(usable);
-        self.read(key, "seconds, or a time such as `4h`", |value| seconds(value).map(super::round_up))
+        self.read(key, "seconds, or a time such as `4h`", |value| seconds(value).map(wording::round_up))
     }
 
     /// One of `choices`, in any letter case.

@@ -6,7 +6,8 @@ use allot_base::prelude::*;
 use allot_base::source::Warning;
 
 use super::packing::jobs_by_gpus;
-use super::{Demand, Limit, NodeVerdict, Vendor, amount, counted, machines, warning, with_own_cards};
+use super::wording::{counted, warning};
+use super::{Demand, Limit, NodeVerdict, Vendor, amount, machines, with_own_cards};
 
 /// The warning for a choice of card that nothing has checked. A scheduler's output either keeps the choice or refuses.
 pub const UNCHECKED: &str = "accelerator-unchecked";

@@ -5,7 +5,7 @@ use allot_base::json::{DocumentError as JobError, Json, Read};
 use allot_base::prelude::*;
 use allot_base::{limits, quantity};
 
-use super::{Input, Job, User};
+use super::definition::{Input, Job, User};
 
 /// The user of a job that has roles but names nobody.
 const SOMEBODY: &str = "user@example.org";

@@ -8,7 +8,7 @@ use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 use allot_base::{limits, quantity};
 
-use super::{Held, Input, Job, Request, Tool, User};
+use super::definition::{Held, Input, Job, Request, Tool, User};
 
 impl Job {
     #[inline]

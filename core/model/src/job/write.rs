@@ -6,7 +6,7 @@ use allot_base::quantity;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Held, Input, Job, Tool, User};
+use super::definition::{Held, Input, Job, Tool, User, number};
 
 impl Job {
     pub fn to_data(&self) -> Data {
@@ -115,10 +115,6 @@ fn text(text: &Option<Str>) -> Data {
 
 fn integer(number: Option<i64>) -> Data {
     number.map_or(Data::Null, Data::Int)
-}
-
-pub(super) fn number(number: f64) -> Data {
-    if number as i64 as f64 == number { Data::Int(number as i64) } else { Data::Float(number) }
 }
 
 fn flag(flag: bool) -> Data {

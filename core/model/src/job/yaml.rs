@@ -1,13 +1,12 @@
 //! Reads a job from YAML, or from text that may be either YAML or JSON.
 
 use allot_base::data::Data;
-use allot_base::json;
-use allot_base::json::{DocumentError as JobError, Step};
+use allot_base::json::{self, DocumentError as JobError, Step};
 use allot_base::prelude::*;
 use allot_base::source::SourceFile;
 use allot_base::source::yaml::{self, Content, Node};
 
-use super::Job;
+use super::definition::Job;
 use super::read::check_size;
 
 impl Job {

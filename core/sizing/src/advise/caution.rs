@@ -6,13 +6,13 @@ use super::envelope::MANY_JOBS;
 use super::formula::tidy;
 use super::memory::{FEWEST_JOBS, Memory, Sample, TOLERATED_FAILURES};
 use super::processors::Amount;
-use super::subject::{Case, Subject, exceeds};
+use super::workload::{Case, Workload, exceeds};
 use super::{Action, Formula};
 use crate::history::{Doubt, Ending};
 
 /// Why advice under this name would reach the wrong jobs, or none.
-pub(super) fn about_name(subject: &Subject) -> Option<Doubt> {
-    subject.tool.doubts.iter().copied().find(|doubt| doubt.is_about_name() && !subject.is_included)
+pub(super) fn about_name(workload: &Workload) -> Option<Doubt> {
+    workload.tool.doubts.iter().copied().find(|doubt| doubt.is_about_name() && !workload.is_included)
 }
 
 /// Takes out of the advice whatever could give a job less on doubt. Returns whether memory is left alone for that.
@@ -22,7 +22,7 @@ pub(super) fn restrain(
     cores: &mut Option<Amount>,
     notes: &mut Vec<String>,
 ) -> bool {
-    let doubts = || sample.subject.tool.doubts.iter().filter(|doubt| !doubt.is_about_name());
+    let doubts = || sample.workload.tool.doubts.iter().filter(|doubt| !doubt.is_about_name());
     let recorded = doubts().find(|doubt| !doubt.is_only_about_cores()).map(ToString::to_string);
     let Some(reason) = recorded.or_else(|| about_kills(sample.cases, memory).map(str::to_owned)) else {
         if let Some(doubt) = doubts().next().filter(|_| cores.is_some()) {

@@ -15,7 +15,7 @@ use super::effect::is_near;
 use super::entry::Setting;
 use super::report::short_name;
 use super::splice::{self, Splice};
-use super::subject::Given;
+use super::workload::Allocation;
 use super::{Report, ToolAdvice};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -146,7 +146,7 @@ fn ungrouped(mut key: &str) -> &str {
 
 fn takes_effect(tool: &ToolAdvice, rules: &RuleSet) -> bool {
     tool.probes.iter().all(|(job, mem, cores)| {
-        let given = Given::of(&rules.decide(job, &decide::Options::default()));
+        let given = Allocation::of(&rules.decide(job, &decide::Options::default()));
         given.is_some_and(|given| is_near(given.mem, *mem) && is_near(given.cores, *cores))
     })
 }

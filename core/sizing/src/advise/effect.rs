@@ -12,7 +12,7 @@ use super::Formula;
 use super::entry::{self, Entry};
 use super::formula::{hundredths, tidy};
 use super::plan::Plan;
-use super::subject::{Case, Given, Subject};
+use super::workload::{Allocation, Case, Workload};
 
 /// How many of a tool's jobs are tried, over the range of its input sizes, besides one of each version.
 const PROBES: usize = 40;
@@ -21,7 +21,7 @@ type Rewording = fn(&mut Entry, &Trial);
 
 /// One plan's jobs, as the site's rules decide them now.
 struct Trial<'a> {
-    subject: &'a Subject<'a>,
+    workload: &'a Workload<'a>,
     probes: Vec<Case<'a>>,
     before: Vec<Decision>,
     /// The entries that match this tool and not every other.
@@ -29,7 +29,7 @@ struct Trial<'a> {
 }
 
 /// Rewords or withdraws plans as needed, and gives the rules with the advice on top.
-pub(super) fn establish(rules: &RuleSet, subjects: &[Subject], plans: &mut [Plan]) -> Result<RuleSet, String> {
+pub(super) fn make_effective(rules: &RuleSet, workloads: &[Workload], plans: &mut [Plan]) -> Result<RuleSet, String> {
     for plan in plans.iter_mut().filter(|plan| plan.entry.changes_anything()) {
         // Under one of the site's own keys, it would move that entry past the others, and reach the entry's heirs.
         while rules.entries(Kind::Tool).contains_key(plan.entry.pattern.as_str()) {
@@ -37,7 +37,7 @@ pub(super) fn establish(rules: &RuleSet, subjects: &[Subject], plans: &mut [Plan
         }
     }
     let trials: Vec<Option<Trial>> =
-        plans.iter().map(|plan| Trial::new(rules, &subjects[plan.subject], plan)).collect();
+        plans.iter().map(|plan| Trial::new(rules, &workloads[plan.workload], plan)).collect();
     let mut advised = on_top(rules, plans.iter().map(|plan| &plan.entry))?;
     for (plan, trial) in plans.iter_mut().zip(&trials) {
         trial.iter().for_each(|trial| trial.keep_memory(plan, &advised));
@@ -113,16 +113,16 @@ pub(super) fn is_near(left: f32, right: f32) -> bool {
 }
 
 impl<'a> Trial<'a> {
-    fn new(rules: &'a RuleSet, subject: &'a Subject<'a>, plan: &Plan) -> Option<Self> {
+    fn new(rules: &'a RuleSet, workload: &'a Workload<'a>, plan: &Plan) -> Option<Self> {
         plan.entry.changes_anything().then_some(())?;
-        let probes = probes(&plan.cases(subject, plan.period));
-        let before = probes.iter().map(|case| subject.decide(rules, case.run).1).collect();
+        let probes = probes(&plan.cases(workload, plan.period));
+        let before = probes.iter().map(|case| workload.decide(rules, case.run).1).collect();
         let matching = |id: &str| rules.matching(Kind::Tool, id).map(Iterator::collect::<Vec<_>>).unwrap_or_default();
-        let mut own: Vec<&rules::Entry> = subject.tool.ids.iter().take(PROBES).flat_map(|id| matching(id)).collect();
+        let mut own: Vec<&rules::Entry> = workload.tool.ids.iter().take(PROBES).flat_map(|id| matching(id)).collect();
         let general =
             [matching("any_other_tool"), matching("toolshed.g2.bx.psu.edu/repos/any/other/tool/1.0")].concat();
         own.retain(|entry| general.iter().all(|other| other.key != entry.key));
-        Some(Self { subject, probes, before, own })
+        Some(Self { workload, probes, before, own })
     }
 
     fn sets(&self, field: Field) -> bool {
@@ -136,7 +136,7 @@ impl<'a> Trial<'a> {
     /// Each job that is placed now, with its decision then and its decision under `advised`.
     fn outcomes<'b>(&'b self, advised: &'b RuleSet) -> impl Iterator<Item = (&'b Case<'a>, &'b Decision, Decision)> {
         let placed = self.probes.iter().zip(&self.before).filter(|(_, before)| before.placement().is_some());
-        placed.map(|(case, before)| (case, before, self.subject.decide(advised, case.run).1))
+        placed.map(|(case, before)| (case, before, self.workload.decide(advised, case.run).1))
     }
 
     /// Where memory is reckoned from cores and is to be left alone, fewer cores must not take it away.
@@ -144,7 +144,7 @@ impl<'a> Trial<'a> {
         if plan.entry.mem.is_some() || plan.cores.is_none() {
             return;
         }
-        let memory = |decision: &Decision| Given::of(decision).map_or(f32::NAN, |given| given.mem);
+        let memory = |decision: &Decision| Allocation::of(decision).map_or(f32::NAN, |given| given.mem);
         if self.outcomes(advised).all(|(_, before, after)| is_near(memory(&after), memory(before))) {
             return;
         }
@@ -166,7 +166,7 @@ impl<'a> Trial<'a> {
                 .filter(|wanted| !is_near(got, *wanted))
                 .map_or(0.0, |wanted| f64::from(((got - wanted) / wanted).abs().min(1e6)))
         };
-        let miss = |(case, _, after): (&Case, _, Decision)| match Given::of(&after) {
+        let miss = |(case, _, after): (&Case, _, Decision)| match Allocation::of(&after) {
             Some(got) => {
                 gap(got.mem, entry.mem.map(|formula| formula.at(case.run)))
                     + gap(got.cores, entry.cores.map(|cores| cores as f32))
@@ -183,14 +183,17 @@ impl<'a> Trial<'a> {
             let reason = reason.gist().lines().next().unwrap_or_default();
             return plan.withdraw(format!("the rules would no longer place its jobs: {reason}"));
         }
-        let changes =
-            || outcomes.iter().filter_map(|(case, before, after)| Some((*case, Given::of(before)?, Given::of(after)?)));
+        let changes = || {
+            outcomes
+                .iter()
+                .filter_map(|(case, before, after)| Some((*case, Allocation::of(before)?, Allocation::of(after)?)))
+        };
         if falls_short
             && changes().all(|(_, before, after)| is_near(after.mem, before.mem) && is_near(after.cores, before.cores))
         {
             return plan.withdraw("a limit or a destination in the rules would undo the advice");
         }
-        let differs = |(case, _, after): &(&Case, Given, Given)| {
+        let differs = |(case, _, after): &(&Case, Allocation, Allocation)| {
             plan.entry.mem.is_some_and(|formula| !is_near(after.mem, formula.at(case.run)))
         };
         if let Some((.., after)) = changes().find(differs) {

@@ -4,31 +4,31 @@ use allot_base::prelude::*;
 use allot_engine::rules::RuleSet;
 
 use super::plan::{Period, Plan};
-use super::replay::{Advised, charge};
-use super::subject::{self, Subject};
+use super::replay::Advised;
+use super::workload::{self, Workload, charge};
 use super::{Action, Later, LaterTool, Tally, ToolAdvice};
 use crate::history::{Ending, History};
 
 /// `rules` are those from before the advice, without it and with it.
 pub(super) fn compare(
     later: &History,
-    subjects: &[Subject],
+    workloads: &[Workload],
     plans: &[Plan],
     advice: &[ToolAdvice],
     rules: Option<(&RuleSet, &RuleSet)>,
 ) -> Later {
-    let newer = subject::all(later, rules.map(|(before, _)| before), &mut Vec::new());
-    let newer: OrderedMap<&Str, &Subject> = newer.iter().map(|subject| (&subject.tool.name, subject)).collect();
+    let newer = workload::all(later, rules.map(|(before, _)| before), &mut Vec::new());
+    let newer: OrderedMap<&Str, &Workload> = newer.iter().map(|workload| (&workload.tool.name, workload)).collect();
     let mut result = Later { files: later.files.clone(), ..Later::default() };
     for (plan, advice) in
         plans.iter().zip(advice).filter(|(plan, _)| matches!(plan.memory.action, Action::Cut | Action::Raise))
     {
-        let Some(subject) = newer.get(&subjects[plan.subject].tool.name) else { continue };
-        let mut advised = Advised::new(subject, plan, rules.map(|(_, after)| after));
+        let Some(workload) = newer.get(&workloads[plan.workload].tool.name) else { continue };
+        let mut advised = Advised::new(workload, plan, rules.map(|(_, after)| after));
         let (mut achieved, mut replayed, mut as_advised) = (Tally::default(), Tally::default(), 0);
-        for case in plan.cases(subject, Period::Whole).iter().filter(|case| !case.run.ending.is_inconclusive()) {
+        for case in plan.cases(workload, Period::Whole).iter().filter(|case| !case.run.ending.is_inconclusive()) {
             let before = if rules.is_some() { case.now.mem } else { advice.mem_now.map_or(f32::NAN, |now| now as f32) };
-            let (hours, given, actual) = (subject.hours(case.run), advised.memory(case), case.run.allocated);
+            let (hours, given, actual) = (workload.hours(case.run), advised.memory(case), case.run.allocated);
             if before.is_nan() || !replayed.add(case, hours, before, given) || actual.is_nan() {
                 continue;
             }

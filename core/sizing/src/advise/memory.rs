@@ -1,13 +1,16 @@
 //! Whether a tool's memory should change, and to what.
 
+use core::fmt::Write;
+
 use allot_base::prelude::*;
 
+use super::Action;
 use super::envelope::{Envelope, Evidence, Point, quantile};
-use super::formula::{Formula, tidy, tidy_down};
-use super::prose::count;
-use super::replay::charge;
-use super::subject::{Case, Subject, exceeds};
-use super::{Action, Options};
+use super::formula::{Formula, hundredths, tidy, tidy_down};
+use super::options::Options;
+use super::report::LARGE_CUT;
+use super::wording::count;
+use super::workload::{Case, Workload, charge, exceeds};
 use crate::history::Ending;
 
 pub(super) const FEWEST_JOBS: usize = 5;
@@ -46,7 +49,7 @@ impl Memory {
 
 /// One tool's jobs, or those of some of its versions.
 pub(super) struct Sample<'a> {
-    pub subject: &'a Subject<'a>,
+    pub workload: &'a Workload<'a>,
     pub cases: &'a [Case<'a>],
     pub options: &'a Options,
     /// Whether the history is long enough for a quarter of an hour to stand out.
@@ -63,11 +66,11 @@ impl Sample<'_> {
         let (evidence, now) = (self.evidence(), f64::from(usual(self.cases, |case| case.now.mem)));
         let floor = self.options.floor.max(LEAST_MEMORY);
         let Some(envelope) = evidence.envelope() else {
-            if now.is_nan() && self.cases.is_empty() && self.subject.tool.too_brief > 0 {
+            if now.is_nan() && self.cases.is_empty() && self.workload.tool.too_brief > 0 {
                 let reason = "its jobs end before their memory is sampled, so the floor will do".to_owned();
                 return Memory { action: Action::Set, formula: Some(Formula::constant(floor)), ..Memory::kept(reason) };
             }
-            let fallback = self.subject.tool.runs.is_empty().then_some(floor);
+            let fallback = self.workload.tool.runs.is_empty().then_some(floor);
             return Memory { fallback, ..Memory::kept("no job has a peak or a limit to go by") };
         };
         let (raw, measured) = (envelope.formula, evidence.measured.len());
@@ -100,7 +103,7 @@ impl Sample<'_> {
         }
         let most = self.priced().map(|case| f64::from(case.now.mem)).fold(0.0, f64::max);
         let mut formula = raw.tidied(least, tidy(most).max(least));
-        formula.within_request = self.subject.follows_request
+        formula.within_request = self.workload.follows_request
             && self.priced().any(|case| exceeds(formula.at(case.run), case.now.mem * 1.01));
         match self.obstacle(&envelope, &formula, measured, now) {
             None => {
@@ -117,7 +120,7 @@ impl Sample<'_> {
                 )
             }
             Some(obstacle) => {
-                let has_unsized = self.subject.passes_request && self.cases.iter().any(|case| case.now.mem.is_nan());
+                let has_unsized = self.workload.passes_request && self.cases.iter().any(|case| case.now.mem.is_nan());
                 Memory {
                     raw: Some(raw),
                     fallback: has_unsized.then(|| tidy(raw.constant).max(floor)),
@@ -132,7 +135,7 @@ impl Sample<'_> {
         let raw = Formula { within_request: formula.within_request, ..envelope.formula };
         let total = |amount: &dyn Fn(&Case) -> f64| self.priced().map(amount).sum::<f64>();
         let cost = |given: &dyn Fn(&Case) -> f32| {
-            total(&|case| charge(given(case), case.least_need()) * self.subject.hours(case.run))
+            total(&|case| charge(given(case), case.least_need()) * self.workload.hours(case.run))
         };
         let saves = cost(&|case| formula.at(case.run)) < (1.0 - LEAST_SAVING) * cost(&|case| case.now.mem);
         let cut = libm::log(total(&|case| case.now.mem.into()) / total(&|case| raw.at(case.run).into()));
@@ -172,7 +175,7 @@ impl Sample<'_> {
 
     fn evidence(&self) -> Evidence {
         let point =
-            |case: &Case, need| Point { input: case.run.input, need, hours: self.subject.hours(case.run) as f32 };
+            |case: &Case, need| Point { input: case.run.input, need, hours: self.workload.hours(case.run) as f32 };
         let has_succeeded = |case: &&Case| case.run.ending == Ending::Succeeded;
         let measured: Vec<Point> =
             self.cases.iter().filter(has_succeeded).map(|case| point(case, case.run.peak)).collect();
@@ -186,9 +189,9 @@ impl Sample<'_> {
         let bounds =
             self.cases.iter().filter(|case| !has_succeeded(case) && !case.least_need().is_nan()).map(bound).collect();
         // Data managers build an index of whatever genome comes next, from no input dataset.
-        let is_data_manager = self.subject.tool.name.contains("data_manager");
+        let is_data_manager = self.workload.tool.name.contains("data_manager");
         // The few heavy tasks of a process may be all the tasks of one workflow that calls it.
-        let takes_maximum = is_data_manager || self.subject.tool.callers.len() > 1;
+        let takes_maximum = is_data_manager || self.workload.tool.callers.len() > 1;
         Evidence { measured, bounds, margin: self.options.margin / 100.0, takes_maximum }
     }
 }
@@ -196,4 +199,26 @@ impl Sample<'_> {
 /// Whether the job needs more than it gets now. A peak that page cache pushed up to its limit does not show that.
 fn would_fail(case: &Case) -> bool {
     exceeds(case.least_need(), case.now.mem) && (case.run.ending == Ending::Killed || !case.run.is_at_limit())
+}
+
+/// The comment on a `mem:` line: the figure before rounding, the evidence, and a flag on a large cut.
+pub(super) fn memory_comment(memory: &Memory, cases: &[Case]) -> String {
+    let (Some(formula), Some(raw)) = (memory.formula, memory.raw) else { return memory.reason.clone() };
+    let raw = raw.line.map_or_else(
+        || hundredths(raw.constant).to_string(),
+        |line| format!("{:.2} + {:.3} * input_size", line.base, line.per_gib),
+    );
+    let mut comment = format!("raw {raw} from {}", count(cases.len() as u64, "job"));
+    let now = usual(cases, |case| case.now.mem);
+    let advised = super::envelope::quantile(
+        &mut cases.iter().rev().take(100).map(|case| formula.at(case.run)).collect::<Vec<_>>(),
+        0.5,
+    );
+    let _ = match f64::from(now / advised) {
+        _ if now.is_nan() => Ok(()),
+        _ if memory.action == Action::Raise => write!(comment, "; was {}; {}", hundredths(now), memory.reason),
+        cut if cut >= LARGE_CUT => write!(comment, "; was {}; LARGE CUT ({cut:.0}x)", hundredths(now)),
+        _ => write!(comment, "; was {}", hundredths(now)),
+    };
+    comment
 }

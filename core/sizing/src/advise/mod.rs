@@ -1,10 +1,11 @@
 //! Right-sizing: what each tool should get, going by its history, and what that would have saved.
 //!
-//! `subject` finds what each job gets now. `versions`, `envelope`, `memory` and `processors` make a `plan` for each
+//! `workload` finds what each job gets now. `versions`, `envelope`, `memory` and `processors` make a `plan` for each
 //! tool, which `caution` may hold back. `keys` and `effect` word it so that it reaches the next job and wins over the
 //! site's rules, and `replay` prices it. The rest is output.
 
 mod caution;
+mod describe;
 mod edit;
 mod effect;
 mod entry;
@@ -13,66 +14,30 @@ mod formula;
 mod keys;
 mod later;
 mod memory;
+mod options;
 mod plan;
 mod processors;
 mod prose;
 mod replay;
 mod report;
 mod splice;
-mod subject;
 mod versions;
+mod wording;
+mod workload;
 
 use allot_base::prelude::*;
 use allot_engine::rules::RuleSet;
 use allot_lang::pattern::Pattern;
-use serde::{Deserialize, Serialize};
+
+use self::memory::Sample;
+use self::plan::{Period, Plan};
+use self::workload::Workload;
+use crate::history::History;
 
 pub use self::edit::{EditedFile, Edits, Unwritten};
 pub use self::formula::{Formula, Line};
-use self::plan::{Period, Plan};
+pub use self::options::Options;
 pub use self::report::{Action, Backtest, Dot, Failure, Later, LaterTool, Report, Tally, ToolAdvice};
-use self::subject::Subject;
-use crate::history::History;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Options {
-    /// The least memory to advise, in GiB.
-    pub floor: f64,
-    /// The least headroom, in percent. Few or scattered jobs get more.
-    pub margin: f64,
-    /// The largest factor by which one round of advice may change a tool's memory.
-    pub max_step: Option<f64>,
-    /// Tools to leave alone: ids, short names or patterns.
-    pub exclude: Vec<String>,
-    /// Job names that are one tool at this site, although unrelated jobs get them by default, such as `wrap`.
-    pub include: Vec<String>,
-    /// Change only so many tools, those that save most. Tools that keep failing are raised as well.
-    pub top: Option<u32>,
-    /// How many of each tool's jobs to list for a plot.
-    pub dots: u32,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { floor: 2.5, margin: 5.0, max_step: None, exclude: Vec::new(), include: Vec::new(), top: None, dots: 0 }
-    }
-}
-
-impl Options {
-    /// Says which option is out of range.
-    pub fn check(&self) -> Result<(), String> {
-        if !(0.0..=65_536.0).contains(&self.floor) {
-            Err(format!("the floor must be from 0 to 65536 GiB, not {}", self.floor))
-        } else if !(0.0..=1000.0).contains(&self.margin) {
-            Err(format!("the margin must be from 0 to 1000 percent, not {}", self.margin))
-        } else if let Some(step) = self.max_step.filter(|step| !(1.1..=1e6).contains(step)) {
-            Err(format!("the largest step must be a factor of at least 1.1, such as 2, not {step}"))
-        } else {
-            Ok(())
-        }
-    }
-}
 
 /// Advises on every tool in `history`. With `rules`, what they decide is the baseline, and the advice is worded to take
 /// effect over them. `later` holds newer jobs, on which the saving that was expected is checked.
@@ -84,23 +49,24 @@ pub fn advise(
 ) -> Result<Report, String> {
     options.check()?;
     let mut notes = Vec::new();
-    let mut subjects = subject::all(history, rules, &mut notes);
-    mark(&mut subjects, &options.exclude, "left out", &mut notes, |subject| subject.is_excluded = true);
-    mark(&mut subjects, &options.include, "included", &mut notes, |subject| subject.is_included = true);
+    let mut workloads = workload::all(history, rules, &mut notes);
+    mark(&mut workloads, &options.exclude, "left out", &mut notes, |workload| workload.is_excluded = true);
+    mark(&mut workloads, &options.include, "included", &mut notes, |workload| workload.is_included = true);
 
-    let (older_plans, older_rules) = plan::all(&subjects, Period::Older, rules, options)?;
-    let backtest = replay::backtest(&subjects, &older_plans, older_rules.as_ref());
-    let (plans, advised_rules) = plan::all(&subjects, Period::Whole, rules, options)?;
-    let describe = |plan: &Plan| report::describe(&subjects[plan.subject], plan, advised_rules.as_ref(), options.dots);
+    let (older_plans, older_rules) = plan_all(&workloads, Period::Older, rules, options)?;
+    let backtest = replay::backtest(&workloads, &older_plans, older_rules.as_ref());
+    let (plans, advised_rules) = plan_all(&workloads, Period::Whole, rules, options)?;
+    let describe =
+        |plan: &Plan| describe::describe(&workloads[plan.workload], plan, advised_rules.as_ref(), options.dots);
     let tools: Vec<ToolAdvice> = plans.iter().map(describe).collect();
     let expected = tools.iter().fold(Tally::default(), |total, tool| total.plus(&tool.expected));
-    let later = later.map(|later| later::compare(later, &subjects, &plans, &tools, rules.zip(advised_rules.as_ref())));
+    let later = later.map(|later| later::compare(later, &workloads, &plans, &tools, rules.zip(advised_rules.as_ref())));
 
     let untimed = history.tools.iter().flat_map(|tool| &tool.runs).filter(|run| run.seconds.is_nan()).count();
     if untimed > 0 {
         notes.push(format!(
             "no runtime is known for {}; each counts as its tool's mean, or else an hour",
-            prose::count(untimed as u64, "job")
+            wording::count(untimed as u64, "job")
         ));
     }
     let (options, files) = (options.clone(), history.files.clone());
@@ -108,26 +74,61 @@ pub fn advise(
 }
 
 /// Applies `set` to the tools that `names` stand for, and notes each name that stands for none.
-fn mark(subjects: &mut [Subject], names: &[String], purpose: &str, notes: &mut Vec<String>, set: fn(&mut Subject)) {
+fn mark(workloads: &mut [Workload], names: &[String], purpose: &str, notes: &mut Vec<String>, set: fn(&mut Workload)) {
     for name in names {
         let pattern = Pattern::new(&format!("(?:{name})$")).ok();
         let fits =
             |text: &str| text == name || pattern.as_ref().is_some_and(|it| it.matches_start(text).unwrap_or(false));
         let mut is_used = false;
-        for subject in &mut *subjects {
-            let tool = subject.tool;
+        for workload in &mut *workloads {
+            let tool = workload.tool;
             if fits(&tool.name)
                 || fits(report::short_name(&tool.name))
                 || tool.ids.iter().chain(&tool.callers).any(|id| fits(id))
             {
-                set(subject);
+                set(workload);
                 is_used = true;
             }
         }
         if !is_used {
-            let names = subjects.iter().map(|subject| report::short_name(&subject.tool.name));
+            let names = workloads.iter().map(|workload| report::short_name(&workload.tool.name));
             let hint = allot_base::source::did_you_mean(name, names).map_or(String::new(), |hint| format!("; {hint}"));
             notes.push(format!("`{name}` was to be {purpose}, but no tool in the history has that name{hint}"));
         }
     }
 }
+
+/// The plans, largest saving first, and the site's rules with them on top.
+fn plan_all(
+    workloads: &[Workload],
+    period: Period,
+    rules: Option<&RuleSet>,
+    options: &Options,
+) -> Result<(Vec<Plan>, Option<RuleSet>), String> {
+    let ends =
+        workloads.iter().flat_map(|workload| [period.of(workload).first(), period.of(workload).last()]).flatten();
+    let times = ends.map(|case| case.run.submitted).filter(|time| *time >= EARLIEST_TIME);
+    let is_long = times.clone().max().zip(times.min()).is_some_and(|(last, first)| last - first >= HALF_A_DAY);
+    let mut plans = Vec::new();
+    for (index, workload) in workloads.iter().enumerate() {
+        for versions in versions::split(workload.tool, period.of(workload)) {
+            let cases = versions.select(workload.tool, period.of(workload));
+            let sample = Sample { workload, cases: &cases, options, is_long };
+            plans.push(Plan::new(index, versions, period, &sample, rules.is_some()));
+        }
+    }
+    plans.sort_by(|left, right| {
+        right.saving.total_cmp(&left.saving).then_with(|| left.entry.pattern.cmp(&right.entry.pattern))
+    });
+    let optional = plans.iter_mut().filter(|plan| plan.memory.action != Action::Raise && plan.entry.changes_anything());
+    optional
+        .skip(options.top.map_or(usize::MAX, |top| top as usize))
+        .for_each(|plan| plan.withdraw("other tools save more"));
+    let advised = rules.map(|rules| effect::make_effective(rules, workloads, &mut plans)).transpose()?;
+    plans.sort_by_key(|plan| (plan.memory.action == Action::Keep, !plan.entry.changes_anything()));
+    Ok((plans, advised))
+}
+
+pub(super) const HALF_A_DAY: u32 = 12 * 3600;
+/// An earlier time than this (1990) is only a counter.
+pub(super) const EARLIEST_TIME: u32 = 631_152_000;

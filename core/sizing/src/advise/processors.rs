@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::memory::{FEWEST_JOBS, usual};
-use super::subject::Case;
+use super::workload::Case;
 use crate::history::Ending;
 
 /// Seconds. A shorter job is mostly start-up, which uses one core however many the work could.

@@ -4,10 +4,8 @@ use core::fmt::Write;
 
 use allot_base::prelude::*;
 
-use super::formula::hundredths;
-use super::memory::{Memory, usual};
-use super::report::{LARGE_CUT, label, short_name};
-use super::subject::Case;
+use super::report::{label, short_name};
+use super::wording::{count, figure, grouped};
 use super::{Action, Later, Line, Report, Tally, ToolAdvice, entry};
 use crate::history::{FileSummary, split_version};
 
@@ -257,45 +255,6 @@ fn later_blocks(later: &Later) -> Vec<Block> {
     }
     rows.push(row("All of these".to_owned(), [&later.expected, &later.achieved, &later.replayed], ""));
     vec![heading, Block::Table(rows, &[false, true, true, true, true, true, false])]
-}
-
-/// The comment on a `mem:` line: the figure before rounding, the evidence, and a flag on a large cut.
-pub(super) fn memory_comment(memory: &Memory, cases: &[Case]) -> String {
-    let (Some(formula), Some(raw)) = (memory.formula, memory.raw) else { return memory.reason.clone() };
-    let raw = raw.line.map_or_else(
-        || hundredths(raw.constant).to_string(),
-        |line| format!("{:.2} + {:.3} * input_size", line.base, line.per_gib),
-    );
-    let mut comment = format!("raw {raw} from {}", count(cases.len() as u64, "job"));
-    let now = usual(cases, |case| case.now.mem);
-    let advised = super::envelope::quantile(
-        &mut cases.iter().rev().take(100).map(|case| formula.at(case.run)).collect::<Vec<_>>(),
-        0.5,
-    );
-    let _ = match f64::from(now / advised) {
-        _ if now.is_nan() => Ok(()),
-        _ if memory.action == Action::Raise => write!(comment, "; was {}; {}", hundredths(now), memory.reason),
-        cut if cut >= LARGE_CUT => write!(comment, "; was {}; LARGE CUT ({cut:.0}x)", hundredths(now)),
-        _ => write!(comment, "; was {}", hundredths(now)),
-    };
-    comment
-}
-
-pub(super) fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
-
-fn figure(amount: f64) -> String {
-    let sign = if amount <= -0.05 { "-" } else { "" };
-    if amount.abs() < 99.95 {
-        format!("{sign}{:.1}", amount.abs())
-    } else {
-        format!("{sign}{}", grouped(libm::round(amount.abs()) as u64))
-    }
 }
 
 fn saving(tally: &Tally) -> String {

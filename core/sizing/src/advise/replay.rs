@@ -5,31 +5,21 @@ use allot_engine::rules::RuleSet;
 
 use super::formula::hundredths;
 use super::plan::{FITTED_PERCENT, Period, Plan};
-use super::subject::{Case, Decider, Subject, exceeds};
+use super::workload::{Case, Decider, Workload, charge, exceeds};
 use super::{Action, Backtest, Failure, Tally};
 
 const MOST_LISTED_FAILURES: usize = 1000;
 
-/// The GiB of all attempts together: a job that does not fit runs its full time, and is tried again with double.
-pub(super) fn charge(given: f32, need: f32) -> f64 {
-    let (mut attempt, mut total) = (given, f64::from(given));
-    while attempt > 0.0 && exceeds(need, attempt) {
-        attempt *= 2.0;
-        total += f64::from(attempt);
-    }
-    total
-}
-
 /// What jobs get under one plan: what the rules decide with it on top, or else what its formula says.
 pub(super) struct Advised<'a> {
-    subject: &'a Subject<'a>,
+    workload: &'a Workload<'a>,
     plan: &'a Plan,
     decider: Option<Decider<'a>>,
 }
 
 impl<'a> Advised<'a> {
-    pub fn new(subject: &'a Subject<'a>, plan: &'a Plan, rules: Option<&'a RuleSet>) -> Self {
-        Self { subject, plan, decider: rules.map(Decider::new) }
+    pub fn new(workload: &'a Workload<'a>, plan: &'a Plan, rules: Option<&'a RuleSet>) -> Self {
+        Self { workload, plan, decider: rules.map(Decider::new) }
     }
 
     pub fn memory(&mut self, case: &Case) -> f32 {
@@ -41,7 +31,7 @@ impl<'a> Advised<'a> {
                 .filter(|_| case.now.mem.is_nan())
                 .map_or(case.now.mem, |amount| amount as f32);
         };
-        let decided = self.decider.as_mut().and_then(|decider| decider.given(self.subject, case.run));
+        let decided = self.decider.as_mut().and_then(|decider| decider.given(self.workload, case.run));
         decided.map(|given| given.mem).filter(|mem| !mem.is_nan()).unwrap_or_else(|| formula.at(case.run))
     }
 }
@@ -80,23 +70,23 @@ impl Tally {
 }
 
 /// Tries plans that were made from the older jobs on the newer ones.
-pub(super) fn backtest(subjects: &[Subject], plans: &[Plan], rules: Option<&RuleSet>) -> Backtest {
+pub(super) fn backtest(workloads: &[Workload], plans: &[Plan], rules: Option<&RuleSet>) -> Backtest {
     let mut backtest = Backtest { fitted_percent: FITTED_PERCENT, ..Backtest::default() };
     for plan in plans {
-        let subject = &subjects[plan.subject];
-        let mut advised = Advised::new(subject, plan, rules);
+        let workload = &workloads[plan.workload];
+        let mut advised = Advised::new(workload, plan, rules);
         backtest.tools_changed += u64::from(plan.memory.action != Action::Keep);
-        for case in plan.cases(subject, Period::Newer).iter() {
+        for case in plan.cases(workload, Period::Newer).iter() {
             let (given, need) = (advised.memory(case), case.least_need());
             let tally = if case.now.mem.is_nan() { &mut backtest.without_baseline } else { &mut backtest.compared };
-            let is_counted = tally.add(case, subject.hours(case.run), case.now.mem, given);
+            let is_counted = tally.add(case, workload.hours(case.run), case.now.mem, given);
             if is_counted
                 && exceeds(need, given)
                 && !exceeds(need, case.now.mem)
                 && backtest.failures.len() < MOST_LISTED_FAILURES
             {
                 backtest.failures.push(Failure {
-                    tool: subject.id(case.run).clone(),
+                    tool: workload.id(case.run).clone(),
                     submitted: (case.run.submitted > 0)
                         .then(|| format_moment(i64::from(case.run.submitted) * 1_000_000)),
                     needed: hundredths(need),

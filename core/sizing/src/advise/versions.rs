@@ -4,7 +4,7 @@ use allot_base::prelude::*;
 
 use super::envelope::quantile;
 use super::keys::{self, escape};
-use super::subject::Case;
+use super::workload::Case;
 use crate::history::{Ending, ToolHistory, split_version};
 
 /// The fewest jobs on each side of a split.

@@ -7,9 +7,8 @@ use allot_engine::decide::{self, Decision};
 use allot_engine::rules::RuleSet;
 use allot_model::job::{Input, Job, Request, Tool, User};
 
-use crate::history::{Asker, Ending, History, Run, ToolHistory};
 use super::{keys, wording};
-
+use crate::history::{Asker, Ending, History, Run, ToolHistory};
 
 /// With more jobs than this, those whose input sizes are within 0.4% share one decision.
 const MOST_EXACT_DECISIONS: usize = 5000;
@@ -17,7 +16,8 @@ const MOST_EXACT_DECISIONS: usize = 5000;
 /// GiB of input, with which to find out whether the rules look at it.
 const TRIAL_SIZES: [f32; 4] = [0.01, 0.5, 8.0, 100.0];
 
-pub(super) struct Subject<'a> {
+/// One tool's jobs.
+pub(super) struct Workload<'a> {
     pub tool: &'a ToolHistory,
     /// Oldest first.
     pub cases: Vec<Case<'a>>,
@@ -36,17 +36,17 @@ pub(super) struct Subject<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Case<'a> {
     pub run: &'a Run,
-    pub now: Given,
+    pub now: Allocation,
 }
 
-/// GiB and cores, or NaN for one that is not set.
+/// What a job gets: GiB of memory, and cores. An amount that is not set is NaN.
 #[derive(Clone, Copy)]
-pub(super) struct Given {
+pub(super) struct Allocation {
     pub mem: f32,
     pub cores: f32,
 }
 
-impl Given {
+impl Allocation {
     pub fn of(decision: &Decision) -> Option<Self> {
         let amount =
             |data: &Data| data.as_f64().filter(|amount| *amount > 0.0).map_or(f32::NAN, |amount| amount as f32);
@@ -70,41 +70,43 @@ pub(super) fn exceeds(need: f32, given: f32) -> bool {
     need > given * 1.000_001
 }
 
-pub(super) fn all<'a>(history: &'a History, rules: Option<&RuleSet>, notes: &mut Vec<String>) -> Vec<Subject<'a>> {
+pub(super) fn all<'a>(history: &'a History, rules: Option<&RuleSet>, notes: &mut Vec<String>) -> Vec<Workload<'a>> {
     let (mut undecided, mut example) = (0, None);
-    let mut subjects: Vec<Subject> = history.tools.iter().map(Subject::as_recorded).collect();
-    for (subject, rules) in subjects.iter_mut().filter_map(|subject| Some((subject, rules?))) {
-        let Some(first) = subject.tool.runs.first() else { continue };
-        subject.passes_request = false;
-        let gives_memory = Given::of(&subject.decide(rules, first).1).is_some_and(|given| !given.mem.is_nan());
-        subject.passes_request = first.asker == Asker::Submitter || (first.asker == Asker::Unknown && !gives_memory);
-        let memory_for =
-            |input| Given::of(&subject.decide(rules, &Run { input, ..*first }).1).map(|given| given.mem.to_bits());
-        let has_sizes = subject.tool.runs.iter().any(|run| !run.input.is_nan());
+    let mut workloads: Vec<Workload> = history.tools.iter().map(Workload::as_recorded).collect();
+    for (workload, rules) in workloads.iter_mut().filter_map(|workload| Some((workload, rules?))) {
+        let Some(first) = workload.tool.runs.first() else { continue };
+        workload.passes_request = false;
+        let gives_memory = Allocation::of(&workload.decide(rules, first).1).is_some_and(|given| !given.mem.is_nan());
+        workload.passes_request = first.asker == Asker::Submitter || (first.asker == Asker::Unknown && !gives_memory);
+        let memory_for = |input| {
+            Allocation::of(&workload.decide(rules, &Run { input, ..*first }).1).map(|given| given.mem.to_bits())
+        };
+        let has_sizes = workload.tool.runs.iter().any(|run| !run.input.is_nan());
         if !has_sizes
             && TRIAL_SIZES
                 .into_iter()
                 .filter_map(memory_for)
                 .any(|sized| memory_for(f32::NAN).is_some_and(|bare| bare != sized))
         {
-            subject.lacks_sizes = true;
+            workload.lacks_sizes = true;
             continue;
         }
-        let (mut cases, mut decider) = (core::mem::take(&mut subject.cases), Decider::new(rules));
+        let (mut cases, mut decider) = (core::mem::take(&mut workload.cases), Decider::new(rules));
         for case in &mut cases {
-            if let Some(given) = decider.given(subject, case.run) {
+            if let Some(given) = decider.given(workload, case.run) {
                 let or_recorded = |decided: f32, recorded| if decided.is_nan() { recorded } else { decided };
-                case.now = Given {
+                case.now = Allocation {
                     mem: or_recorded(given.mem, case.now.mem),
                     cores: or_recorded(given.cores, case.now.cores),
                 };
             } else {
                 undecided += 1;
-                example.get_or_insert_with(|| (subject.tool.name.clone(), subject.decide(rules, case.run).1));
+                example.get_or_insert_with(|| (workload.tool.name.clone(), workload.decide(rules, case.run).1));
             }
         }
-        subject.follows_request = subject.passes_request && cases.iter().all(|case| case.now.mem == case.run.allocated);
-        subject.cases = cases;
+        workload.follows_request =
+            workload.passes_request && cases.iter().all(|case| case.now.mem == case.run.allocated);
+        workload.cases = cases;
     }
     if let Some((tool, decision)) = example {
         let reason = decision.reason().and_then(|reason| reason.message.lines().next()).unwrap_or_default();
@@ -113,15 +115,18 @@ pub(super) fn all<'a>(history: &'a History, rules: Option<&RuleSet>, notes: &mut
             "the rules do not place {jobs}, so their recorded allocation stands in (`{tool}`: {reason})"
         ));
     }
-    subjects
+    workloads
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Workload<'a> {
     fn as_recorded(tool: &'a ToolHistory) -> Self {
         let timed = || tool.runs.iter().map(|run| f64::from(run.seconds)).filter(|seconds| !seconds.is_nan());
         let usual_hours = timed().next().map_or(1.0, |_| timed().sum::<f64>() / timed().count() as f64 / 3600.0);
-        let cases =
-            tool.runs.iter().map(|run| Case { run, now: Given { mem: run.allocated, cores: run.cores } }).collect();
+        let cases = tool
+            .runs
+            .iter()
+            .map(|run| Case { run, now: Allocation { mem: run.allocated, cores: run.cores } })
+            .collect();
         let follows_request = tool.runs.iter().all(|run| run.asker != Asker::Rules);
         Self {
             tool,
@@ -177,10 +182,10 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Decides one subject's jobs, each kind of job once.
+/// Decides one workload's jobs, each kind of job once.
 pub(super) struct Decider<'a> {
     rules: &'a RuleSet,
-    known: OrderedMap<[u32; 4], Option<Given>>,
+    known: OrderedMap<[u32; 4], Option<Allocation>>,
 }
 
 impl<'a> Decider<'a> {
@@ -189,14 +194,13 @@ impl<'a> Decider<'a> {
     }
 
     /// `None` if the job is not placed.
-    pub fn given(&mut self, subject: &Subject, run: &Run) -> Option<Given> {
-        let dropped_bits = if subject.tool.runs.len() > MOST_EXACT_DECISIONS { 15 } else { 0 };
-        let asked = |amount: f32| if subject.passes_request { amount.to_bits() } else { 0 };
+    pub fn given(&mut self, workload: &Workload, run: &Run) -> Option<Allocation> {
+        let dropped_bits = if workload.tool.runs.len() > MOST_EXACT_DECISIONS { 15 } else { 0 };
+        let asked = |amount: f32| if workload.passes_request { amount.to_bits() } else { 0 };
         let key = [run.version.into(), run.input.to_bits() >> dropped_bits, asked(run.allocated), asked(run.cores)];
-        *self.known.entry(key).or_insert_with(|| Given::of(&subject.decide(self.rules, run).1))
+        *self.known.entry(key).or_insert_with(|| Allocation::of(&workload.decide(self.rules, run).1))
     }
 }
-
 
 /// The GiB of all attempts together: a job that does not fit runs its full time, and is tried again with double.
 pub(super) fn charge(given: f32, need: f32) -> f64 {

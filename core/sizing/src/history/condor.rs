@@ -4,11 +4,12 @@ use allot_base::csv::Cells;
 use allot_base::prelude::*;
 
 use super::cells::{Amount, KIB, MIB, Row};
-use super::detect::{Layout, Shared, require};
 use super::doubt::Doubt;
+use super::endings;
 use super::intake::{Entry, Intake, Origin, Unusable};
-use super::table::{Column, Header};
-use super::{Asker, Ending, Refusal, endings};
+use super::layout::{Layout, Shared, require};
+use super::records::{Asker, Ending};
+use super::table::{Column, Header, Refusal};
 
 pub(super) const COMMAND: &str = "export with `condor_history -long`";
 

@@ -1,8 +1,8 @@
 //! How a job ended, from the words and exit codes that its source has for that.
 
-use super::Ending;
 use super::doubt::Doubt;
 use super::intake::Unusable;
+use super::records::Ending;
 
 /// From a state of Galaxy, Slurm, Nextflow or a plain table.
 pub(super) fn of_state(state: Option<&str>) -> Result<Ending, Unusable> {

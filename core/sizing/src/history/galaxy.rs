@@ -4,25 +4,12 @@ use allot_base::csv::Cells;
 use allot_base::prelude::*;
 
 use super::cells::{MIB, Row};
-use super::detect::{Layout, Shared, require};
-use super::intake::{Entry, Intake, LARGEST_SIZE, Origin, Time, Unusable};
-use super::table::{Column, Header};
-use super::{Asker, Ending, Refusal, endings};
-
-const HELP: &str = "`allot advise --galaxy-sql` prints a query that exports all that is needed";
-
-#[derive(Clone, Copy)]
-enum Metric {
-    Peak,
-    PeakWithSwap,
-    Limit,
-    Allocated,
-    Slots,
-    Runtime,
-    Cpu,
-    Kills,
-    Input,
-}
+use super::endings;
+use super::intake::{Intake, Origin, Unusable};
+use super::join::{HELP, Join, Joined, Metric, Metrics};
+use super::layout::{Layout, Shared, require};
+use super::records::Ending;
+use super::table::{Column, Header, Refusal};
 
 /// Each metric's name and unit, for cgroups v1 and v2, and then the names in gxadmin's reports.
 const METRICS: [(&str, Metric, f64); 16] = [
@@ -43,49 +30,6 @@ const METRICS: [(&str, Metric, f64); 16] = [
     ("slots", Metric::Slots, 1.0),
     ("total_input_size_mb", Metric::Input, MIB),
 ];
-
-/// One job's metrics. NaN is a missing one.
-#[derive(Clone, Copy)]
-struct Metrics([f32; 9]);
-
-impl Metrics {
-    const NONE: Self = Self([f32::NAN; 9]);
-
-    fn read(
-        &mut self,
-        row: &Row,
-        column: Column,
-        (name, metric, unit): (&'static str, Metric, f64),
-    ) -> Result<(), Unusable> {
-        if let Some(amount) = row.number(Column { name, ..column })? {
-            self.0[metric as usize] = self.0[metric as usize].max((amount * unit) as f32);
-        }
-        Ok(())
-    }
-
-    fn entry(&self, submitted: Time, ending: Ending) -> Entry {
-        let get = |metric: Metric| Some(f64::from(self.0[metric as usize])).filter(|amount| !amount.is_nan());
-        let limits = [Metric::Limit, Metric::Allocated].into_iter().filter_map(get);
-        let ending = match ending {
-            _ if !get(Metric::Kills).is_some_and(|kills| kills > 0.0) => ending,
-            // One of its processes was killed, and the tool may not have noticed.
-            Ending::Succeeded => Ending::MaybeKilled,
-            _ => Ending::Killed,
-        };
-        Entry {
-            submitted,
-            input: get(Metric::Input),
-            peak: get(Metric::Peak).or(get(Metric::PeakWithSwap)),
-            allocated: limits.filter(|bytes| *bytes > 0.0 && *bytes < LARGEST_SIZE).reduce(f64::min),
-            seconds: get(Metric::Runtime),
-            cores: get(Metric::Slots),
-            cpu_seconds: get(Metric::Cpu),
-            ending,
-            asker: Asker::Rules,
-            ..Entry::default()
-        }
-    }
-}
 
 pub(super) struct Table {
     id: Column,
@@ -234,66 +178,6 @@ impl Layout for Table {
             intake.add(origin, row.text(self.tool), row.time_of_job(self.tool, self.created).and_then(entry));
         } else if let Err(unusable) = self.join_row(row, origin, &mut shared.galaxy) {
             intake.set_aside(origin, unusable);
-        }
-    }
-}
-
-/// Jobs and metrics that wait for each other, since either file may come first.
-#[derive(Default)]
-pub(super) struct Join {
-    jobs: OrderedMap<Str, Joined>,
-    tools: OrderedMap<Str, ()>,
-    /// The first files of jobs and of metrics.
-    files: (Option<usize>, Option<usize>),
-    /// Whether the last file had jobs, and whether it had metrics.
-    last_kind: (bool, bool),
-}
-
-struct Joined {
-    job: Option<(Origin, usize, Time, Ending)>,
-    metrics: Metrics,
-    metric_rows: Origin,
-}
-
-impl Join {
-    /// Sites number their jobs alike, so a complete pair of tables is joined before the next pair starts.
-    fn begin(&mut self, has_jobs: bool, has_metrics: bool, intake: &mut Intake) {
-        let is_new_pair = self.last_kind != (has_jobs, has_metrics) || (has_jobs && has_metrics);
-        if is_new_pair && matches!(self.files, (Some(_), Some(_))) {
-            core::mem::take(self).flush(intake);
-        }
-        let file = intake.at(0).file;
-        self.files = (self.files.0.or(has_jobs.then_some(file)), self.files.1.or(has_metrics.then_some(file)));
-        self.last_kind = (has_jobs, has_metrics);
-    }
-
-    /// Fails with the file that has no partner.
-    pub fn finish(self, intake: &mut Intake) -> Result<(), (usize, Refusal)> {
-        let refusal = |message, other| {
-            Refusal::new(message, format!("give the `{other}` table as well, or one export of both: {HELP}"))
-        };
-        match self.files {
-            (Some(file), None) => {
-                Err((file, refusal("Galaxy's table of jobs lacks the peak memory of each", "job_metric_numeric")))
-            }
-            (None, Some(file)) => {
-                Err((file, refusal("Galaxy's table of metrics lacks `tool_id`, which names the tool", "job")))
-            }
-            _ => {
-                self.flush(intake);
-                Ok(())
-            }
-        }
-    }
-
-    fn flush(self, intake: &mut Intake) {
-        for (id, joined) in self.jobs {
-            let Some((origin, tool, created, ending)) = joined.job else {
-                intake.set_aside(joined.metric_rows, Unusable::showing("no usable job has the metric's job id", &id));
-                continue;
-            };
-            let tool = self.tools.get_index(tool).map(|(tool, ())| tool.as_str());
-            intake.add(origin, tool, Ok(joined.metrics.entry(created, ending)));
         }
     }
 }

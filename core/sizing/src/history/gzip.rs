@@ -6,7 +6,7 @@ use allot_base::prelude::*;
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 
-use super::Refusal;
+use super::table::Refusal;
 
 const LONGEST_HEADER: usize = 1 << 17;
 

@@ -5,7 +5,8 @@ use allot_base::quantity::{GIB, format_bytes};
 
 use super::doubt::Doubt;
 use super::names::{self, Naming};
-use super::{AT_LIMIT, Asker, Ending, FileSummary, History, Refusal, Run, SetAside, ToolHistory, split_version};
+use super::records::{AT_LIMIT, Asker, Ending, FileSummary, History, Run, SetAside, ToolHistory, split_version};
+use super::table::Refusal;
 
 const MOST_JOBS: u64 = 50_000_000;
 /// Less than this is no process's memory: a missed sample, or a number in another unit.

@@ -3,7 +3,7 @@
 use allot_base::encoding::Encoding;
 use allot_base::prelude::*;
 
-use super::Refusal;
+use super::table::Refusal;
 
 const LONGEST_LINE: usize = 1 << 20;
 

@@ -11,161 +11,23 @@ mod endings;
 mod galaxy;
 mod gzip;
 mod intake;
+mod join;
+mod layout;
 mod lines;
 mod names;
 mod nextflow;
 mod plain;
 mod reader;
+mod records;
 mod sacct;
 mod snakemake;
 mod steps;
 mod table;
 
-use allot_base::prelude::*;
-use serde::Serialize;
-
 pub use doubt::Doubt;
 pub use names::Naming;
 pub use reader::HistoryReader;
+pub use records::{Asker, Ending, FileSummary, History, Run, SetAside, ToolHistory, split_version};
 
 /// The query that exports a history from Galaxy's PostgreSQL database, for `psql`.
 pub const GALAXY_SQL: &str = include_str!("galaxy.sql");
-
-/// A peak of this share of the allocation, or more, was held down by the limit.
-const AT_LIMIT: f32 = 0.99;
-
-#[derive(Clone, Debug, Default)]
-pub struct History {
-    /// In order of first appearance.
-    pub tools: Vec<ToolHistory>,
-    pub files: Vec<FileSummary>,
-}
-
-/// The jobs of one tool, of all its versions.
-#[derive(Clone, Debug, Default)]
-pub struct ToolHistory {
-    /// The tool's id, without a version at its end.
-    pub name: Str,
-    /// The full ids that its jobs ran under. Of names that are made anew for each job, it holds one.
-    pub ids: Vec<Str>,
-    /// Oldest first.
-    pub runs: Vec<Run>,
-    /// Jobs that succeeded before their memory was first sampled.
-    pub too_brief: u32,
-    /// How else than by `name` its next job may be named.
-    pub namings: Vec<Naming>,
-    /// The qualified names of a Nextflow process: one for each place from which it was called.
-    pub callers: Vec<Str>,
-    pub doubts: Vec<Doubt>,
-}
-
-/// One job. An amount that the history lacks is NaN, which keeps this to 36 bytes.
-#[derive(Clone, Copy, Debug)]
-pub struct Run {
-    /// Seconds since the Unix epoch, or any other number that rises with time.
-    pub submitted: u32,
-    /// GiB, as are the next three.
-    pub input: f32,
-    pub peak: f32,
-    pub allocated: f32,
-    pub gpu_peak: f32,
-    pub seconds: f32,
-    pub cores: f32,
-    pub cpu_seconds: f32,
-    /// The position of its id in [`ToolHistory::ids`].
-    pub version: u16,
-    pub ending: Ending,
-    pub asker: Asker,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ending {
-    #[default]
-    Succeeded,
-    /// It ran out of memory, so it needed more than it had.
-    Killed,
-    /// It stopped early for another reason, so it needed at least its peak.
-    Failed,
-    /// A signal ended it, or it vanished. That may be for memory or for time, so it is a reason for no cut and no rise.
-    MaybeKilled,
-}
-
-impl Ending {
-    /// Whether the job neither succeeded nor is known to have run out of memory, so that its need is not known.
-    pub(crate) fn is_inconclusive(self) -> bool {
-        matches!(self, Self::Failed | Self::MaybeKilled)
-    }
-}
-
-/// Who chose a job's allocation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Asker {
-    #[default]
-    Unknown,
-    /// The site's rules, as in Galaxy.
-    Rules,
-    /// Whoever submitted it, as with `sbatch`.
-    Submitter,
-}
-
-impl Run {
-    /// Whether it reached its limit and went no further. Page cache does that, so the peak is not its need.
-    pub fn is_at_limit(&self) -> bool {
-        self.peak >= AT_LIMIT * self.allocated && self.peak <= self.allocated
-    }
-}
-
-/// What became of one file's rows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct FileSummary {
-    pub file: Str,
-    pub format: &'static str,
-    /// Without headers, comments and blank lines. A job may take several.
-    pub rows: u64,
-    /// The jobs that were kept.
-    pub jobs: u64,
-    pub set_aside: Vec<SetAside>,
-    /// What was assumed or passed over.
-    pub notes: Vec<String>,
-}
-
-/// The rows of one file that could not be used, for one reason.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct SetAside {
-    pub reason: String,
-    pub rows: u64,
-    pub first_line: u64,
-    /// What was written there, if that helps.
-    pub example: Option<String>,
-}
-
-impl core::fmt::Display for SetAside {
-    fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
-        let (rows, first) = if self.rows == 1 { ("row", "") } else { ("rows", "first ") };
-        write!(out, "{} {rows} set aside: {} ({first}at line {}", self.rows, self.reason, self.first_line)?;
-        self.example.iter().try_for_each(|example| write!(out, ": `{example}`"))?;
-        out.write_str(")")
-    }
-}
-
-/// A tool's id without its version, and the version: for a Tool Shed id, and for its short form `name/1.2`.
-pub fn split_version(id: &str) -> Option<(&str, &str)> {
-    let (name, version) = id.rsplit_once('/')?;
-    let is_tool_shed =
-        name.split_once("/repos/").is_some_and(|(host, path)| !host.is_empty() && path.matches('/').count() >= 2);
-    let is_short = !name.is_empty() && !name.contains('/') && version.starts_with(|first: char| first.is_ascii_digit());
-    ((is_tool_shed && !id.starts_with('/')) || (is_short && name != ".")).then_some((name, version))
-}
-
-/// Why a file cannot be read at all.
-#[derive(Clone, Debug)]
-struct Refusal {
-    message: String,
-    help: String,
-}
-
-impl Refusal {
-    fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { message: message.into(), help: help.into() }
-    }
-}

@@ -3,17 +3,15 @@
 use core::hash::BuildHasher;
 
 use super::cells::Row;
-use super::detect::{Layout, Shared, require};
 use super::doubt::Doubt;
+use super::endings;
 use super::intake::{Entry, Intake, Unusable};
+use super::layout::{Layout, SeenTasks, Shared, require};
 use super::names::Naming;
-use super::table::{Column, Header};
-use super::{Asker, Ending, Refusal, endings};
+use super::records::{Asker, Ending};
+use super::table::{Column, Header, Refusal};
 
 const MILLISECOND: f64 = 0.001;
-
-/// The tasks read so far, in any file, and whether each came from a cached row.
-pub(super) type SeenTasks = hashbrown::HashMap<u64, bool, foldhash::fast::FixedState>;
 
 pub(super) struct Trace {
     process: Column,

@@ -4,10 +4,11 @@ use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
 use super::cells::Row;
-use super::detect::{Layout, Shared, require};
+use super::endings;
 use super::intake::{Entry, Intake, Time, Unusable};
-use super::table::{Column, Header};
-use super::{Asker, Refusal, endings};
+use super::layout::{Layout, Shared, require};
+use super::records::Asker;
+use super::table::{Column, Header, Refusal};
 
 const NAMES: [&str; 11] = [
     "tool",

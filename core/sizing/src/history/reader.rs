@@ -6,11 +6,13 @@ use allot_base::source::{Diagnostic, Place, Severity};
 
 use super::cells::Row;
 use super::condor::Ads;
-use super::detect::{self, Shared, Table};
+use super::detect::{self, Table};
 use super::gzip::Unpacker;
 use super::intake::{Intake, Unusable};
+use super::layout::Shared;
 use super::lines::Lines;
-use super::{FileSummary, History, Refusal};
+use super::records::{FileSummary, History};
+use super::table::Refusal;
 
 /// How many lines of titles may stand above a header, and how many a quoted cell may span.
 const PATIENCE: usize = 50;

@@ -4,13 +4,14 @@ use allot_base::prelude::*;
 use allot_base::quantity;
 
 use super::cells::{Amount, MIB, Row};
-use super::detect::{Layout, Shared, require};
 use super::doubt::Doubt;
+use super::endings;
 use super::intake::{Entry, Intake, Origin, Time, Unusable};
+use super::layout::{Layout, Shared, require};
 use super::names::{self, Naming};
+use super::records::{AT_LIMIT, Asker, Ending};
 use super::steps::{self, Kind, Step};
-use super::table::{Column, Header};
-use super::{AT_LIMIT, Asker, Ending, Refusal, endings};
+use super::table::{Column, Header, Refusal};
 
 pub(super) const COMMAND: &str = "export with `sacct -P -a -S now-30days \
     -o JobID,JobName,State,ExitCode,Submit,Start,Elapsed,AllocCPUS,NNodes,NTasks,TotalCPU,ReqMem,MaxRSS,\

@@ -1,11 +1,11 @@
 //! The file that Snakemake's `benchmark:` writes, plain or with `--benchmark-extended`.
 
 use super::cells::{MIB, Row};
-use super::detect::{Layout, Shared, require};
 use super::intake::{Entry, Intake, Unusable};
+use super::layout::{Layout, Shared, require};
 use super::names::Naming;
-use super::table::{Column, Header};
-use super::{Asker, Refusal};
+use super::records::Asker;
+use super::table::{Column, Header, Refusal};
 
 /// Seconds. CPU time is as of the last sample, which may be 30 seconds old, so a shorter job's is far too low.
 const SHORTEST_FOR_CPU_TIME: f64 = 300.0;

@@ -66,3 +66,16 @@ pub(super) fn same_name(left: &str, right: &str) -> bool {
     }
     letters(left).eq(letters(right))
 }
+
+/// Why a file cannot be read at all.
+#[derive(Clone, Debug)]
+pub(super) struct Refusal {
+    pub message: String,
+    pub help: String,
+}
+
+impl Refusal {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), help: help.into() }
+    }
+}

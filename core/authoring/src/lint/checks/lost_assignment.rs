@@ -2,7 +2,8 @@
 
 use allot_base::prelude::*;
 use allot_engine::rules::{Field, Shape};
-use allot_lang::script::python::ast::{Comparison, Expr, ExprKind, Node, Stmt, StmtKind};
+use allot_lang::script::python::Node;
+use allot_lang::script::python::ast::{Comparison, Expr, ExprKind, Stmt, StmtKind};
 use allot_lang::value::Operator;
 
 use crate::lint::analysis::{Analysis, Stage};

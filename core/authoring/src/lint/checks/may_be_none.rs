@@ -3,7 +3,8 @@
 use allot_base::prelude::*;
 use allot_base::source::Severity;
 use allot_engine::rules::{Entity, Field, Kind};
-use allot_lang::script::python::ast::{Comparison, Constant, Expr, ExprKind, Node, Stmt, StmtKind};
+use allot_lang::script::python::Node;
+use allot_lang::script::python::ast::{Comparison, Constant, Expr, ExprKind, Stmt, StmtKind};
 use allot_lang::value::Operator;
 
 use crate::lint::analysis::{Analysis, Block, Stage};

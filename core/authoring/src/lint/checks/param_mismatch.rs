@@ -5,7 +5,7 @@ use core::ops::Range;
 use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::{Span, edit_distance, nearest};
-use allot_engine::decide::Seen;
+use allot_engine::decide::ObservedValue;
 use allot_engine::rules::Field;
 use allot_lang::script::python::ast::{Comparison, Constant, Expr, ExprKind};
 use allot_lang::value::Operator;
@@ -86,7 +86,7 @@ fn run(analysis: &Analysis, report: &mut Report) {
 type Note<'a> = &'a mut dyn FnMut(&Range<u32>, Option<(String, String)>);
 
 /// Says nothing where the job is no evidence either way, as when it is in another branch of the tool's form.
-fn examine(block: &Block, test: &Expr, params: &Data, seen: &[Seen], note: Note) {
+fn examine(block: &Block, test: &Expr, params: &Data, seen: &[ObservedValue], note: Note) {
     let value_of = |part: &Expr| seen.iter().rfind(|it| it.range == part.range).and_then(|it| it.data.as_ref());
     for (path, value) in wanted(test) {
         let reached = path.iter().scan(params, |at, key| at.get(key).inspect(|next| *at = next)).count();

@@ -4,7 +4,8 @@ use allot_base::prelude::*;
 use allot_base::source::{Severity, did_you_mean};
 use allot_engine::galaxy;
 use allot_engine::rules::{Field, Kind, Shape};
-use allot_lang::script::python::ast::{Expr, Node};
+use allot_lang::script::python::Node;
+use allot_lang::script::python::ast::Expr;
 use allot_lang::script::{Mode, builtins, modules, names};
 
 use crate::lint::analysis::{Analysis, Block, Stage};

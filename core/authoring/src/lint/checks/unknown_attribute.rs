@@ -5,8 +5,9 @@ use allot_base::source::did_you_mean;
 use allot_engine::galaxy::{self, helpers};
 use allot_engine::objects::attributes_of;
 use allot_engine::rules::Kind;
-use allot_lang::script::ops;
-use allot_lang::script::python::ast::{Expr, ExprKind, Node, Stmt, StmtKind};
+use allot_lang::script::access;
+use allot_lang::script::python::Node;
+use allot_lang::script::python::ast::{Expr, ExprKind, Stmt, StmtKind};
 use allot_lang::value::{Runtime, Value};
 
 use crate::lint::analysis::{Analysis, Block};
@@ -184,12 +185,14 @@ impl<'a> Scope<'a> {
                 keys.chain(late).chain(ENTITY_METHODS.split(' ')).collect()
             }
             Owner::TagSet => TAG_SET.split(' ').collect(),
-            Owner::Module(module) => lacks(module, &name.text).then(|| ops::attribute_names(&Value::Module(module)))?,
+            Owner::Module(module) => {
+                lacks(module, &name.text).then(|| access::attribute_names(&Value::Module(module)))?
+            }
         };
         (!known.contains(&&*name.text)).then(|| (name.range.clone(), written.into(), &*name.text, known))
     }
 }
 
 fn lacks(module: &'static allot_lang::value::Module, name: &str) -> bool {
-    ops::find_attribute(&mut Runtime::default(), &Value::Module(module), name).is_none()
+    access::find_attribute(&mut Runtime::default(), &Value::Module(module), name).is_none()
 }

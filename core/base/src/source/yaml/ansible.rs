@@ -1,7 +1,7 @@
 //! YAML as Ansible reads it: version 1.1 as PyYAML has it, with the tags `!vault` and `!unsafe`.
 
-use super::Node;
 use super::build::Builder;
+use super::node::Node;
 use super::recover::parse;
 use crate::prelude::*;
 use crate::source::{Problem, Severity, SourceFile};

@@ -2,8 +2,8 @@
 
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
+use super::node::{Content, Node, Style};
 use super::scalar::{plain_meaning, plain_meaning_in_1_1, plain_meaning_in_ansible};
-use super::{Content, Node, Style};
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;

@@ -8,8 +8,8 @@ use core::ops::Range;
 
 use granit_parser::{ErrorKind, ScanError};
 
-use super::Node;
 use super::build::{Builder, Failure};
+use super::node::Node;
 use super::wording::in_plain_words;
 use crate::prelude::*;
 use crate::source::{Problem, Severity, SourceFile, Span};

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::build::Builder;
-use super::{Content, Node, Style};
+use super::node::{Content, Node, Style};
 use crate::source::{SourceFile, Span};
 
 /// What parsing `new` gives, given the `document` that `old` gave without any problem. `None` unless that is sure: the

@@ -2,9 +2,11 @@
 
 use allot_base::prelude::*;
 
+use crate::script::access;
+use crate::script::classes::{self, class_of};
 use crate::script::ops::{self, type_name};
 use crate::value::exceptions::ATTRIBUTE_ERROR;
-use crate::value::{Args, Operator, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Class, Operator, Outcome, Raised, Runtime, Value};
 
 /// `min`, which keeps what is `Less`, and `max`.
 pub fn extreme(rt: &mut Runtime, args: Args, name: &str, better: Operator) -> Outcome {
@@ -64,7 +66,7 @@ pub fn sum(rt: &mut Runtime, args: Args) -> Outcome {
 pub fn sorted(rt: &mut Runtime, args: Args) -> Outcome {
     let [items] = Args::of(args.positional).exactly("sorted")?;
     let list = ops::collect(rt, items).and_then(|items| rt.list(items))?;
-    ops::call_method(rt, &list, "sort", Args { positional: &[], ..args }).map(|_| list)
+    access::call_method(rt, &list, "sort", Args { positional: &[], ..args }).map(|_| list)
 }
 
 fn attribute_name<'a>(rt: &mut Runtime, name: &'a Value) -> Outcome<&'a str> {
@@ -74,7 +76,7 @@ fn attribute_name<'a>(rt: &mut Runtime, name: &'a Value) -> Outcome<&'a str> {
 
 fn optional_attribute(rt: &mut Runtime, value: &Value, name: &Value) -> Outcome<Option<Value>> {
     let name = attribute_name(rt, name)?;
-    match ops::find_attribute(rt, value, name) {
+    match access::find_attribute(rt, value, name) {
         Some(Err(error)) if error.is(&ATTRIBUTE_ERROR) => Ok(None),
         found => found.transpose(),
     }
@@ -85,7 +87,7 @@ pub fn getattr(rt: &mut Runtime, args: Args) -> Outcome {
     let (value, name) = (value.unwrap_or(&Value::None), name.unwrap_or(&Value::None));
     match default {
         Some(default) => Ok(optional_attribute(rt, value, name)?.unwrap_or_else(|| default.clone())),
-        None => attribute_name(rt, name).and_then(|name| ops::attribute(rt, value, name)),
+        None => attribute_name(rt, name).and_then(|name| access::attribute(rt, value, name)),
     }
 }
 
@@ -97,24 +99,24 @@ pub fn hasattr(rt: &mut Runtime, args: Args) -> Outcome {
 pub fn setattr(rt: &mut Runtime, args: Args) -> Outcome {
     let [target, name, value] = args.exactly("setattr")?;
     let name = attribute_name(rt, name)?;
-    ops::set_attribute(rt, target, name, value.clone()).map(|()| Value::None)
+    access::set_attribute(rt, target, name, value.clone()).map(|()| Value::None)
 }
 
 pub fn dir(rt: &mut Runtime, args: Args) -> Outcome {
     let [Some(value)] = args.between("dir", 0)? else { return Err(Raised::unsupported("`dir()` with no argument")) };
-    let names: alloc::collections::BTreeSet<_> = ops::attribute_names(value).into_iter().collect();
+    let names: alloc::collections::BTreeSet<_> = access::attribute_names(value).into_iter().collect();
     rt.step(names.len())?;
     rt.list(names.into_iter().map(Value::from).collect())
 }
 
 pub fn isinstance(rt: &mut Runtime, args: Args) -> Outcome {
     let [value, classes] = args.exactly("isinstance")?;
-    ops::is_instance(rt, value, classes).map(Value::Bool)
+    is_instance(rt, value, classes).map(Value::Bool)
 }
 
 pub fn issubclass(rt: &mut Runtime, args: Args) -> Outcome {
     match args.exactly("issubclass")? {
-        [Value::Class(class), classes] => ops::is_subclass(rt, class, classes).map(Value::Bool),
+        [Value::Class(class), classes] => is_subclass(rt, class, classes).map(Value::Bool),
         _ => Err(Raised::type_error("issubclass() arg 1 must be a class")),
     }
 }
@@ -159,5 +161,33 @@ pub fn print(rt: &mut Runtime, args: Args) -> Outcome {
         ops::format_into(rt, &mut line, value, "")?;
     }
     ops::push(rt, &mut line, option("end", "\n"))?;
-    ops::call_method(rt, file, "write", Args::of(&[line.as_str().into()])).map(|_| Value::None)
+    access::call_method(rt, file, "write", Args::of(&[line.as_str().into()])).map(|_| Value::None)
+}
+
+pub fn is_instance(rt: &mut Runtime, value: &Value, classes: &Value) -> Outcome<bool> {
+    match classes {
+        Value::Tuple(options) => any_of(rt, options, &mut |rt, option| is_instance(rt, value, option)),
+        _ => crate::script::host::is_instance(rt, value, classes)
+            .unwrap_or_else(|| is_subclass(rt, class_of(value), classes)),
+    }
+}
+
+/// `wanted` is a class, a union of them, or a tuple of those.
+pub fn is_subclass(rt: &mut Runtime, class: &'static Class, wanted: &Value) -> Outcome<bool> {
+    match wanted {
+        Value::Class(wanted) => Ok(class.is_subclass_of(wanted) || core::ptr::eq(*wanted, &classes::OBJECT)),
+        Value::Tuple(options) => any_of(rt, options, &mut |rt, option| is_subclass(rt, class, option)),
+        _ => Err(Raised::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union")),
+    }
+}
+
+type Test<'a> = &'a mut dyn FnMut(&mut Runtime, &Value) -> Outcome<bool>;
+
+fn any_of(rt: &mut Runtime, options: &[Value], test: Test) -> Outcome<bool> {
+    for option in options {
+        if rt.nested(|rt| test(rt, option))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

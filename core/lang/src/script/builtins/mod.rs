@@ -1,15 +1,15 @@
 //! The names that Python has without an import.
 
-pub mod classes;
 mod functions;
-mod iterators;
 mod numbers;
-mod range;
 
-pub use range::Range;
-
+use super::classes::{OS_ERROR_ALIASES, all_classes, class_named};
+use super::methods::iterators;
 use super::ops;
-use crate::value::{Args, Class, Function, NativeFn, Operator, Outcome, Raised, Value, exceptions};
+use crate::value::{Args, Function, NativeFn, Operator, Outcome, Raised, Value};
+
+pub use super::ops::Range;
+pub use functions::{is_instance, is_subclass};
 
 const fn function(name: &'static str, call: NativeFn) -> Function {
     Function { name, call }
@@ -72,19 +72,12 @@ pub fn is_left_out(name: &str) -> bool {
     LEFT_OUT.iter().any(|function| function.name == name)
 }
 
-fn all_classes() -> impl Iterator<Item = &'static Class> {
-    classes::NAMED.iter().chain(exceptions::BUILTIN).copied().chain([&exceptions::BASE_EXCEPTION])
-}
-
-const OS_ERROR_ALIASES: [&str; 2] = ["IOError", "EnvironmentError"];
-
 pub fn lookup(name: &str) -> Option<Value> {
     let among = |functions: &'static [Function]| functions.iter().find(|function| function.name == name);
     among(FUNCTIONS)
         .map(Value::Function)
-        .or_else(|| all_classes().find(|class| class.name == name).map(Value::Class))
+        .or_else(|| class_named(name).map(Value::Class))
         .or_else(|| among(LEFT_OUT).map(Value::Function))
-        .or_else(|| OS_ERROR_ALIASES.contains(&name).then_some(Value::Class(&exceptions::OS_ERROR)))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -4,7 +4,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::job::Input;
 
-use super::{Part, Question, ask};
+use super::wire::ask;
+use super::{Part, Question};
 use crate::value::{Outcome, Raised, Runtime};
 
 /// Makes sure that `runtime.job` has this part.

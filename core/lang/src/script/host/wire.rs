@@ -1,11 +1,13 @@
-//! Values as they cross the boundary: JSON, with a `$` key for whatever JSON lacks.
+//! Asks the host a question. Values cross the boundary as JSON, with a `$` key for whatever JSON lacks.
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
 use super::Handle;
-use crate::script::{builtins, modules, ops};
-use crate::value::{Args, Class, Entries, Exception, Outcome, Raised, Runtime, Value, exceptions};
+use super::handle::unavailable;
+use crate::protocol::{Answer, Question};
+use crate::script::{access, classes, modules, ops};
+use crate::value::{Args, Class, Entries, Exception, Outcome, QUESTION_STEPS, Raised, Runtime, Value, exceptions};
 
 const TIMEDELTA_PARTS: [&str; 3] = ["days", "seconds", "microseconds"];
 
@@ -81,13 +83,13 @@ fn encode_object(runtime: &mut Runtime, value: &Value) -> Outcome<Data> {
         return handle.reference(runtime, handle.name());
     }
     let attributes = |runtime: &mut Runtime, names: [&str; 3]| {
-        let parts = names.iter().map(|name| ops::attribute(runtime, value, name)).collect::<Outcome<Vec<_>>>()?;
+        let parts = names.iter().map(|name| access::attribute(runtime, value, name)).collect::<Outcome<Vec<_>>>()?;
         encode_all(runtime, &parts)
     };
-    let class = ops::class_of(value);
+    let class = classes::class_of(value);
     Ok(match (class.module, class.name) {
         ("datetime", "date" | "datetime" | "time") => {
-            let text = ops::call_method(runtime, value, "isoformat", Args::default())?;
+            let text = access::call_method(runtime, value, "isoformat", Args::default())?;
             tagged(&format!("${}", class.name), encode(runtime, &text)?)
         }
         ("datetime", "timedelta") => tagged("$timedelta", attributes(runtime, TIMEDELTA_PARTS)?),
@@ -139,7 +141,7 @@ fn decode_tagged(runtime: &mut Runtime, name: &str, tag: &str, content: &Data, w
         }
         ("date" | "datetime" | "time", Data::Str(text)) => {
             let class = class_named(runtime, &format!("datetime.{tag}")).ok_or_else(bad)?;
-            ops::call_method(runtime, &class, "fromisoformat", Args::of(&[Value::Str(text.clone())]))
+            access::call_method(runtime, &class, "fromisoformat", Args::of(&[Value::Str(text.clone())]))
         }
         ("timedelta", Data::List(parts)) => {
             let parts = decode_all(runtime, name, parts)?;
@@ -180,7 +182,7 @@ fn decode_handle(runtime: &mut Runtime, name: &str, number: i64, whole: &Data) -
 /// The engine's own class with this dotted name.
 fn class_named(runtime: &mut Runtime, dotted: &str) -> Option<Value> {
     let class = match dotted.rsplit_once('.')? {
-        ("builtins", name) => builtins::lookup(name),
+        ("builtins", name) => classes::class_named(name).map(Value::Class),
         (module, name) => modules::importable(runtime, module)?.member(runtime, name),
     };
     class.filter(|class| matches!(class, Value::Class(_)))
@@ -193,4 +195,46 @@ pub(super) fn exception(runtime: &mut Runtime, name: &str, classes: &[Str], args
     });
     let class = nearest.unwrap_or(&exceptions::EXCEPTION);
     Ok(Rc::new(Exception { class, args: decode_all(runtime, name, args)?, host_classes: classes.to_vec() }))
+}
+
+/// Puts one question, about the thing called `name`, and returns the answer still encoded.
+pub(super) fn ask(runtime: &mut Runtime, name: &str, question: &Question) -> Outcome<allot_base::data::Data> {
+    let Some(host) = runtime.host.live.clone() else { return Err(unavailable(runtime, name, None)) };
+    runtime.step(QUESTION_STEPS)?;
+    match host.ask(question) {
+        Answer::Value(data) => Ok(data),
+        Answer::Raise(raised) => Err(exception(runtime, name, &raised.classes, &raised.args)?.into()),
+        Answer::Refuse(reason) => Err(unavailable(runtime, name, Some(reason))),
+    }
+}
+
+pub(super) fn ask_for_value(runtime: &mut Runtime, name: &str, question: &Question) -> Outcome {
+    let answer = ask(runtime, name, question)?;
+    decode(runtime, name, &answer)
+}
+
+pub(super) fn ask_import(runtime: &mut Runtime, name: Str, question: &Question) -> Outcome {
+    if runtime.host.live.is_some() {
+        let earlier = runtime.host.missed.take();
+        let module = ask_for_value(runtime, &name, question);
+        // A refused import is like one with no host: only using it fails.
+        if core::mem::replace(&mut runtime.host.missed, earlier).is_none() {
+            return module;
+        }
+    }
+    runtime.object(Handle::absent(name))
+}
+
+impl Handle {
+    /// `used` is the dotted name that a failure is reported under.
+    pub(super) fn reference(&self, runtime: &mut Runtime, used: &str) -> Outcome<Data> {
+        if let Some(reference) = self.reference.get() {
+            return Ok(reference.clone());
+        }
+        if self.is_absent() {
+            return Err(unavailable(runtime, used, None));
+        }
+        let reference = ask(runtime, used, &Question::Root { name: self.name.clone() })?;
+        Ok(self.reference.get_or_init(|| reference).clone())
+    }
 }

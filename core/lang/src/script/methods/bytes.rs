@@ -4,7 +4,6 @@ use core::fmt::Write;
 
 use allot_base::prelude::*;
 
-use crate::script::builtins::classes;
 use crate::script::ops::{self, Slice};
 use crate::value::exceptions::{INDEX_ERROR, UNICODE_DECODE_ERROR, UNICODE_ENCODE_ERROR};
 use crate::value::{Args, Class, Name, Object, Operator, Outcome, Raised, Runtime, Value};
@@ -20,11 +19,11 @@ pub const NAMES: &[&str] = &[
 pub struct Bytes(pub Vec<u8>);
 
 /// Bytes beyond ASCII stand in text as private-use characters, which have no case and are not spaces.
-const STAND_INS: u32 = 0xe000;
+const PRIVATE_USE: u32 = 0xe000;
 
 fn as_text(rt: &mut Runtime, content: &[u8]) -> Outcome<Str> {
     rt.step(content.len() / 4)?;
-    let code = |byte: &u8| u32::from(*byte) + if byte.is_ascii() { 0 } else { STAND_INS };
+    let code = |byte: &u8| u32::from(*byte) + if byte.is_ascii() { 0 } else { PRIVATE_USE };
     Ok(content.iter().map(code).filter_map(char::from_u32).collect())
 }
 
@@ -40,7 +39,7 @@ fn exchange(rt: &mut Runtime, value: &Value, to_bytes: bool) -> Outcome {
         })
     };
     match value {
-        Value::Str(text) if to_bytes => ops::bytes(rt, text.chars().map(|character| character as u8).collect()),
+        Value::Str(text) if to_bytes => bytes(rt, text.chars().map(|character| character as u8).collect()),
         Value::Str(_) => Err(not_bytes(value)),
         _ if let Some(Bytes(content)) = value.downcast() => as_text(rt, content).and_then(|text| rt.string(&text)),
         Value::Tuple(_) => all(rt).and_then(|items| rt.tuple(items)),
@@ -68,7 +67,7 @@ impl Bytes {
             [Some(Value::Int(size)), ..] => rt.allocate(ops::to_size(*size)).map(|()| vec![0; *size as usize])?,
             [Some(numbers), ..] => from_numbers(rt, numbers)?,
         };
-        ops::bytes(rt, content)
+        bytes(rt, content)
     }
 
     fn method(&self, rt: &mut Runtime, name: &str, args: Args) -> Outcome {
@@ -89,10 +88,7 @@ impl Bytes {
                 };
                 let content: Option<_> =
                     text.split_ascii_whitespace().flat_map(|word| word.as_bytes().chunks(2)).map(byte).collect();
-                ops::bytes(
-                    rt,
-                    content.ok_or_else(|| Raised::value_error("non-hexadecimal number found in fromhex() arg"))?,
-                )
+                bytes(rt, content.ok_or_else(|| Raised::value_error("non-hexadecimal number found in fromhex() arg"))?)
             }
             "hex" | "maketrans" | "translate" => Err(Raised::unsupported(&format!("this use of `bytes.{name}`"))),
             _ => {
@@ -111,7 +107,7 @@ impl Bytes {
     fn subscript(&self, rt: &mut Runtime, key: &Value) -> Outcome {
         if let Some(slice) = key.downcast::<Slice>() {
             let picked = slice.pick(rt, &self.0)?;
-            return ops::scan(rt, picked.len()).and_then(|()| ops::bytes(rt, picked));
+            return ops::scan(rt, picked.len()).and_then(|()| bytes(rt, picked));
         }
         let index = ops::to_int(rt, key)?;
         let place = usize::try_from(if index < 0 { index + self.0.len() as i64 } else { index });
@@ -122,7 +118,7 @@ impl Bytes {
 
 impl Object for Bytes {
     fn class(&self) -> &'static Class {
-        &classes::BYTES
+        &BYTES
     }
 
     fn methods(&self) -> &'static [&'static str] {
@@ -167,7 +163,7 @@ impl Object for Bytes {
                 return Some(ops::scan(rt, self.0.len()).map(|()| Value::Bool(holds)));
             }
         };
-        Some(content.and_then(|content| ops::bytes(rt, content)))
+        Some(content.and_then(|content| bytes(rt, content)))
     }
 
     fn equals(&self, other: &Value) -> bool {
@@ -217,7 +213,7 @@ fn codec(encoding: Option<&Value>, errors: Option<&Value>) -> Outcome<(&'static 
 pub fn encode(rt: &mut Runtime, text: &str, encoding: Option<&Value>, errors: Option<&Value>) -> Outcome {
     let (name, highest, replaces) = codec(encoding, errors)?;
     if highest == char::MAX {
-        return ops::bytes(rt, text.into());
+        return bytes(rt, text.into());
     }
     rt.step(text.len() / 4)?;
     let mut content = Vec::new();
@@ -233,7 +229,7 @@ pub fn encode(rt: &mut Runtime, text: &str, encoding: Option<&Value>, errors: Op
             }
         }
     }
-    ops::bytes(rt, content)
+    bytes(rt, content)
 }
 
 pub fn decode(rt: &mut Runtime, content: &[u8], encoding: Option<&Value>, errors: Option<&Value>) -> Outcome {
@@ -268,3 +264,10 @@ pub fn decode(rt: &mut Runtime, content: &[u8], encoding: Option<&Value>, errors
     }
     rt.string(&out)
 }
+
+pub fn bytes(rt: &mut Runtime, content: Vec<u8>) -> Outcome {
+    rt.allocate(content.len())?;
+    rt.object(Bytes(content))
+}
+
+pub static BYTES: Class = Class::builtin("bytes").constructed_by(Bytes::construct);

@@ -3,19 +3,22 @@
 use allot_base::prelude::*;
 
 use super::View;
-use crate::script::ops::{self, Part};
+use crate::script::ops::dicts::{count_of, new_dict};
+use crate::script::ops::{self, Part, entries_of, most_common};
 use crate::value::exceptions::{KEY_ERROR, NOT_IMPLEMENTED_ERROR};
-use crate::value::{Args, Dict, DictKind, Entries, Key, Operator, Outcome, Raised, Runtime, Value};
+use crate::value::{Args, Dict, DictKind, Key, Operator, Outcome, Raised, Runtime, Value};
+
+pub use crate::script::ops::dicts::merge;
 
 /// `OrderedDict`'s own method, the eleven of every dict, then `Counter`'s own.
 #[rustfmt::skip]
-pub(super) const NAMES: &[&str] = &[
+pub(crate) const NAMES: &[&str] = &[
     "move_to_end",
     "clear", "copy", "fromkeys", "get", "items", "keys", "pop", "popitem", "setdefault", "update", "values",
     "elements", "most_common", "subtract", "total",
 ];
 
-pub(super) fn call(rt: &mut Runtime, dict: &Rc<Dict>, name: &str, args: Args) -> Outcome<Option<Value>> {
+pub(crate) fn call(rt: &mut Runtime, dict: &Rc<Dict>, name: &str, args: Args) -> Outcome<Option<Value>> {
     let view =
         |rt: &mut Runtime, part| args.exactly::<0>(name).and_then(|_| rt.object(View { dict: dict.clone(), part }));
     let done = |()| Value::None;
@@ -55,7 +58,7 @@ pub(super) fn call(rt: &mut Runtime, dict: &Rc<Dict>, name: &str, args: Args) ->
         ("fromkeys", kind) => {
             let [keys, value] = args.between(name, 1)?.map(|value| Value::from(value.cloned()));
             let keys = ops::collect(rt, &keys)?;
-            build(rt, kind.clone(), &mut |rt, new| {
+            new_dict(rt, kind.clone(), &mut |rt, new| {
                 keys.iter().try_for_each(|key| ops::key(rt, key).and_then(|key| new.insert(rt, key, value.clone())))
             })?
         }
@@ -84,7 +87,7 @@ pub(super) fn call(rt: &mut Runtime, dict: &Rc<Dict>, name: &str, args: Args) ->
     }))
 }
 
-pub(super) fn attribute(dict: &Dict, name: &str) -> Option<Outcome> {
+pub(crate) fn attribute(dict: &Dict, name: &str) -> Option<Outcome> {
     if let (DictKind::Default(factory), "default_factory") = (&dict.kind, name) {
         Some(Ok(factory.clone()))
     } else {
@@ -96,27 +99,12 @@ fn missing(key: Key) -> Raised {
     Raised::with_args(&KEY_ERROR, vec![key.into_value()])
 }
 
-type Filler<'a> = &'a mut dyn FnMut(&mut Runtime, &Dict) -> Outcome<()>;
-
-fn build(rt: &mut Runtime, kind: DictKind, fill: Filler) -> Outcome {
-    let value = rt.dict_of_kind(Entries::default(), kind)?;
-    if let Value::Dict(dict) = &value {
-        fill(rt, dict)?;
-    }
-    Ok(value)
-}
-
 /// `dict(...)`, or the same call of one of its subclasses.
 pub fn construct(rt: &mut Runtime, kind: DictKind, args: Args) -> Outcome {
-    build(rt, kind, &mut |rt, dict| match dict.kind {
+    new_dict(rt, kind, &mut |rt, dict| match dict.kind {
         DictKind::Counter => tally(rt, dict, Operator::Add, args),
         _ => update(rt, dict, "dict", args),
     })
-}
-
-fn entries_of(rt: &mut Runtime, dict: &Dict) -> Outcome<Vec<(Key, Value)>> {
-    let entries = dict.entries.borrow();
-    entries.iter().map(|(key, value)| rt.step(key.weight()).map(|()| (key.clone(), value.clone()))).collect()
 }
 
 fn update(rt: &mut Runtime, dict: &Dict, name: &str, args: Args) -> Outcome<()> {
@@ -126,38 +114,6 @@ fn update(rt: &mut Runtime, dict: &Dict, name: &str, args: Args) -> Outcome<()> 
     args.keywords.iter().try_for_each(|(name, value)| {
         ops::key(rt, &name.clone().into()).and_then(|key| dict.insert(rt, key, value.clone()))
     })
-}
-
-/// Adds the entries of a mapping, or of an iterable of pairs.
-pub fn merge(rt: &mut Runtime, dict: &Dict, source: &Value) -> Outcome<()> {
-    let put = |rt: &mut Runtime, key: &Value, value| ops::key(rt, key).and_then(|key| dict.insert(rt, key, value));
-    if let Value::Dict(source) = source {
-        return entries_of(rt, source)?.into_iter().try_for_each(|(key, value)| dict.insert(rt, key, value));
-    }
-    if let Value::Object(object) = source
-        && object.methods().contains(&"keys")
-    {
-        let keys = ops::call_method(rt, source, "keys", Args::default())?;
-        let keys = ops::collect(rt, &keys)?;
-        return keys.iter().try_for_each(|key| ops::item(rt, source, key).and_then(|value| put(rt, key, value)));
-    }
-    let (mut pairs, mut index) = (ops::iterate(rt, source)?, 0);
-    while let Some(pair) = pairs.next(rt)? {
-        if matches!(pair, Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)) {
-            let message = format!("cannot convert dictionary update sequence element #{index} to a sequence");
-            return Err(Raised::type_error(message));
-        }
-        match ops::collect(rt, &pair)?.as_slice() {
-            [key, value] => put(rt, key, value.clone())?,
-            other => {
-                let length = other.len();
-                let message = format!("dictionary update sequence element #{index} has length {length}; 2 is required");
-                return Err(Raised::value_error(message));
-            }
-        }
-        index += 1;
-    }
-    Ok(())
 }
 
 fn pop_item(rt: &mut Runtime, dict: &Dict, args: Args) -> Outcome {
@@ -177,10 +133,6 @@ fn pop_item(rt: &mut Runtime, dict: &Dict, args: Args) -> Outcome {
     };
     rt.step(key.weight()).and_then(|()| dict.remove(rt, &key))?;
     rt.tuple([key.into_value(), value])
-}
-
-fn count_of(counter: &Dict, key: &Key) -> Value {
-    counter.entries.borrow().get(key).cloned().unwrap_or(Value::Int(0))
 }
 
 /// `Counter.update` and `Counter.subtract`.
@@ -208,71 +160,4 @@ fn tally(rt: &mut Runtime, counter: &Dict, operator: Operator, args: Args) -> Ou
     args.keywords
         .iter()
         .try_for_each(|(name, count)| ops::key(rt, &name.clone().into()).and_then(|key| add(rt, key, count)))
-}
-
-fn most_common(rt: &mut Runtime, counter: &Dict, args: Args) -> Outcome {
-    static BY_COUNT: crate::value::Function = crate::value::Function {
-        name: "count",
-        call: |rt, args| ops::item(rt, &args.exactly::<1>("count")?[0], &Value::Int(1)),
-    };
-    let ([], [most]) = args.bind("most_common", [], ["n"])?;
-    let pairs = entries_of(rt, counter)?.into_iter().map(|(key, count)| rt.tuple([key.into_value(), count]));
-    let pairs = pairs.collect::<Outcome<_>>()?;
-    let mut ranked = ops::sort(rt, pairs, Some(&Value::Function(&BY_COUNT)), true)?;
-    if let Some(most) = most.filter(|most| !most.is_none()) {
-        ranked.truncate(ops::to_size(ops::to_int(rt, most)?));
-    }
-    rt.list(ranked)
-}
-
-fn is_counting(operator: Operator, left: &Dict, right: &Dict) -> bool {
-    matches!(operator, Operator::Add | Operator::Subtract | Operator::BitAnd | Operator::BitOr)
-        && matches!((&left.kind, &right.kind), (DictKind::Counter, DictKind::Counter))
-}
-
-/// Counters' arithmetic, which keeps only counts above zero.
-fn combine_counts(rt: &mut Runtime, operator: Operator, left: &Dict, right: &Dict, result: &Dict) -> Outcome<()> {
-    let mut keys = entries_of(rt, left)?;
-    keys.extend(entries_of(rt, right)?.into_iter().filter(|(key, _)| !left.entries.borrow().contains_key(key)));
-    let counts: Vec<_> = keys.into_iter().map(|(key, _)| (count_of(left, &key), count_of(right, &key), key)).collect();
-    result.entries.take();
-    for (a, b, key) in counts {
-        let count = match operator {
-            Operator::BitAnd | Operator::BitOr => {
-                if ops::compare(rt, Operator::Less, &a, &b)? == (operator == Operator::BitAnd) { a } else { b }
-            }
-            _ => ops::binary(rt, operator, &a, &b)?,
-        };
-        if ops::compare(rt, Operator::Greater, &count, &Value::Int(0))? {
-            result.insert(rt, key, count)?;
-        }
-    }
-    Ok(())
-}
-
-pub(super) fn operate(rt: &mut Runtime, operator: Operator, left: &Rc<Dict>, right: &Rc<Dict>) -> Option<Outcome> {
-    if is_counting(operator, left, right) {
-        return Some(build(rt, DictKind::Counter, &mut |rt, result| combine_counts(rt, operator, left, right, result)));
-    }
-    let kind =
-        [&left.kind, &right.kind].into_iter().find(|kind| matches!(kind, DictKind::Ordered | DictKind::Default(_)));
-    (operator == Operator::BitOr).then(|| {
-        build(rt, kind.cloned().unwrap_or_default(), &mut |rt, result| {
-            [left, right].into_iter().try_for_each(|source| merge(rt, result, &Value::Dict(source.clone())))
-        })
-    })
-}
-
-pub(super) fn operate_in_place(
-    rt: &mut Runtime,
-    operator: Operator,
-    left: &Dict,
-    right: &Value,
-) -> Option<Outcome<()>> {
-    match right {
-        Value::Dict(right) if is_counting(operator, left, right) => {
-            Some(combine_counts(rt, operator, left, right, left))
-        }
-        _ => (operator == Operator::BitOr).then(|| merge(rt, left, right)),
-    }
 }

@@ -1,27 +1,9 @@
 //! Exceptions as values.
 
-use allot_base::prelude::*;
-
 use crate::value::exceptions::{JOB_MAPPING_EXCEPTION, JOB_NOT_READY_EXCEPTION, OS_ERROR, STOP_ITERATION};
-use crate::value::{Args, Class, Exception, Outcome, Raised, Runtime, Value};
+use crate::value::{Exception, Outcome, Raised, Runtime, Value};
 
 pub const NAMES: &[&str] = &["add_note", "with_traceback"];
-
-pub fn new_exception(rt: &mut Runtime, class: &'static Class, args: Args) -> Outcome {
-    let args = if class.is_subclass_of(&JOB_MAPPING_EXCEPTION) {
-        let ([message], []) = args.bind(class.name, ["failure_message"], [])?;
-        vec![message.clone()]
-    } else if class.is_subclass_of(&JOB_NOT_READY_EXCEPTION) {
-        let ([], given) = args.bind(class.name, [], ["job_state", "message"])?;
-        let count = given.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        given[..count].iter().map(|value| value.cloned().into()).collect()
-    } else if args.keywords.is_empty() {
-        args.positional.to_vec()
-    } else {
-        return Err(Raised::type_error(format!("{}() takes no keyword arguments", class.name)));
-    };
-    rt.exception(Rc::new(Exception { class, args, host_classes: Vec::new() }))
-}
 
 pub fn call(receiver: &Value, name: &str) -> Outcome<Option<Value>> {
     match name {

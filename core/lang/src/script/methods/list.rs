@@ -2,7 +2,7 @@
 
 use allot_base::prelude::*;
 
-use crate::script::ops::{self, Slice};
+use crate::script::ops::{self, Slice, extend};
 use crate::value::exceptions::INDEX_ERROR;
 use crate::value::{Args, List, Outcome, Raised, Runtime, Value};
 
@@ -55,10 +55,6 @@ pub fn call(rt: &mut Runtime, receiver: &Value, items: &List, name: &str, args: 
         _ => return search(rt, receiver, name, args),
     }
     Ok(Some(Value::None))
-}
-
-pub fn extend(rt: &mut Runtime, items: &List, more: &Value) -> Outcome<()> {
-    ops::collect(rt, more).map(|more| items.borrow_mut().extend(more))
 }
 
 fn sort(rt: &mut Runtime, items: &List, args: Args) -> Outcome<()> {

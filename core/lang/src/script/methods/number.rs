@@ -2,6 +2,7 @@
 
 use allot_base::prelude::*;
 
+use super::bytes;
 use crate::script::ops;
 use crate::value::exceptions::OVERFLOW_ERROR;
 use crate::value::{Args, Outcome, Raised, Runtime, Value};
@@ -85,5 +86,5 @@ fn to_bytes(rt: &mut Runtime, number: i64, args: Args) -> Outcome {
     if is_big_endian(order)? {
         content.reverse();
     }
-    ops::bytes(rt, content)
+    bytes::bytes(rt, content)
 }

@@ -3,8 +3,7 @@
 use allot_base::prelude::*;
 
 use super::characters::{self, is_line_break, is_space};
-use super::count;
-use crate::script::ops::{self, push, to_str, type_name};
+use crate::script::ops::{self, count, push, to_str, type_name};
 use crate::value::exceptions::LOOKUP_ERROR;
 use crate::value::{Args, Entries, Key, Outcome, Raised, Runtime, Value};
 
@@ -17,6 +16,7 @@ pub const NAMES: &[&str] = &[
     "splitlines", "startswith", "strip", "swapcase", "title", "translate", "upper", "zfill",
 ];
 
+/// Every method but `format`, `format_map` and `encode`, which `access` answers.
 pub fn call(rt: &mut Runtime, text: &str, name: &str, args: Args) -> Outcome<Option<Value>> {
     if let "startswith" | "endswith" = name {
         return has_affix(rt, text, name, args).map(|found| Some(Value::Bool(found)));
@@ -27,8 +27,6 @@ pub fn call(rt: &mut Runtime, text: &str, name: &str, args: Args) -> Outcome<Opt
         "join" => join(rt, text, &args.exactly::<1>("str.join")?[0])?,
         "strip" | "lstrip" | "rstrip" => strip(rt, text, name, args)?,
         "replace" => replace(rt, text, args)?,
-        "format" => ops::format_template(rt, text, args, None)?,
-        "format_map" => ops::format_template(rt, text, Args::default(), Some(&args.exactly::<1>(name)?[0]))?,
         "find" | "rfind" | "index" | "rindex" | "count" => search(rt, text, name, args)?,
         "partition" | "rpartition" => partition(rt, text, name, args)?,
         "removeprefix" | "removesuffix" => {
@@ -43,10 +41,6 @@ pub fn call(rt: &mut Runtime, text: &str, name: &str, args: Args) -> Outcome<Opt
         "expandtabs" => expand_tabs(rt, text, args)?,
         "maketrans" => translation_table(rt, args)?,
         "translate" => translate(rt, text, &args.exactly::<1>("str.translate")?[0])?,
-        "encode" => {
-            let ([], [encoding, errors]) = args.bind(name, [], ["encoding", "errors"])?;
-            super::encode(rt, text, encoding, errors)?
-        }
         _ => {
             rt.step(if text.is_ascii() { 0 } else { text.len() })?;
             let result = match characters::recase(text, name) {

@@ -3,17 +3,10 @@
 use allot_base::prelude::*;
 
 use super::set;
-use crate::script::builtins::classes;
-use crate::script::ops::{self, Part};
-use crate::value::{Args, Class, Dict, DictKind, Object, Operator, Outcome, Runtime, Value};
+use crate::script::ops::{self, Part, View, sets};
+use crate::value::{Args, Class, DictKind, Object, Operator, Outcome, Runtime, Value};
 
 pub const NAMES: &[&str] = &["isdisjoint"];
-
-#[derive(Clone)]
-pub struct View {
-    pub dict: Rc<Dict>,
-    pub part: Part,
-}
 
 impl View {
     fn as_value(&self) -> Value {
@@ -41,7 +34,7 @@ fn compare(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) ->
 
 impl Object for View {
     fn class(&self) -> &'static Class {
-        [&classes::DICT_KEYS, &classes::DICT_VALUES, &classes::DICT_ITEMS][self.part as usize]
+        [&DICT_KEYS, &DICT_VALUES, &DICT_ITEMS][self.part as usize]
     }
 
     fn methods(&self) -> &'static [&'static str] {
@@ -68,10 +61,10 @@ impl Object for View {
     fn operate(&self, rt: &mut Runtime, operator: Operator, other: &Value, reflected: bool) -> Option<Outcome> {
         let this = (self.part != Part::Values).then(|| self.as_value())?;
         let (left, right) = if reflected { (other, &this) } else { (&this, other) };
-        if let Some(change) = set::Change::of(operator) {
-            return Some(set::construct(rt, Some(left), false).and_then(|result| {
+        if let Some(change) = sets::Change::of(operator) {
+            return Some(sets::construct(rt, Some(left), false).and_then(|result| {
                 if let Value::Set(members) = &result {
-                    set::change(rt, change, members, right)?;
+                    sets::change(rt, change, members, right)?;
                 }
                 Ok(result)
             }));
@@ -88,3 +81,7 @@ impl Object for View {
         Ok(format!("{prefix}{}({})", self.class().name, ops::repr(rt, &items)?))
     }
 }
+
+pub static DICT_KEYS: Class = Class::builtin("dict_keys");
+pub static DICT_VALUES: Class = Class::builtin("dict_values");
+pub static DICT_ITEMS: Class = Class::builtin("dict_items");

@@ -5,8 +5,8 @@ use allot_base::prelude::*;
 
 use super::deque::DEQUE;
 use super::support::{functions, given, left_out};
-use crate::script::builtins::classes::{COUNTER, DEFAULT_DICT, ORDERED_DICT, TUPLE, TYPE};
-use crate::script::ops;
+use crate::script::classes::{COUNTER, DEFAULT_DICT, ORDERED_DICT, TUPLE, TYPE};
+use crate::script::{access, ops};
 use crate::value::{Args, Class, Key, Module, Object, Outcome, Raised, Runtime, Value};
 
 pub static MODULE: Module = Module {
@@ -157,7 +157,7 @@ impl Object for NamedTuple {
         Some(match name {
             "_asdict" => rt.dict(self.named().map(|(field, item)| (Key::text(field.clone()), item.clone())).collect()),
             "_replace" => self.shape.build(rt, args, self.items()),
-            "count" | "index" => ops::call_method(rt, &self.items, name, args),
+            "count" | "index" => access::call_method(rt, &self.items, name, args),
             _ => return None,
         })
     }

@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::support::{count, given, int_or};
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::{Args, Class, List, Object, Operator, Outcome, Raised, Runtime, Value, exceptions};
 
 pub static DEQUE: Class = Class::new("collections", "deque").constructed_by(|rt, args| {
@@ -58,7 +58,7 @@ impl Deque {
             "pop" | "popleft" if length == 0 => Err(Raised::new(&exceptions::INDEX_ERROR, "pop from an empty deque")),
             "pop" | "popleft" => {
                 let [] = args.exactly(name)?;
-                ops::call_method(rt, &self.list(), "pop", Args::of(&[Value::Int(-i64::from(name == "pop"))]))
+                access::call_method(rt, &self.list(), "pop", Args::of(&[Value::Int(-i64::from(name == "pop"))]))
             }
             "insert" if self.most == Some(length as i64) => {
                 Err(Raised::new(&exceptions::INDEX_ERROR, "deque already at its maximum size"))
@@ -69,7 +69,7 @@ impl Deque {
                 ops::scan(rt, length).map(|()| Value::None)
             }
             "copy" => Self::of(rt, Some(&self.list()), self.most),
-            _ => ops::call_method(rt, &self.list(), name, args),
+            _ => access::call_method(rt, &self.list(), name, args),
         }
     }
 }

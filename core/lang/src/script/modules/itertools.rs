@@ -5,7 +5,7 @@ use core::cell::RefCell;
 use allot_base::prelude::*;
 
 use super::support::{call, count, given, int_or, lazy};
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::{Args, Class, Function, Module, NativeFn, Operator, Outcome, Raised, Runtime, Value};
 
 pub static MODULE: Module = Module {
@@ -257,7 +257,7 @@ fn tee(rt: &mut Runtime, args: Args) -> Outcome {
         lazy(rt, &TEE, move |rt| {
             if at == ops::length(rt, &seen)? as i64 {
                 let Some(item) = source.next(rt)? else { return Ok(None) };
-                ops::call_method(rt, &seen, "append", Args::of(&[item]))?;
+                access::call_method(rt, &seen, "append", Args::of(&[item]))?;
             }
             at += 1;
             ops::item(rt, &seen, &Value::Int(at - 1)).map(Some)

@@ -5,7 +5,7 @@ use core::fmt::Write;
 use allot_base::prelude::*;
 
 use super::support::{call, count, flag_or, functions, given, left_out, text_argument};
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::{Args, Class, Entries, Key, Module, Outcome, Raised, Runtime, Value, exceptions};
 
 pub static MODULE: Module = Module {
@@ -35,14 +35,14 @@ fn refuse_options(args: Args, function: &str, options: &[&str]) -> Outcome<()> {
 
 fn load(rt: &mut Runtime, args: Args) -> Outcome {
     let [file] = Args::of(args.positional).exactly("load")?;
-    let text = ops::call_method(rt, file, "read", Args::default())?;
+    let text = access::call_method(rt, file, "read", Args::default())?;
     loads(rt, Args { positional: &[text], ..args })
 }
 
 fn dump(rt: &mut Runtime, args: Args) -> Outcome {
     let [_, file] = Args::of(args.positional).exactly("dump")?;
     let text = dumps(rt, Args { positional: &args.positional[..1], ..args })?;
-    ops::call_method(rt, file, "write", Args::of(&[text])).map(|_| Value::None)
+    access::call_method(rt, file, "write", Args::of(&[text])).map(|_| Value::None)
 }
 
 fn dumps(rt: &mut Runtime, args: Args) -> Outcome {
@@ -150,7 +150,7 @@ impl Writer {
         let mut items = ops::collect(rt, container)?;
         if is_dict && self.sort_keys {
             let keys = rt.list(items)?;
-            ops::call_method(rt, &keys, "sort", Args::default())?;
+            access::call_method(rt, &keys, "sort", Args::default())?;
             items = ops::collect(rt, &keys)?;
         }
         self.out.push(if is_dict { '{' } else { '[' });
@@ -229,7 +229,7 @@ fn loads(rt: &mut Runtime, args: Args) -> Outcome {
     refuse_options(args, "loads", &hooks)?;
     let ([source], _) = args.bind("loads", ["s"], hooks)?;
     let decoded = match ops::type_name(source) {
-        "bytes" => ops::call_method(rt, source, "decode", Args::default())?,
+        "bytes" => access::call_method(rt, source, "decode", Args::default())?,
         _ => source.clone(),
     };
     let Some(text) = decoded.as_str() else {

@@ -4,8 +4,9 @@ use alloc::borrow::Cow;
 
 use allot_base::prelude::*;
 
-use crate::script::host;
-use crate::value::{Args, Class, Function, Module, Object, Outcome, Runtime, Value};
+use crate::protocol::Question;
+use crate::script::ops;
+use crate::value::{Args, Class, Function, Module, Object, Operator, Outcome, QUESTION_STEPS, Runtime, Value};
 
 pub static MODULE: Module = Module {
     name: "logging",
@@ -69,13 +70,13 @@ pub fn level_of(method: &str) -> Option<i64> {
 
 /// Whether this is a logger whose messages at this level go nowhere.
 pub fn is_unheard(rt: &Runtime, logger: &Value, level: i64) -> bool {
-    logger.downcast::<Logger>().is_some() && !host::wants_log(rt, level)
+    logger.downcast::<Logger>().is_some() && !wants_log(rt, level)
 }
 
 fn emit(rt: &mut Runtime, function: &str, args: Args) -> Outcome {
     match (function, args.positional) {
-        ("log", [Value::Int(level), parts @ ..]) => host::log(rt, *level, parts),
-        (_, parts) => level_of(function).map_or(Ok(Value::None), |level| host::log(rt, level, parts)),
+        ("log", [Value::Int(level), parts @ ..]) => log(rt, *level, parts),
+        (_, parts) => level_of(function).map_or(Ok(Value::None), |level| log(rt, level, parts)),
     }
 }
 
@@ -118,9 +119,7 @@ impl Object for Logger {
 
     fn call_method(&self, rt: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
         match name {
-            "isEnabledFor" => {
-                Some(Ok(matches!(args.positional, [Value::Int(level)] if host::wants_log(rt, *level)).into()))
-            }
+            "isEnabledFor" => Some(Ok(matches!(args.positional, [Value::Int(level)] if wants_log(rt, *level)).into())),
             "getEffectiveLevel" => Some(Ok(WARNING.into())),
             "getChild" => Some(get_logger(rt, args)),
             _ => self.methods().contains(&name).then(|| emit(rt, name, args)),
@@ -130,4 +129,33 @@ impl Object for Logger {
     fn repr(&self, _: &mut Runtime) -> Outcome<String> {
         Ok(format!("<Logger {} (WARNING)>", self.0))
     }
+}
+
+pub fn wants_log(runtime: &Runtime, level: i64) -> bool {
+    runtime.host.live.as_ref().and_then(|host| host.offer().log_level).is_some_and(|lowest| level >= lowest)
+}
+
+/// Gives the host a message and its `%` arguments. As in Python, a message that cannot be formatted fails nothing.
+pub fn log(runtime: &mut Runtime, level: i64, parts: &[Value]) -> Outcome {
+    let ([template, arguments @ ..], true) = (parts, wants_log(runtime, level)) else { return Ok(Value::None) };
+    let formatted = (|| {
+        let template = ops::text(runtime, template)?;
+        let arguments = match arguments {
+            [] => return Ok(template),
+            [mapping @ Value::Dict(_)] => mapping.clone(),
+            _ => runtime.tuple(arguments)?,
+        };
+        let message = ops::binary(runtime, Operator::Modulo, &template.into(), &arguments)?;
+        ops::text(runtime, &message)
+    })();
+    let message = match formatted {
+        Ok(message) => message.into(),
+        Err(raised) if raised.is_catchable() => format!("a log message raised {}", raised.exception().class_name()),
+        Err(raised) => return Err(raised),
+    };
+    runtime.step(QUESTION_STEPS)?;
+    if let Some(host) = &runtime.host.live {
+        host.ask(&Question::Log { level, message });
+    }
+    Ok(Value::None)
 }

@@ -9,11 +9,10 @@ mod json;
 pub mod logging;
 mod math;
 mod operator;
-mod path;
 mod random;
 mod re;
 mod string;
-mod support;
+pub(super) mod support;
 mod typing;
 mod version;
 
@@ -31,7 +30,6 @@ pub static ALL: &[&Module] = &[
     &math::MODULE,
     &typing::NUMBERS,
     &operator::MODULE,
-    &path::MODULE,
     &random::MODULE,
     &re::MODULE,
     &string::MODULE,

@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::support::{closure, functions, left_out, text_argument};
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::Operator::{self, *};
 use crate::value::{Args, Class, Module, Outcome, Raised, Runtime, Value};
 
@@ -77,7 +77,7 @@ fn set_item(rt: &mut Runtime, container: &Value, key: &Value, item: Option<&Valu
 fn follow(rt: &mut Runtime, subject: &Value, path: &Value) -> Outcome {
     text_argument("attrgetter", path)?
         .split('.')
-        .try_fold(subject.clone(), |value, name| ops::attribute(rt, &value, name))
+        .try_fold(subject.clone(), |value, name| access::attribute(rt, &value, name))
 }
 
 fn getter(
@@ -109,6 +109,6 @@ fn method_caller(rt: &mut Runtime, args: Args) -> Outcome {
     let (name, positional, keywords) = (name.clone(), positional.to_vec(), args.keywords.to_vec());
     closure(rt, &METHOD_CALLER, move |rt, args| {
         let [subject] = args.exactly("methodcaller")?;
-        ops::call_method(rt, subject, &name, Args { positional: &positional, keywords: &keywords })
+        access::call_method(rt, subject, &name, Args { positional: &positional, keywords: &keywords })
     })
 }

@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::support::{functions, given, left_out, text_argument};
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::{Args, Class, Module, Object, Outcome, Raised, Runtime, exceptions};
 
 pub static MODULE: Module = Module {
@@ -39,12 +39,12 @@ static TEMPLATE: Class = Class::new("string", "Template").constructed_by(|rt, ar
 
 fn capwords(rt: &mut Runtime, args: Args) -> Outcome {
     let ([text], [separator]) = args.bind("capwords", ["s"], ["sep"])?;
-    let words = ops::call_method(rt, text, "split", Args::of(&[separator.cloned().unwrap_or_default()]))?;
+    let words = access::call_method(rt, text, "split", Args::of(&[separator.cloned().unwrap_or_default()]))?;
     let words = ops::collect(rt, &words)?;
-    let words = words.iter().map(|word| ops::call_method(rt, word, "capitalize", Args::default()));
+    let words = words.iter().map(|word| access::call_method(rt, word, "capitalize", Args::default()));
     let words = words.collect::<Outcome<_>>()?;
     let words = rt.list(words)?;
-    ops::call_method(rt, given(separator).unwrap_or(&" ".into()), "join", Args::of(&[words]))
+    access::call_method(rt, given(separator).unwrap_or(&" ".into()), "join", Args::of(&[words]))
 }
 
 struct Template(Str);

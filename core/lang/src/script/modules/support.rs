@@ -1,4 +1,4 @@
-//! What the modules share: lazy iterators, native closures, and stand-ins for members that are left out.
+//! What the modules share: lazy iterators, native closures, and placeholders for members that are left out.
 
 use core::cell::Cell;
 
@@ -11,7 +11,7 @@ use crate::value::{Args, Class, Object, Operator, Outcome, Raised, Runtime, Valu
 macro_rules! functions {
     ($($name:literal => $call:expr),* $(,)?) => { &[$($crate::value::Function { name: $name, call: $call }),*] };
 }
-pub(super) use functions;
+pub(crate) use functions;
 
 /// An optional argument, where `None` means the same as leaving it out.
 pub fn given(argument: Option<&Value>) -> Option<&Value> {

@@ -4,7 +4,8 @@ use core::cmp::Ordering;
 
 use allot_base::prelude::*;
 
-use super::{iterate, key, scan, truth, type_name};
+use super::basic::{scan, truth, type_name};
+use super::{iterate, key};
 use crate::value::{Dict, DictKind, Operator, Outcome, Raised, Runtime, Set, Value};
 
 /// `is`. Numbers and strings have no identity here, so equal ones of one type are the same.
@@ -47,7 +48,7 @@ pub fn equal(rt: &mut Runtime, left: &Value, right: &Value) -> Outcome<bool> {
 fn equal_others(rt: &mut Runtime, left: &Value, right: &Value) -> Outcome<bool> {
     match (left, right) {
         (Value::Object(_), _) | (_, Value::Object(_)) => {
-            let answer = super::binary(rt, Operator::Equal, left, right)?;
+            let answer = comparison(rt, Operator::Equal, left, right)?;
             truth(rt, &answer)
         }
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
@@ -157,7 +158,7 @@ fn compare_others(rt: &mut Runtime, operator: Operator, left: &Value, right: &Va
     let holds = |order| Ok(operator.holds_for(order) == Some(true));
     match (left, right) {
         (Value::Object(_), _) | (_, Value::Object(_)) => {
-            let answer = super::binary(rt, operator, left, right)?;
+            let answer = comparison(rt, operator, left, right)?;
             truth(rt, &answer)
         }
         _ if operator == Operator::Equal => equal(rt, left, right),
@@ -212,4 +213,40 @@ pub fn contains(rt: &mut Runtime, container: &Value, item: &Value) -> Outcome<bo
             Ok(false)
         }
     }
+}
+
+/// An operator where either side is an object. If neither answers, `retry` gets the built-in values that they extend.
+pub(super) fn with_object(
+    rt: &mut Runtime,
+    operator: Operator,
+    left: &Value,
+    right: &Value,
+    retry: fn(&mut Runtime, Operator, &Value, &Value) -> Outcome,
+) -> Option<Outcome> {
+    for (this, other, reflected) in [(left, right, false), (right, left, true)] {
+        if let Value::Object(object) = this
+            && let Some(result) = object.operate(rt, operator, other, reflected)
+        {
+            return Some(result);
+        }
+    }
+    let builtin = |value: &Value| if let Value::Object(object) = value { object.as_builtin() } else { None };
+    let claims = |this: &Value, other| matches!(this, Value::Object(object) if object.equals(other));
+    let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
+    if is_equality && (identical(left, right) || claims(left, right) || claims(right, left)) {
+        return Some(Ok(Value::Bool(operator == Operator::Equal)));
+    }
+    match (builtin(left), builtin(right)) {
+        (None, None) if is_equality => Some(Ok(Value::Bool(operator == Operator::NotEqual))),
+        (None, None) => None,
+        (a, b) => Some(retry(rt, operator, a.as_ref().unwrap_or(left), b.as_ref().unwrap_or(right))),
+    }
+}
+
+/// A comparison's answer, which for an object need not be a bool.
+fn comparison(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) -> Outcome {
+    if !matches!((left, right), (Value::Object(_), _) | (_, Value::Object(_))) {
+        return compare(rt, operator, left, right).map(Value::Bool);
+    }
+    with_object(rt, operator, left, right, comparison).unwrap_or_else(|| Err(unordered(operator, left, right)))
 }

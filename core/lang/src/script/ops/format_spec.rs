@@ -5,8 +5,9 @@ use core::iter::repeat_n;
 
 use allot_base::prelude::*;
 
-use super::text::with_python_exponent;
-use super::{float_repr, push, scan, text, type_name};
+use super::basic::{scan, type_name};
+use super::text::{text, with_python_exponent};
+use super::{float_repr, push};
 use crate::value::exceptions::OVERFLOW_ERROR;
 use crate::value::{Outcome, Raised, Runtime, Value};
 

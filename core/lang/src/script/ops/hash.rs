@@ -2,7 +2,7 @@
 
 use allot_base::prelude::*;
 
-use super::{scan, type_name};
+use super::basic::{scan, type_name};
 use crate::value::{Key, Outcome, Raised, Runtime, Set, Value, hash_text};
 
 #[inline]

@@ -4,11 +4,10 @@ use core::cell::RefCell;
 
 use allot_base::prelude::*;
 
-use super::{set_members, type_name};
-use crate::script::builtins::{Range, classes};
-use crate::script::methods::View;
+use super::basic::type_name;
+use super::set_members;
 use crate::value::exceptions::RUNTIME_ERROR;
-use crate::value::{Class, Dict, List, Object, Outcome, Raised, Runtime, Set, Value};
+use crate::value::{Class, Dict, Key, List, Object, Outcome, Raised, Runtime, Set, Value};
 
 /// A place in an iterable. Making one allocates nothing, except for a set.
 pub struct Cursor {
@@ -111,8 +110,8 @@ pub(super) fn try_iterate(rt: &mut Runtime, value: &Value) -> Outcome<Option<Cur
             Source::Range { next: range.start, step: range.step, left: range.count() }
         }
         Value::Object(object) => {
-            let Some(stand_in) = object.iterate(rt).or_else(|| object.as_builtin().map(Ok)) else { return Ok(None) };
-            return rt.nested(|rt| try_iterate(rt, &stand_in?));
+            let Some(substitute) = object.iterate(rt).or_else(|| object.as_builtin().map(Ok)) else { return Ok(None) };
+            return rt.nested(|rt| try_iterate(rt, &substitute?));
         }
         _ => return Ok(None),
     };
@@ -166,7 +165,7 @@ struct Walker(RefCell<Cursor>);
 
 impl Object for Walker {
     fn class(&self) -> &'static Class {
-        &classes::ITERATOR
+        &ITERATOR
     }
 
     fn is_iterator(&self) -> bool {
@@ -176,4 +175,50 @@ impl Object for Walker {
     fn next(&self, rt: &mut Runtime) -> Outcome<Option<Value>> {
         self.0.borrow_mut().next(rt)
     }
+}
+
+pub static ITERATOR: Class = Class::builtin("iterator");
+
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub start: i64,
+    pub stop: i64,
+    /// Never zero.
+    pub step: i64,
+}
+
+impl Range {
+    pub fn count(&self) -> u64 {
+        let is_empty = if self.step > 0 { self.start >= self.stop } else { self.start <= self.stop };
+        if is_empty { 0 } else { self.start.abs_diff(self.stop).div_ceil(self.step.unsigned_abs()) }
+    }
+
+    /// For the positions of a slice, which are never negative.
+    pub fn indices(self) -> impl Iterator<Item = usize> {
+        (0..self.count()).map(move |index| (self.start + index as i64 * self.step) as usize)
+    }
+
+    pub fn includes(&self, number: i64) -> bool {
+        let within = if self.step > 0 {
+            (self.start..self.stop).contains(&number)
+        } else {
+            self.stop < number && number <= self.start
+        };
+        within && number.abs_diff(self.start).is_multiple_of(self.step.unsigned_abs())
+    }
+}
+
+#[derive(Clone)]
+pub struct View {
+    pub dict: Rc<Dict>,
+    pub part: Part,
+}
+
+pub(crate) fn entries_of(rt: &mut Runtime, dict: &Dict) -> Outcome<Vec<(Key, Value)>> {
+    let entries = dict.entries.borrow();
+    entries.iter().map(|(key, value)| rt.step(key.weight()).map(|()| (key.clone(), value.clone()))).collect()
+}
+
+pub fn extend(rt: &mut Runtime, items: &List, more: &Value) -> Outcome<()> {
+    collect(rt, more).map(|more| items.borrow_mut().extend(more))
 }

@@ -2,11 +2,13 @@
 
 use allot_base::prelude::*;
 
-use super::compare::unordered;
+use super::basic::{truth, type_name};
+use super::compare::{compare, unordered, with_object};
+use super::dicts::{count_of, merge, new_dict};
+use super::iterate::{self, entries_of};
 use super::numbers::{floats, ints, too_big};
-use super::{compare, identical, to_int, truth, type_name};
-use crate::script::methods;
-use crate::value::{Operator, Outcome, Raised, Runtime, Value};
+use super::{sets, to_int};
+use crate::value::{Class, Dict, DictKind, Operator, Outcome, Raised, Runtime, Value};
 
 /// Any binary operator, comparisons included.
 #[inline]
@@ -16,10 +18,10 @@ pub fn binary(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value)
     {
         return result;
     }
-    operate(rt, operator, left, right, "")
+    apply(rt, operator, left, right, "")
 }
 
-fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, suffix: &str) -> Outcome {
+fn apply(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, suffix: &str) -> Outcome {
     if operator == Operator::Power {
         rt.step(allot_base::limits::STEPS_OF_SLOW_ARITHMETIC)?;
     }
@@ -28,7 +30,9 @@ fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, su
         (Value::Str(template), _) if operator == Operator::Modulo => {
             return super::percent::format(rt, template, right);
         }
-        (Value::Object(_), _) | (_, Value::Object(_)) => with_object(rt, operator, left, right),
+        (Value::Object(_), _) | (_, Value::Object(_)) => {
+            with_object(rt, operator, left, right, binary).or_else(|| with_containers(rt, operator, left, right))
+        }
         _ if is_comparison => return compare(rt, operator, left, right).map(Value::Bool),
         (Value::Bool(a), Value::Bool(b))
             if matches!(operator, Operator::BitAnd | Operator::BitOr | Operator::BitXor) =>
@@ -54,27 +58,6 @@ fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value, su
     })
 }
 
-fn with_object(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) -> Option<Outcome> {
-    for (this, other, reflected) in [(left, right, false), (right, left, true)] {
-        if let Value::Object(object) = this
-            && let Some(result) = object.operate(rt, operator, other, reflected)
-        {
-            return Some(result);
-        }
-    }
-    let builtin = |value: &Value| if let Value::Object(object) = value { object.as_builtin() } else { None };
-    let claims = |this: &Value, other| matches!(this, Value::Object(object) if object.equals(other));
-    let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
-    if is_equality && (identical(left, right) || claims(left, right) || claims(right, left)) {
-        return Some(Ok(Value::Bool(operator == Operator::Equal)));
-    }
-    match (builtin(left), builtin(right)) {
-        (None, None) if is_equality => Some(Ok(Value::Bool(operator == Operator::NotEqual))),
-        (None, None) => with_containers(rt, operator, left, right),
-        (a, b) => Some(binary(rt, operator, a.as_ref().unwrap_or(left), b.as_ref().unwrap_or(right))),
-    }
-}
-
 fn with_containers(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) -> Option<Outcome> {
     Some(match (operator, left, right) {
         (Operator::Add, Value::Str(a), Value::Str(b)) => {
@@ -90,7 +73,7 @@ fn with_containers(rt: &mut Runtime, operator: Operator, left: &Value, right: &V
         {
             repeat(rt, sequence, count)
         }
-        _ => return methods::operate(rt, operator, left, right),
+        _ => return operate(rt, operator, left, right),
     })
 }
 
@@ -136,9 +119,9 @@ pub fn in_place(rt: &mut Runtime, operator: Operator, left: &Value, right: &Valu
                 items.swap(&repeated);
             }
         }
-        _ => match methods::operate_in_place(rt, operator, left, right) {
+        _ => match operate_in_place(rt, operator, left, right) {
             Some(done) => done?,
-            None => return operate(rt, operator, left, right, "="),
+            None => return apply(rt, operator, left, right, "="),
         },
     }
     Ok(left.clone())
@@ -159,5 +142,90 @@ pub fn unary(rt: &mut Runtime, symbol: &str, value: &Value) -> Outcome {
         (_, Value::Object(object)) if let Some(builtin) = object.as_builtin() => unary(rt, symbol, &builtin),
         ("abs", _) => Err(Raised::type_error(format!("bad operand type for abs(): '{}'", type_name(value)))),
         _ => Err(Raised::type_error(format!("bad operand type for unary {symbol}: '{}'", type_name(value)))),
+    }
+}
+
+pub static NONE: Class =
+    Class::builtin("NoneType").constructed_by(|_, args| args.exactly::<0>("NoneType").map(|_| Value::None));
+
+fn is_counting(operator: Operator, left: &Dict, right: &Dict) -> bool {
+    matches!(operator, Operator::Add | Operator::Subtract | Operator::BitAnd | Operator::BitOr)
+        && matches!((&left.kind, &right.kind), (DictKind::Counter, DictKind::Counter))
+}
+
+/// Counters' arithmetic, which keeps only counts above zero.
+fn combine_counts(rt: &mut Runtime, operator: Operator, left: &Dict, right: &Dict, result: &Dict) -> Outcome<()> {
+    let mut keys = entries_of(rt, left)?;
+    keys.extend(entries_of(rt, right)?.into_iter().filter(|(key, _)| !left.entries.borrow().contains_key(key)));
+    let counts: Vec<_> = keys.into_iter().map(|(key, _)| (count_of(left, &key), count_of(right, &key), key)).collect();
+    result.entries.take();
+    for (a, b, key) in counts {
+        let count = match operator {
+            Operator::BitAnd | Operator::BitOr => {
+                if super::compare(rt, Operator::Less, &a, &b)? == (operator == Operator::BitAnd) { a } else { b }
+            }
+            _ => binary(rt, operator, &a, &b)?,
+        };
+        if super::compare(rt, Operator::Greater, &count, &Value::Int(0))? {
+            result.insert(rt, key, count)?;
+        }
+    }
+    Ok(())
+}
+
+fn operate_on_dicts(rt: &mut Runtime, operator: Operator, left: &Rc<Dict>, right: &Rc<Dict>) -> Option<Outcome> {
+    if is_counting(operator, left, right) {
+        return Some(new_dict(rt, DictKind::Counter, &mut |rt, result| {
+            combine_counts(rt, operator, left, right, result)
+        }));
+    }
+    let kind =
+        [&left.kind, &right.kind].into_iter().find(|kind| matches!(kind, DictKind::Ordered | DictKind::Default(_)));
+    (operator == Operator::BitOr).then(|| {
+        new_dict(rt, kind.cloned().unwrap_or_default(), &mut |rt, result| {
+            [left, right].into_iter().try_for_each(|source| merge(rt, result, &Value::Dict(source.clone())))
+        })
+    })
+}
+
+fn update_dict(rt: &mut Runtime, operator: Operator, left: &Dict, right: &Value) -> Option<Outcome<()>> {
+    match right {
+        Value::Dict(right) if is_counting(operator, left, right) => {
+            Some(combine_counts(rt, operator, left, right, left))
+        }
+        _ => (operator == Operator::BitOr).then(|| merge(rt, left, right)),
+    }
+}
+
+/// The operators of dicts, sets and classes.
+pub fn operate(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) -> Option<Outcome> {
+    match (left, right) {
+        (Value::Dict(a), Value::Dict(b)) => operate_on_dicts(rt, operator, a, b),
+        (Value::Set(a), Value::Set(_)) => Some(sets::combined(rt, sets::Change::of(operator)?, a, right)),
+        // `int | None`, which `isinstance` takes as it takes a tuple.
+        (Value::Class(_), Value::Class(_) | Value::None) | (Value::None, Value::Class(_)) | (Value::Tuple(_), _)
+            if operator == Operator::BitOr =>
+        {
+            let class = |value: &Value| match value {
+                Value::None => Some(Value::Class(&NONE)),
+                _ => matches!(value, Value::Class(_)).then(|| value.clone()),
+            };
+            let lefts = if let Value::Tuple(items) = left { items } else { core::slice::from_ref(left) };
+            let union: Option<Vec<Value>> = lefts.iter().chain([right]).map(class).collect();
+            union.filter(|union| union.len() > 1).map(|union| rt.tuple(union))
+        }
+        _ => None,
+    }
+}
+
+/// `left OP= right` where that changes `left`.
+pub fn operate_in_place(rt: &mut Runtime, operator: Operator, left: &Value, right: &Value) -> Option<Outcome<()>> {
+    match (left, right) {
+        (Value::List(items), _) if operator == Operator::Add => Some(iterate::extend(rt, items, right)),
+        (Value::Dict(entries), _) => update_dict(rt, operator, entries, right),
+        (Value::Set(members), Value::Set(_)) if !members.frozen => {
+            Some(sets::change(rt, sets::Change::of(operator)?, members, right))
+        }
+        _ => None,
     }
 }

@@ -2,8 +2,9 @@
 
 use allot_base::prelude::*;
 
+use super::basic::{scan, type_name};
 use super::format_spec::{Spec, take, take_number};
-use super::{ascii, float_to_int, item, push, repr, scan, text, to_float, to_int, type_name};
+use super::{ascii, float_to_int, item, push, repr, text, to_float, to_int};
 use crate::value::{Outcome, Raised, Runtime, Value};
 
 pub(super) fn format(rt: &mut Runtime, template: &str, arguments: &Value) -> Outcome {

@@ -5,6 +5,7 @@
 
 use allot_base::prelude::*;
 
+use super::basic;
 use crate::value::{Key, Outcome, Runtime, Set, Value};
 
 pub fn set_members(rt: &mut Runtime, set: &Set) -> Outcome<Vec<Value>> {
@@ -18,7 +19,7 @@ pub fn set_keys(rt: &mut Runtime, set: &Set) -> Outcome<Vec<Key>> {
     if members.len() < 2 || !members.keys().all(|key| matches!(key.value(), Value::Int(_) | Value::Bool(_))) {
         return Ok(members.keys().cloned().collect());
     }
-    super::scan(rt, set.slots.get())?;
+    basic::scan(rt, set.slots.get())?;
     let mut table = vec![None; set.slots.get().max(SMALLEST)];
     for (index, key) in members.keys().enumerate() {
         place(rt, &mut table, key)?;

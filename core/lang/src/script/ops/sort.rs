@@ -2,8 +2,10 @@
 
 use allot_base::prelude::*;
 
-use super::{call, compare, scan};
-use crate::value::{Args, Operator, Outcome, Runtime, Value};
+use super::basic::scan;
+use super::iterate::entries_of;
+use super::{call, compare};
+use crate::value::{Args, Dict, Operator, Outcome, Runtime, Value};
 
 /// `sorted(items, key=key, reverse=reverse)`.
 pub fn sort(rt: &mut Runtime, items: Vec<Value>, key: Option<&Value>, reverse: bool) -> Outcome<Vec<Value>> {
@@ -78,4 +80,19 @@ impl Sorter<'_> {
         }
         Ok(())
     }
+}
+
+pub(crate) fn most_common(rt: &mut Runtime, counter: &Dict, args: Args) -> Outcome {
+    static BY_COUNT: crate::value::Function = crate::value::Function {
+        name: "count",
+        call: |_, args| Ok(if let [Value::Tuple(pair)] = args.positional { pair[1].clone() } else { Value::None }),
+    };
+    let ([], [most]) = args.bind("most_common", [], ["n"])?;
+    let pairs = entries_of(rt, counter)?.into_iter().map(|(key, count)| rt.tuple([key.into_value(), count]));
+    let pairs = pairs.collect::<Outcome<_>>()?;
+    let mut ranked = sort(rt, pairs, Some(&Value::Function(&BY_COUNT)), true)?;
+    if let Some(most) = most.filter(|most| !most.is_none()) {
+        ranked.truncate(super::to_size(super::to_int(rt, most)?));
+    }
+    rt.list(ranked)
 }

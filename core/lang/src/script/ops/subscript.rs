@@ -3,8 +3,9 @@
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
-use super::{call, collect, key, repr, scan, to_int, type_name};
-use crate::script::builtins::{Range, classes};
+use super::basic::{self, scan, type_name};
+use super::{call, collect, key, repr, to_int};
+use crate::script::builtins::Range;
 use crate::value::exceptions::{INDEX_ERROR, KEY_ERROR};
 use crate::value::{Args, Class, Dict, DictKind, List, Object, Outcome, Raised, Runtime, Value};
 
@@ -51,7 +52,7 @@ impl Slice {
 
 impl Object for Slice {
     fn class(&self) -> &'static Class {
-        &classes::SLICE
+        &SLICE
     }
 
     fn attribute(&self, _: &mut Runtime, name: &str) -> Option<Outcome> {
@@ -96,7 +97,7 @@ pub fn item(rt: &mut Runtime, container: &Value, index: &Value) -> Outcome {
         (Value::Tuple(items), Some(slice)) => slice.pick(rt, items).and_then(|items| rt.tuple(items)),
         (Value::Str(text), Some(slice)) => text_slice(rt, text, slice),
         (Value::Str(text), None) => {
-            let length = super::length(rt, container)?;
+            let length = basic::length(rt, container)?;
             let place = position(rt, container, index, length, "")?;
             let found = if length == text.len() { text[place..].chars().next() } else { text.chars().nth(place) };
             Ok(Value::Str(found.into_iter().collect()))
@@ -104,7 +105,7 @@ pub fn item(rt: &mut Runtime, container: &Value, index: &Value) -> Outcome {
         (Value::Object(object), _) if let Some(found) = object.item(rt, index) => found,
         (Value::Object(object), _) if let Some(builtin) = object.as_builtin() => item(rt, &builtin, index),
         // As in annotations, where `list[str]` is as good as `list`.
-        (Value::Class(class), _) if classes::is_generic(class) => Ok(container.clone()),
+        (Value::Class(class), _) if is_generic(class) => Ok(container.clone()),
         (Value::Class(class), _) => Err(Raised::type_error(format!("type '{}' is not subscriptable", class.name))),
         _ => Err(Raised::type_error(format!("'{}' object is not subscriptable", type_name(container)))),
     }
@@ -204,4 +205,17 @@ fn set_slice(rt: &mut Runtime, items: &List, slice: &Slice, value: Option<Value>
         }
     }
     Ok(())
+}
+
+pub static SLICE: Class = Class::builtin("slice").constructed_by(|rt, args| {
+    let [first, stop, step] = args.between("slice", 1)?.map(|value| Value::from(value.cloned()));
+    if args.positional.len() == 1 { slice(rt, stop, first, step) } else { slice(rt, first, stop, step) }
+});
+
+/// Whether the class takes type parameters, as in `list[str]`.
+pub fn is_generic(class: &'static Class) -> bool {
+    class.module.starts_with("collections")
+        || class.module == "typing"
+        || (class.module == "builtins"
+            && matches!(class.name, "list" | "tuple" | "dict" | "set" | "frozenset" | "type"))
 }

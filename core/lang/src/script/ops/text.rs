@@ -113,7 +113,7 @@ impl Printer {
                 (members, true) => self.items(rt, "frozenset({", &members, "})"),
                 (members, false) => self.items(rt, "{", &members, "}"),
             },
-            Value::Dict(dict) => self.dict(rt, value, dict),
+            Value::Dict(dict) => self.dict(rt, dict),
             Value::Exception(exception) => {
                 self.put(rt, exception.class_name())?;
                 self.items(rt, "(", &exception.args, ")")
@@ -131,7 +131,7 @@ impl Printer {
         self.put(rt, close)
     }
 
-    fn dict(&mut self, rt: &mut Runtime, value: &Value, dict: &Dict) -> Outcome<()> {
+    fn dict(&mut self, rt: &mut Runtime, dict: &Dict) -> Outcome<()> {
         rt.allocate_items(dict.entries.borrow().len() * 2)?;
         let mut pairs: Vec<_> =
             dict.entries.borrow().iter().map(|(key, item)| [key.value().clone(), item.clone()]).collect();
@@ -141,7 +141,7 @@ impl Printer {
             DictKind::Ordered => ["OrderedDict([", "(", ", ", ")", "])"],
             DictKind::Counter if pairs.is_empty() => return self.put(rt, "Counter()"),
             DictKind::Counter => {
-                if let Ok(Value::List(ranked)) = super::call_method(rt, value, "most_common", Args::default()) {
+                if let Ok(Value::List(ranked)) = super::sort::most_common(rt, dict, Args::default()) {
                     let pair = |pair: &Value| match pair {
                         Value::Tuple(pair) => <&[Value; 2]>::try_from(&**pair).ok().cloned(),
                         _ => None,

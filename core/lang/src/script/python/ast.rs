@@ -1,9 +1,8 @@
 //! The syntax tree of rule code. Every range is in bytes of the code's own text, and the parser bounds a tree's
-//! height, so it is safe to recurse over one. [`Node`] visits it.
+//! height, so it is safe to recurse over one. [`Node`](super::Node) visits it.
 
 use core::ops::Range;
 
-pub use super::visit::Node;
 use allot_base::prelude::*;
 
 use crate::value::Operator;

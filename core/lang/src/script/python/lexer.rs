@@ -5,7 +5,8 @@ use core::ops::Range;
 use allot_base::limits;
 use allot_base::prelude::*;
 
-use super::{Parsed, check_name, fault, syntax_error};
+use super::errors::{self, Parsed, check_name, fault, syntax_error};
+use crate::script::program;
 use crate::value::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,7 +193,7 @@ impl Lexer<'_> {
     }
 
     #[cold]
-    fn stray(&self, at: usize, character: char) -> Box<crate::script::CompileError> {
+    fn stray(&self, at: usize, character: char) -> Box<program::CompileError> {
         let message = format!("invalid character `{}` (U+{:04X})", character.escape_debug(), u32::from(character));
         let mut error = syntax_error(message, at as u32..(at + character.len_utf8()) as u32);
         let help = match character {
@@ -320,7 +321,7 @@ impl Lexer<'_> {
             }
             Kind::OpenRound | Kind::OpenSquare | Kind::OpenCurly => {
                 if self.brackets.len() >= limits::NESTING {
-                    return Err(super::too_deep(self.since(start)));
+                    return Err(errors::too_deep(self.since(start)));
                 }
                 self.brackets.push(start);
             }

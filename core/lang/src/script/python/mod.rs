@@ -5,23 +5,24 @@
 pub mod ast;
 mod code;
 mod compiler;
+mod errors;
 mod lexer;
 mod machine;
 mod parser;
 mod visit;
 
 use core::cell::{OnceCell, RefCell};
-use core::ops::Range;
 
-use allot_base::limits;
 use allot_base::prelude::*;
 
-use self::ast::{Identifier, Stmt};
+use self::ast::Stmt;
 use self::code::Code;
 use self::compiler::Variant;
 use self::parser::Window;
-use super::{CompileError, Mode, Program};
+use super::program::{CompileError, Mode, Program};
 use crate::value::{Outcome, Raised, Runtime};
+
+pub use visit::{Node, as_expression};
 
 /// The statements of a block. A template is one statement, an f-string, unless `'''` stands in it.
 ///
@@ -98,42 +99,4 @@ impl Block {
         let code = answering.as_deref().or_else(observing);
         machine::run(runtime, code.ok_or_else(|| Raised::unsupported("tracing this code"))?)
     }
-}
-
-/// The error is boxed to keep the parser's stack frames small.
-type Parsed<T> = Result<T, Box<CompileError>>;
-
-#[cold]
-fn fault(class: &'static str, message: impl Into<String>, range: Range<u32>) -> Box<CompileError> {
-    Box::new(CompileError { class, message: message.into(), help: None, range })
-}
-
-fn syntax_error(message: impl Into<String>, range: Range<u32>) -> Box<CompileError> {
-    fault("SyntaxError", message, range)
-}
-
-fn unsupported(construct: &str, range: Range<u32>) -> Box<CompileError> {
-    fault("Unsupported", format!("allot does not support {construct}"), range)
-}
-
-fn too_deep(range: Range<u32>) -> Box<CompileError> {
-    let mut error =
-        fault("LimitExceeded", format!("code is nested or chained more than {} deep", limits::NESTING), range);
-    error.help = Some("give parts of it names of their own".into());
-    error
-}
-
-fn check_name(name: &str, range: Range<u32>) -> Parsed<()> {
-    if name.len() <= limits::NAME_BYTES {
-        return Ok(());
-    }
-    let mut error = fault("LimitExceeded", format!("this name is longer than {} bytes", limits::NAME_BYTES), range);
-    error.help = Some("shorten it, or put it in quotes if it is text".into());
-    Err(error)
-}
-
-/// The later of two equal names.
-fn repeated<'a>(mut names: impl Iterator<Item = &'a Identifier>) -> Option<&'a Identifier> {
-    let mut seen = OrderedMap::default();
-    names.find(|name| seen.insert(name.text.clone(), ()).is_some())
 }

@@ -2,7 +2,9 @@
 
 use core::ops::Range;
 
-use super::ast::{Expr, ExprKind, Identifier, Parameter, Pattern, PatternKind, Piece, Stmt, StmtKind};
+use allot_base::prelude::*;
+
+use super::ast::{Constant, Expr, ExprKind, Identifier, Parameter, Pattern, PatternKind, Piece, Stmt, StmtKind};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Node<'a> {
@@ -288,4 +290,37 @@ fn expression_parts<'a>(expression: &'a Expr, visit: Visit<'_, 'a>) {
         }
         ExprKind::Yield(value) => read_if(value.as_deref(), visit),
     }
+}
+
+/// A block that is used for its value. What Python has no expression for becomes the last item of a tuple of the
+/// block's parts, so that every name that is set or read is still there to be found.
+pub fn as_expression(mut block: Vec<Stmt>, range: Range<u32>) -> Expr {
+    let at = |kind| Expr::new(kind, range.clone());
+    match block.pop() {
+        None => return at(ExprKind::Constant(Constant::None)),
+        Some(Stmt { kind: StmtKind::Expression(only), .. }) if block.is_empty() => return only,
+        Some(Stmt { kind: StmtKind::If { mut branches, otherwise }, range })
+            if block.is_empty() && branches.len() == 1 =>
+        {
+            let (test, then) = branches.remove(0);
+            let [then, otherwise] = [then, otherwise].map(|block| Box::new(as_expression(block, range.clone())));
+            return Expr::new(ExprKind::Conditional { test: Box::new(test), then, otherwise }, range);
+        }
+        Some(last) => block.push(last),
+    }
+    let mut parts = Vec::new();
+    Node::walk_all(&block, &mut |node| {
+        match node {
+            Node::Expression(part) | Node::Target(part) => parts.push(part.clone()),
+            Node::Binding(name, range) => {
+                let value = parts.pop().unwrap_or_else(|| at(ExprKind::Tuple(Vec::new())));
+                let target = Identifier { text: name.into(), range: range.clone() };
+                parts.push(at(ExprKind::Named { target, value: Box::new(value) }));
+            }
+            Node::Statement(_) => return true,
+        }
+        false
+    });
+    let [value, index] = [ExprKind::Tuple(parts), ExprKind::Constant(Constant::Int(-1))].map(at).map(Box::new);
+    at(ExprKind::Subscript { value, index })
 }

@@ -1,13 +1,11 @@
-//! The engine's objects inside Rhai: their properties, items, methods and operators.
+//! The methods and operators of the engine's objects inside Rhai.
 
 use allot_base::prelude::*;
 use rhai::{Dynamic, Map};
 
-use crate::script::{ops, access};
-use crate::value::{Args, Operator, Outcome, Raised, Runtime, Value};
-use crate::value::exceptions::*;
 use super::convert::{to_dynamic, to_value};
-
+use crate::script::{access, ops};
+use crate::value::{Args, Operator, Outcome, Raised, Runtime, Value};
 
 /// What `named(#{...})` gives: a call's arguments by name.
 #[derive(Clone)]
@@ -59,7 +57,6 @@ pub fn with_args(
     let keywords = keywords.collect::<Outcome<Vec<_>>>()?;
     call(rt, Args { positional: &positional, keywords: &keywords })
 }
-
 
 /// Whether a map as the last of `count` arguments to this helper holds named arguments. Only one helper has a
 /// parameter that takes a map.

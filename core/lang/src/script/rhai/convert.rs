@@ -6,8 +6,7 @@ use allot_base::limits;
 use allot_base::prelude::*;
 use rhai::{Array, Dynamic, FnPtr, ImmutableString, Map};
 
-use super::handle::Handle;
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::{Args, Dict, Entries, Key, Outcome, Raised, Runtime, Value};
 
 /// What an item of an array and an entry of a map take, alike on every target.
@@ -116,7 +115,7 @@ impl Weight {
         };
         self.bytes += ITEM_BYTES;
         if self.bytes as u64 > limits::ALLOCATED_BYTES {
-            return Err(super::run::too_large());
+            return Err(too_large());
         }
         if dynamic.is_int() || dynamic.is_locked() {
             return Ok(());
@@ -188,8 +187,8 @@ pub fn update(rt: &mut Runtime, original: &Value, copy: &Dynamic) -> Outcome<boo
             }
             (Value::Set(_), Some(_), _) => {
                 let members = [to_value(rt, copy)?];
-                ops::call_method(rt, original, "clear", Args::default())?;
-                ops::call_method(rt, original, "update", Args::of(&members))?;
+                access::call_method(rt, original, "clear", Args::default())?;
+                access::call_method(rt, original, "update", Args::of(&members))?;
             }
             (Value::Dict(dict), _, Some(map)) => {
                 let (mut entries, mut added) = (
@@ -211,4 +210,27 @@ pub fn update(rt: &mut Runtime, original: &Value, copy: &Dynamic) -> Outcome<boo
         }
         Ok(true)
     })
+}
+
+pub fn too_large() -> Raised {
+    let (items, bytes) = (limits::RHAI_ITEMS, limits::RHAI_TEXT_BYTES);
+    Raised::limit(format!("a Rhai value holds more than {items} items or {bytes} bytes of text"))
+}
+
+#[derive(Clone)]
+pub struct Handle(pub Value);
+
+impl Handle {
+    /// Whether Rhai has no type of its own for this value.
+    pub fn holds(value: &Value) -> bool {
+        match value {
+            Value::Object(object) => !object.is_iterator(),
+            Value::Function(_) | Value::Class(_) | Value::Module(_) | Value::Exception(_) => true,
+            _ => false,
+        }
+    }
+
+    pub fn inside(dynamic: &Dynamic) -> Option<Value> {
+        dynamic.read_lock::<Self>().map(|handle| handle.0.clone())
+    }
 }

@@ -15,12 +15,12 @@ use rhai::{
     Position, RhaiFunc, Token,
 };
 
-use super::convert::{snapshot, to_array, to_dynamic, to_value, weigh, weigh_for_search};
-use super::handle::{self, Handle, Named};
+use super::calls::{self, Named};
+use super::convert::{Handle, snapshot, to_array, to_dynamic, to_value, too_large, weigh, weigh_for_search};
 use super::library;
 use super::metered::{ANSWER, CAUGHT, IS_ANSWERED, PEEK, SEEN};
-use super::run::{Evaluated, Run, Shared, too_large};
-use crate::script::{builtins, ops};
+use super::run::{self, Evaluated, Run, Shared};
+use crate::script::{access, builtins, ops};
 use crate::value::{Args, Name, Observation, Operator, Outcome, Raised, Value};
 
 /// How much deeper metered code can be than the author's.
@@ -180,9 +180,9 @@ impl Functions {
     }
 
     fn objects(&mut self) {
-        self.add("index$get$", &[OBJECT, ANY], |run, at, arguments| handle::read(run, at, arguments[0], arguments[1]));
+        self.add("index$get$", &[OBJECT, ANY], |run, at, arguments| run::read(run, at, arguments[0], arguments[1]));
         self.add("index$set$", &[OBJECT, ANY, ANY], |run, at, arguments| {
-            handle::write(run, at, arguments[0], arguments[1], arguments[2]).map(Dynamic::from)
+            run::write(run, at, arguments[0], arguments[1], arguments[2]).map(Dynamic::from)
         });
         self.add("named", &[TypeId::of::<Map>()], |_, _, arguments| {
             Ok(Dynamic::from(Named(arguments[0].clone().try_cast().unwrap_or_default())))
@@ -195,7 +195,7 @@ impl Functions {
         }
         for operator in library::OPERATORS {
             let call = move |shared: &Shared, _: &NativeCallContext, arguments: Arguments| {
-                shared.with(|run| handle::operate(&mut run.rt, operator, arguments[0], arguments[1]))
+                shared.with(|run| calls::operate(&mut run.rt, operator, arguments[0], arguments[1]))
             };
             // Rhai's own powers of floats differ from one target to the next.
             let powers =
@@ -238,13 +238,13 @@ impl Functions {
         for types in [[TEXT, TEXT, TEXT], [TEXT, CHAR, TEXT]] {
             self.add("replace", &types, |run, _, arguments| {
                 let [text, old, new] = [0, 1, 2].map(|index| to_value(&mut run.rt, arguments[index]));
-                let replaced = ops::call_method(&mut run.rt, &text?, "replace", Args::of(&[old?, new?]))?;
+                let replaced = access::call_method(&mut run.rt, &text?, "replace", Args::of(&[old?, new?]))?;
                 change(arguments[0], to_dynamic(&mut run.rt, &replaced)?)
             });
         }
         for types in [[FLOAT, FLOAT], [FLOAT, INT]] {
             self.add("**=", &types, |run, _, arguments| {
-                let power = handle::operate(&mut run.rt, Operator::Power, arguments[0], arguments[1])?;
+                let power = calls::operate(&mut run.rt, Operator::Power, arguments[0], arguments[1])?;
                 change(arguments[0], power)
             });
         }
@@ -284,7 +284,7 @@ fn deliver(shared: &Shared, target: &mut Dynamic, result: Dynamic, in_place: boo
 
 fn sort_plainly(run: &mut Run, items: &Dynamic, descending: bool) -> Outcome<Dynamic> {
     let (list, keywords) = (to_value(&mut run.rt, items)?, [("reverse".into(), descending.into())]);
-    ops::call_method(&mut run.rt, &list, "sort", Args { positional: &[], keywords: &keywords })?;
+    access::call_method(&mut run.rt, &list, "sort", Args { positional: &[], keywords: &keywords })?;
     let were_chars = items.read_lock::<Array>().is_some_and(|items| items.iter().all(Dynamic::is_char));
     let as_char = |item: &Value| item.as_str()?.chars().next().filter(|_| were_chars).map(Dynamic::from);
     let sorted = ops::collect(&mut run.rt, &list)?;

@@ -4,9 +4,9 @@ use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 use rhai::Dynamic;
 
-use super::convert::to_dynamic;
-use super::handle::{self, Handle};
-use crate::script::{builtins, host, modules, names, ops};
+use super::calls;
+use super::convert::{Handle, to_dynamic};
+use crate::script::{access, builtins, host, modules, names, ops};
 use crate::value::exceptions::*;
 use crate::value::{Args, Class, Name, Operator, Outcome, Raised, Runtime, Value};
 
@@ -98,12 +98,6 @@ pub fn operator(symbol: &str) -> Option<Operator> {
     OPERATORS.into_iter().find(|operator| operator.symbol() == symbol)
 }
 
-/// Whether a map as the last of `count` arguments to this helper holds named arguments. Only one helper has a
-/// parameter that takes a map.
-pub fn takes_named_map(helper: &str, count: usize) -> bool {
-    helper != "job_args_match" || count < 3
-}
-
 /// Rhai asks for this after any native call fails, so `None` leaves its own error standing.
 pub fn missing(rt: &mut Runtime, name: &str, arguments: &[&mut Dynamic], is_method: bool) -> Outcome<Option<Dynamic>> {
     let receiver = arguments.first().and_then(|first| Handle::inside(first));
@@ -116,18 +110,18 @@ pub fn missing(rt: &mut Runtime, name: &str, arguments: &[&mut Dynamic], is_meth
             ops::contains(rt, &container, &item)?.into()
         }
         (Some(receiver), [_, rest @ ..]) if is_method || is_among("len is_empty", name) => {
-            handle::call_method(rt, &receiver, name, rest)?
+            calls::call_method(rt, &receiver, name, rest)?
         }
         (_, [only]) if matches!(name, "max" | "min") && only.is_array() => {
-            handle::with_args(rt, arguments, false, &|rt, args| builtin(rt, name, args))?
+            calls::with_args(rt, arguments, false, &|rt, args| builtin(rt, name, args))?
         }
-        _ if is_among(OWN, name) => handle::with_args(rt, arguments, false, &|rt, args| own_function(rt, name, args))?,
+        _ if is_among(OWN, name) => calls::with_args(rt, arguments, false, &|rt, args| own_function(rt, name, args))?,
         _ if is_among(STANDARD, name) => return Ok(None),
         _ => {
             let exception = BUILTIN.iter().find(|class| class.name == name).map(|class| Value::Class(class));
             let function = if is_method { None } else { variable(rt, &Name::new(name))?.or(exception) };
             let function = function.ok_or_else(|| no_function(name, is_method))?;
-            handle::with_args(rt, arguments, false, &|rt, args| ops::call(rt, &function, args))?
+            calls::with_args(rt, arguments, false, &|rt, args| ops::call(rt, &function, args))?
         }
     };
     to_dynamic(rt, &result).map(Some)
@@ -150,7 +144,7 @@ fn builtin(rt: &mut Runtime, name: &str, args: Args) -> Outcome {
 }
 
 fn from_module(rt: &mut Runtime, module: &str, name: &str, args: Args) -> Outcome {
-    ops::call_method(rt, &modules::find(module).map(Value::Module).unwrap_or_default(), name, args)
+    access::call_method(rt, &modules::find(module).map(Value::Module).unwrap_or_default(), name, args)
 }
 
 /// The ways to stop, and Rhai's mathematics on the engine's own, which takes integers too and is alike on all targets.

@@ -1,19 +1,16 @@
 //! A script as it is run: the author's text with a call around each expression, which charges for its value, records
 //! it for `explain`, and lets the job's `answers` stand in for it.
 
-use core::cell::OnceCell;
 use core::cmp::Reverse;
 use core::ops::Range;
 
 use allot_base::prelude::*;
-use rhai::{AST, Position};
+use rhai::{AST, Engine, Position};
 
-use super::engine::Machine;
 use super::outline::{Outline, Site, outline};
-use super::scan::{Lines, Tokens};
-use super::{run, syntax_error};
-use crate::script::{CompileError, Mode, Program};
-use crate::value::{Name, Outcome, Raised, Runtime};
+use super::scan::{Lines, Tokens, syntax_error};
+use crate::script::program::{CompileError, Mode};
+use crate::value::Name;
 
 /// The functions that metered code calls.
 pub const SEEN: &str = "allot_seen";
@@ -21,35 +18,6 @@ pub const PEEK: &str = "allot_peek";
 pub const IS_ANSWERED: &str = "allot_is_answered";
 pub const ANSWER: &str = "allot_answer";
 pub const CAUGHT: &str = "allot_caught";
-
-pub struct Script {
-    machine: Rc<Machine>,
-    text: Str,
-    offset: u32,
-    mode: Mode,
-    plain: Rc<Metered>,
-    /// For a job with `answers`, or a trace.
-    watched: OnceCell<Option<Rc<Metered>>>,
-}
-
-impl Script {
-    pub fn new(machine: &Rc<Machine>, text: &str, offset: u32, mode: Mode) -> Result<Self, CompileError> {
-        let plain = Metered::new(machine, text, offset, mode, false)?;
-        Ok(Self { machine: machine.clone(), text: text.into(), offset, mode, plain, watched: OnceCell::new() })
-    }
-}
-
-impl Program for Script {
-    fn run(&self, rt: &mut Runtime) -> Outcome {
-        let mut code = &self.plain;
-        if rt.observations.is_some() || !rt.job.answers.is_empty() {
-            let watched =
-                self.watched.get_or_init(|| Metered::new(&self.machine, &self.text, self.offset, self.mode, true).ok());
-            code = watched.as_ref().ok_or_else(|| Raised::unsupported("tracing this code"))?;
-        }
-        rt.nested(|rt| run::run(&self.machine, code, rt))
-    }
-}
 
 pub struct Metered {
     pub ast: AST,
@@ -66,8 +34,15 @@ pub struct Metered {
 }
 
 impl Metered {
-    fn new(machine: &Machine, text: &str, offset: u32, mode: Mode, watched: bool) -> Result<Rc<Self>, CompileError> {
-        let outline = outline(&machine.parser, text, offset, mode)?;
+    pub(super) fn new(
+        parser: &Engine,
+        engine: &Engine,
+        text: &str,
+        offset: u32,
+        mode: Mode,
+        watched: bool,
+    ) -> Result<Rc<Self>, CompileError> {
+        let outline = outline(parser, text, offset, mode)?;
         let (mut metered, mut inserted, mut done) = (String::new(), Vec::new(), 0);
         for Insertion { at, about, text: added, .. } in insertions(&outline, text, watched) {
             metered.push_str(text.get(done..at as usize).unwrap_or_default());
@@ -76,7 +51,7 @@ impl Metered {
             done = at as usize;
         }
         metered.push_str(text.get(done..).unwrap_or_default());
-        let ast = machine.engine.compile(&metered).map_err(|error| CompileError {
+        let ast = engine.compile(&metered).map_err(|error| CompileError {
             class: "LimitExceeded",
             help: Some("give parts of it names of their own".into()),
             ..syntax_error(

@@ -3,9 +3,9 @@
 //! Rhai's own engine runs it. The engine cannot count memory or say what an expression's value was, so the code is
 //! parsed once to find its expressions (`outline`), and run with a call around each of them (`metered`).
 
+mod calls;
 mod convert;
 mod engine;
-mod handle;
 mod library;
 mod metered;
 mod outline;
@@ -14,17 +14,16 @@ mod scan;
 mod template;
 
 use core::cell::OnceCell;
-use core::ops::Range;
 
 use allot_base::prelude::*;
 
 use self::engine::Machine;
-use self::metered::Script;
-pub use self::outline::as_expression;
+use self::metered::Metered;
 use self::template::Part;
+use super::program::{CompileError, Mode, Program};
 use super::python::ast::{Expr, ExprKind, Piece, Stmt, StmtKind};
-use super::{CompileError, Mode, Program, ops};
-use crate::value::{Outcome, Runtime, Value};
+use super::{ops, python};
+use crate::value::{Outcome, Raised, Runtime, Value};
 
 /// Builds its engine on first use.
 #[derive(Default)]
@@ -60,7 +59,7 @@ fn pieces(parts: Vec<Part<outline::Outline>>, before: &mut Vec<Stmt>) -> Vec<Pie
         Part::Text(text) => Piece::Text(text),
         Part::Field { code, spec, range } => {
             before.extend(outline::Outline::with_imports(code));
-            let value = outline::as_expression(before.pop().into_iter().collect(), range);
+            let value = python::as_expression(before.pop().into_iter().collect(), range);
             Piece::Field { value, conversion: None, spec: pieces(spec, before) }
         }
     };
@@ -89,6 +88,32 @@ fn fill(rt: &mut Runtime, parts: &[Part<Script>]) -> Outcome<String> {
     Ok(out)
 }
 
-fn syntax_error(message: impl Into<String>, range: Range<u32>) -> CompileError {
-    CompileError { class: "SyntaxError", message: message.into(), help: None, range }
+struct Script {
+    machine: Rc<Machine>,
+    text: Str,
+    offset: u32,
+    mode: Mode,
+    plain: Rc<Metered>,
+    /// For a job with `answers`, or a trace.
+    watched: OnceCell<Option<Rc<Metered>>>,
+}
+
+impl Script {
+    pub fn new(machine: &Rc<Machine>, text: &str, offset: u32, mode: Mode) -> Result<Self, CompileError> {
+        let plain = Metered::new(&machine.parser, &machine.engine, text, offset, mode, false)?;
+        Ok(Self { machine: machine.clone(), text: text.into(), offset, mode, plain, watched: OnceCell::new() })
+    }
+}
+
+impl Program for Script {
+    fn run(&self, rt: &mut Runtime) -> Outcome {
+        let mut code = &self.plain;
+        if rt.observations.is_some() || !rt.job.answers.is_empty() {
+            let watched = self.watched.get_or_init(|| {
+                Metered::new(&self.machine.parser, &self.machine.engine, &self.text, self.offset, self.mode, true).ok()
+            });
+            code = watched.as_ref().ok_or_else(|| Raised::unsupported("tracing this code"))?;
+        }
+        rt.nested(|rt| run::run(&self.machine.engine, &self.machine.shared, code, rt))
+    }
 }

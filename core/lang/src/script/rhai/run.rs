@@ -5,14 +5,13 @@ use core::mem::take;
 
 use allot_base::limits;
 use allot_base::prelude::*;
-use rhai::{Dynamic, EvalAltResult as Error, Map, Position, Scope};
+use rhai::{Dynamic, Engine, EvalAltResult as Error, Map, Position, Scope};
 
-use super::convert::{to_dynamic, to_value};
-use super::engine::Machine;
-use super::handle::Handle;
+use super::convert::{Handle, is_unchanged, to_dynamic, to_value, too_large, update};
 use super::library;
 use super::metered::Metered;
-use crate::script::{Mode, ops};
+use crate::script::program::Mode;
+use crate::script::{access, ops};
 use crate::value::exceptions::*;
 use crate::value::{Outcome, Raised, Runtime, Value};
 
@@ -83,7 +82,7 @@ fn too_deep() -> Raised {
     Raised::limit("rule code nested its calls too deeply")
 }
 
-pub fn run(machine: &Machine, code: &Rc<Metered>, rt: &mut Runtime) -> Outcome {
+pub fn run(engine: &Engine, shared: &Shared, code: &Rc<Metered>, rt: &mut Runtime) -> Outcome {
     let mut scope = Scope::new();
     for name in &code.free {
         // Objects are given at each use instead, so that a closure can use the one whose method it is passed to.
@@ -99,9 +98,9 @@ pub fn run(machine: &Machine, code: &Rc<Metered>, rt: &mut Runtime) -> Outcome {
         raised: None,
         failed_call: None,
     };
-    let outer = machine.shared.run.replace(Some(Box::new(run)));
-    let result = machine.shared.stack.watching(|| machine.engine.eval_ast_with_scope::<Dynamic>(&mut scope, &code.ast));
-    let mut run = machine.shared.run.replace(outer).ok_or_else(too_deep)?;
+    let outer = shared.run.replace(Some(Box::new(run)));
+    let result = shared.stack.watching(|| engine.eval_ast_with_scope::<Dynamic>(&mut scope, &code.ast));
+    let mut run = shared.run.replace(outer).ok_or_else(too_deep)?;
     let outcome = match result {
         Err(error) => Err(run.raised_by(&error)),
         Ok(_) if run.is_stopped() => Err(run.raised_by(&terminated())),
@@ -203,11 +202,6 @@ fn limit_in(message: &str) -> Option<Raised> {
     }
 }
 
-pub fn too_large() -> Raised {
-    let (items, bytes) = (limits::RHAI_ITEMS, limits::RHAI_TEXT_BYTES);
-    Raised::limit(format!("a Rhai value holds more than {items} items or {bytes} bytes of text"))
-}
-
 /// One of Rhai's own errors, with the class that Python raises for the same fault.
 fn translate(error: &Error) -> Raised {
     let whole = error.to_string();
@@ -238,4 +232,40 @@ fn translate(error: &Error) -> Raised {
         _ => &TYPE_ERROR,
     };
     Raised::new(class, message).with_help(help)
+}
+
+/// `owner.key` or `owner[key]`. Rhai tries the indexer for a property that it does not know.
+pub fn read(run: &mut Run, position: Position, owner: &Dynamic, key: &Dynamic) -> Outcome<Dynamic> {
+    let rt = &mut run.rt;
+    let (owner, key) = (to_value(rt, owner)?, to_value(rt, key)?);
+    let value = match (key.as_str().filter(|_| run.code.is_dotted(position)), &owner) {
+        (None, _) => ops::item(rt, &owner, &key)?,
+        // As on the maps that Rhai's own errors are caught as.
+        (Some("message"), Value::Exception(_)) => ops::text(rt, &owner)?.into(),
+        (Some("error"), Value::Exception(exception)) => exception.class_name().into(),
+        (Some(name), _) => match access::find_attribute(rt, &owner, name) {
+            None if name == "len" => Value::Int(ops::length(rt, &owner)? as i64),
+            found => found.unwrap_or_else(|| access::attribute(rt, &owner, name))?,
+        },
+    };
+    let copy = to_dynamic(rt, &value)?;
+    run.fetched.insert(position, (owner, value));
+    Ok(copy)
+}
+
+/// An assignment; or, where the same step of the chain has just read a value, Rhai handing its copy back.
+pub fn write(run: &mut Run, position: Position, owner: &Dynamic, key: &Dynamic, copy: &Dynamic) -> Outcome<()> {
+    let rt = &mut run.rt;
+    let (owner, key) = (to_value(rt, owner)?, to_value(rt, key)?);
+    if let Some((_, original)) = run.fetched.get(&position).filter(|(source, _)| ops::identical(source, &owner)) {
+        let was_used_up = matches!(original, Value::Object(object) if object.is_iterator());
+        if was_used_up || is_unchanged(rt, original, copy)? || update(rt, original, copy)? {
+            return Ok(());
+        }
+    }
+    let value = to_value(rt, copy)?;
+    match key.as_str().filter(|_| run.code.is_dotted(position)) {
+        Some(name) => access::set_attribute(rt, &owner, name, value),
+        None => ops::set_item(rt, &owner, &key, Some(value)),
+    }
 }

@@ -4,6 +4,8 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
+use crate::script::program::CompileError;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Plain,
@@ -211,4 +213,8 @@ impl Tokens {
         }
         range
     }
+}
+
+pub(super) fn syntax_error(message: impl Into<String>, range: Range<u32>) -> CompileError {
+    CompileError { class: "SyntaxError", message: message.into(), help: None, range }
 }

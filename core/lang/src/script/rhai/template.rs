@@ -4,9 +4,8 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::scan::Scanner;
-use super::syntax_error;
-use crate::script::CompileError;
+use super::scan::{Scanner, syntax_error};
+use crate::script::program::CompileError;
 
 pub enum Part<T> {
     Text(Str),

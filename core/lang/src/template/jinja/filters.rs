@@ -1,4 +1,4 @@
-//! The filters, tests and methods that must see a value as it is: undefined, a stand-in, or too large to copy.
+//! The filters, tests and methods that must see a value as it is: undefined, a placeholder, or too large to copy.
 
 use allot_base::prelude::*;
 use allot_base::source::{SourceFile, yaml};
@@ -6,14 +6,14 @@ use minijinja::value::{Kwargs, Tuple, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, Output, State, UndefinedBehavior, Value};
 
 use super::changeable::{changeable, entries};
-use super::variables::{StandIn, to_value};
+use super::variables::{Placeholder, to_value};
 use super::{budget, library};
 
 pub(super) fn add_to(environment: &mut Environment) {
     environment.set_formatter(print);
     environment.set_unknown_method_callback(call_method);
-    environment.add_test("defined", |value: Value| !StandIn::is_unset(&value));
-    environment.add_test("undefined", |value: Value| StandIn::is_unset(&value));
+    environment.add_test("defined", |value: Value| !Placeholder::is_unset(&value));
+    environment.add_test("undefined", |value: Value| Placeholder::is_unset(&value));
     environment.add_filter("_changeable", changeable);
     for prefix in ["", "ansible.builtin."] {
         environment.add_filter(format!("{prefix}default"), default);
@@ -81,7 +81,7 @@ fn default(value: Value, rest: Rest) -> Result<Value, Error> {
     let other = either(placed.first(), &named, "default_value")?.unwrap_or("".into());
     let if_false = either(placed.get(1), &named, "boolean")?.is_some_and(|flag| flag.is_true());
     named.assert_all_used()?;
-    Ok(if StandIn::is_unset(&value) || (if_false && !value.is_true()) { other } else { value })
+    Ok(if Placeholder::is_unset(&value) || (if_false && !value.is_true()) { other } else { value })
 }
 
 fn mandatory(value: Value, rest: Rest) -> Result<Value, Error> {

@@ -12,8 +12,8 @@ use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use super::budget;
 use super::changeable::entries;
-use super::variables::StandIn;
-use crate::script::{Mode, Program, ops, python};
+use super::variables::Placeholder;
+use crate::script::{Mode, Program, access, ops, python};
 use crate::value::{self, Args, Entries, Outcome, Raised, Runtime};
 
 const SOURCES: [&str; 3] =
@@ -72,7 +72,7 @@ fn find(rt: &mut Runtime, source: usize, function: &str) -> Outcome {
 pub(super) fn call_method(state: &State, subject: &Value, name: &str, args: &[Value]) -> Result<Value, Error> {
     run(state, &[core::slice::from_ref(subject), args].concat(), Unknown::Text, &|rt, args| {
         let Some((subject, positional)) = args.positional.split_first() else { return Ok(value::Value::None) };
-        ops::call_method(rt, subject, name, Args { positional, ..args })
+        access::call_method(rt, subject, name, Args { positional, ..args })
     })
 }
 
@@ -117,8 +117,8 @@ fn to_python(rt: &mut Runtime, value: &Value, unknown: Unknown) -> Result<value:
     let made = match (value.kind(), unknown) {
         // The library's own error for this names the key that was missing.
         (ValueKind::Undefined, _) => return Err(value.get_attr("").err().unwrap_or(ErrorKind::UndefinedError.into())),
-        (_, Unknown::Number) if StandIn::is(value) => Ok(value::Value::Int(1)),
-        (_, Unknown::Empty) if StandIn::is(value) => rt.dict(Entries::default()),
+        (_, Unknown::Number) if Placeholder::is(value) => Ok(value::Value::Int(1)),
+        (_, Unknown::Empty) if Placeholder::is(value) => rt.dict(Entries::default()),
         (ValueKind::None, _) => Ok(value::Value::None),
         (ValueKind::Bool, _) => Ok(value.is_true().into()),
         (ValueKind::Number, _) if value.is_integer() => Ok(i64::try_from(value.clone())?.into()),
@@ -128,7 +128,7 @@ fn to_python(rt: &mut Runtime, value: &Value, unknown: Unknown) -> Result<value:
             let items = items.collect::<Result<Vec<_>, _>>()?;
             if value.is_tuple() { rt.tuple(items) } else { rt.list(items) }
         }
-        (ValueKind::Map, _) if !StandIn::is(value) => {
+        (ValueKind::Map, _) if !Placeholder::is(value) => {
             let mut made = Entries::default();
             for (key, item) in entries(value)? {
                 let key = to_python(rt, &key, Unknown::Text)?;

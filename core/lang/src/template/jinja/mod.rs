@@ -22,7 +22,7 @@ use self::variables::Variables;
 
 /// The start of the first line with which Ansible lets a template change Jinja's settings.
 const HEADER: &str = "#jinja2:";
-/// Each try gives another form to the stand-ins of one expression.
+/// Each try gives another form to the placeholders of one expression.
 const MOST_TRIES: usize = 60;
 
 pub(super) fn render(template: &SourceFile, vars: &Data) -> (Option<SourceFile>, Vec<Problem>) {

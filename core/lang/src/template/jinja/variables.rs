@@ -1,4 +1,4 @@
-//! A template's variables: those that were given, which may be templates themselves, and stand-ins for the rest.
+//! A template's variables: those that were given, which may be templates themselves, and placeholders for the rest.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
@@ -18,9 +18,9 @@ use super::guard::Guarded;
 /// Variables that refer to one another render one inside the other, on the stack.
 const MOST_NESTED_VARIABLES: usize = 20;
 
-/// What a stand-in becomes, in turn, where an operator or a filter refuses it.
-const OTHER_FORMS: [fn(&StandIn) -> Value; 3] =
-    [|_| 1.into(), |stand_in| format!("{stand_in:?}").into(), |_| Vec::<Value>::new().into()];
+/// What a placeholder becomes, in turn, where an operator or a filter refuses it.
+const OTHER_FORMS: [fn(&Placeholder) -> Value; 3] =
+    [|_| 1.into(), |placeholder| format!("{placeholder:?}").into(), |_| Vec::<Value>::new().into()];
 
 #[derive(Debug)]
 pub(super) struct Variables {
@@ -35,7 +35,7 @@ struct Notes {
     rendering: Vec<String>,
     /// Fuel that the templates inside variables have used between them.
     spent: u64,
-    /// Every dotted path that was given a stand-in, with how many of [`OTHER_FORMS`] it has been through.
+    /// Every dotted path that was given a placeholder, with how many of [`OTHER_FORMS`] it has been through.
     forms: BTreeMap<String, usize>,
     /// For each unknown variable, how often it was used other than by `default` and `is defined`.
     uses: OrderedMap<String, i64>,
@@ -66,7 +66,7 @@ impl Variables {
         lock(&self.notes).secrets.iter().filter(is_used).cloned().collect()
     }
 
-    /// Gives the next form to the stand-ins that `code` names, and tells whether any had one left.
+    /// Gives the next form to the placeholders that `code` names, and tells whether any had one left.
     pub fn change_forms(&self, code: &str) -> bool {
         let paths = code.split(|character: char| !character.is_alphanumeric() && !"._".contains(character));
         let (forms, mut has_changed) = (&mut lock(&self.notes).forms, false);
@@ -140,7 +140,7 @@ impl Object for Variables {
             None if self.environment.globals().any(|(global, _)| global == name) => None,
             None => {
                 *lock(&self.notes).uses.entry(name.to_owned()).or_default() += 1;
-                Some(StandIn::at(name, &self.notes))
+                Some(Placeholder::at(name, &self.notes))
             }
         }
     }
@@ -157,19 +157,20 @@ pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Takes the place of an unknown variable and of all that is inside it. It is false and empty, and `a.b` prints as
 /// `unset_a_b`, which is harmless in YAML, in a path and in code.
-pub(super) struct StandIn {
+pub(super) struct Placeholder {
     path: String,
     notes: Arc<Mutex<Notes>>,
 }
 
-impl StandIn {
+impl Placeholder {
     fn at(path: &str, notes: &Arc<Mutex<Notes>>) -> Value {
         const LONGEST_PATH: usize = 200;
-        let stand_in = Self { path: path[..path.floor_char_boundary(LONGEST_PATH)].to_owned(), notes: notes.clone() };
-        let form = *lock(notes).forms.entry(stand_in.path.clone()).or_default();
+        let placeholder =
+            Self { path: path[..path.floor_char_boundary(LONGEST_PATH)].to_owned(), notes: notes.clone() };
+        let form = *lock(notes).forms.entry(placeholder.path.clone()).or_default();
         match form.checked_sub(1) {
-            Some(index) => OTHER_FORMS[index](&stand_in),
-            None => Value::from_object(stand_in),
+            Some(index) => OTHER_FORMS[index](&placeholder),
+            None => Value::from_object(placeholder),
         }
     }
 
@@ -179,7 +180,7 @@ impl StandIn {
 
     /// Whether the value is undefined in Ansible. A template that asks this expects it, so the use is not counted.
     pub fn is_unset(value: &Value) -> bool {
-        value.downcast_object_ref::<Self>().inspect(|stand_in| stand_in.count_uses(-1)).is_some()
+        value.downcast_object_ref::<Self>().inspect(|placeholder| placeholder.count_uses(-1)).is_some()
             || value.is_undefined()
     }
 
@@ -193,14 +194,14 @@ fn placeholder(path: &str) -> String {
     format!("unset_{}", path.replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
 }
 
-impl fmt::Debug for StandIn {
+impl fmt::Debug for Placeholder {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.count_uses(1);
         out.write_str(&placeholder(&self.path))
     }
 }
 
-impl Object for StandIn {
+impl Object for Placeholder {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         Some(Self::at(&format!("{}.{key}", self.path), &self.notes))
     }
@@ -249,7 +250,7 @@ pub(super) fn to_value(data: &Data) -> Value {
 pub(super) fn to_data(value: &Value) -> Data {
     let items = || value.try_iter().into_iter().flatten();
     match value.kind() {
-        _ if StandIn::is(value) => Data::Str(value.to_string().into()),
+        _ if Placeholder::is(value) => Data::Str(value.to_string().into()),
         ValueKind::None | ValueKind::Undefined => Data::Null,
         ValueKind::Bool => Data::Bool(value.is_true()),
         ValueKind::Number => match value.as_i64().filter(|_| value.is_integer()) {

@@ -4,6 +4,7 @@ mod calendar;
 mod delta;
 mod moment;
 mod read;
+mod reading;
 mod write;
 mod zone;
 

@@ -1,16 +1,15 @@
-//! `date`, `time` and `datetime`: one reading of a clock and calendar, with more or fewer of its fields.
-
-use core::ops::Range;
+//! The classes `date`, `time` and `datetime`, and their methods.
 
 use allot_base::prelude::*;
 
-use super::calendar::{self, DAY, END, FIELDS, Fields, SECOND, UNIX_EPOCH};
+use super::calendar::{self, DAY, END, FIELDS, SECOND, UNIX_EPOCH};
 use super::delta::{Delta, delta};
+use super::reading::{Kind, Moment};
 use super::zone::Zone;
 use super::{read, write};
 use crate::script::modules::collections::named_tuple;
 use crate::script::modules::support::{closure, is_among, left_out, left_out_attribute, text_argument};
-use crate::script::ops;
+use crate::script::{access, ops};
 use crate::value::{Args, Class, Object, Operator, Outcome, Raised, Runtime, Value, exceptions};
 
 pub static DATE: Class = Class::new("datetime", "date")
@@ -23,32 +22,12 @@ pub static DATETIME: Class = Class::new("datetime", "datetime")
     .extending(&DATE)
     .constructed_by(|rt, args| construct(rt, Kind::Both, args))
     .with_members(|rt, name| class_member(rt, Kind::Both, name));
-static METHOD: Class = Class::new("builtins", "builtin_function_or_method");
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Date,
-    Time,
-    Both,
-}
+static METHOD: Class = Class::builtin("builtin_function_or_method");
 
 impl Kind {
     fn class(self) -> &'static Class {
         [&DATE, &TIME, &DATETIME][self as usize]
     }
-
-    /// Indices into [`FIELDS`].
-    fn fields(self) -> Range<usize> {
-        [0..3, 3..7, 0..7][self as usize].clone()
-    }
-}
-
-#[derive(Clone)]
-pub struct Moment {
-    pub kind: Kind,
-    /// What the clock and calendar read in the moment's own zone. A `time` is on the first day.
-    pub reading: i64,
-    pub zone: Option<Zone>,
 }
 
 fn construct(rt: &mut Runtime, kind: Kind, args: Args) -> Outcome {
@@ -109,7 +88,7 @@ fn class_method(rt: &mut Runtime, kind: Kind, name: &str, args: Args) -> Outcome
             let [moment, positional @ ..] = args.positional else {
                 return Err(Raised::type_error(format!("unbound method {name}() needs an argument")));
             };
-            return ops::call_method(rt, moment, name, Args { positional, ..args });
+            return access::call_method(rt, moment, name, Args { positional, ..args });
         }
     };
     let zone = Zone::from_argument(zone)?;
@@ -134,25 +113,8 @@ fn within_calendar(reading: i128) -> Option<i64> {
 }
 
 impl Moment {
-    /// Drops what `kind` does not have.
-    pub fn new(kind: Kind, reading: i64, zone: Option<Zone>) -> Self {
-        match kind {
-            Kind::Date => Self { kind, reading: reading / DAY * DAY, zone: None },
-            Kind::Time => Self { kind, reading: reading % DAY, zone },
-            Kind::Both => Self { kind, reading, zone },
-        }
-    }
-
     fn made(self, rt: &mut Runtime) -> Outcome {
         rt.object(self)
-    }
-
-    pub fn fields(&self) -> Fields {
-        calendar::split(self.reading)
-    }
-
-    pub fn in_utc(&self) -> i64 {
-        self.reading - self.zone.as_ref().map_or(0, |zone| zone.offset)
     }
 
     fn replace(&self, rt: &mut Runtime, args: Args) -> Outcome {

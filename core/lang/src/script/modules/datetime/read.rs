@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::calendar::{self, DAY, Fields, HOUR, MINUTE, SECOND};
-use super::moment::{Kind, Moment};
+use super::reading::{Kind, Moment};
 use super::write::{DAYS, MONTHS, shorthand};
 use super::zone::Zone;
 use crate::value::{Outcome, Raised};

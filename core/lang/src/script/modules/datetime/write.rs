@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::calendar::{self, SECOND, UNIX_EPOCH};
-use super::moment::{Kind, Moment};
+use super::reading::{Kind, Moment};
 use super::zone::Zone;
 use crate::value::{Outcome, Raised};
 

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::{Compiled, ERROR, subject_of};
+use super::kept::{Compiled, ERROR, searched_text};
 use crate::pattern::{Groups, Pattern};
 use crate::script::modules::support::left_out_attribute;
 use crate::script::ops;
@@ -94,7 +94,7 @@ impl Found {
             }
             "expand" => {
                 let mut out = String::new();
-                Replacement::parse(rt, &self.pattern.0, subject_of(default)?)?.expand(rt, self, &mut out)?;
+                Replacement::parse(rt, &self.pattern.0, searched_text(default)?)?.expand(rt, self, &mut out)?;
                 Ok(out.as_str().into())
             }
             _ => {

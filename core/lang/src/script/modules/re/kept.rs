@@ -1,9 +1,10 @@
 //! Keeps compiled patterns: all that one decision uses, and a few small ones from one decision to the next.
 
-use super::ERROR;
-use crate::pattern::{Fault, Pattern};
-use crate::value::{Name, Outcome, Raised, Runtime};
 use allot_base::prelude::*;
+
+use crate::pattern::{Fault, Pattern};
+use crate::script::ops;
+use crate::value::{Class, Name, Outcome, Raised, Runtime, Value, exceptions};
 
 pub fn pattern(rt: &mut Runtime, text: &Str, flags: u32) -> Outcome<Rc<Pattern>> {
     rt.step(text.len() / 16)?;
@@ -54,3 +55,20 @@ fn compile((text, flags): &(Name, u32)) -> Outcome<Rc<Pattern>> {
         }
     })
 }
+
+pub(super) static ERROR: Class = Class::new("re", "error").extending(&exceptions::EXCEPTION);
+
+pub(super) fn text_of<'a>(value: &'a Value, complaint: &str) -> Outcome<&'a Str> {
+    match value {
+        Value::Str(text) => Ok(text),
+        _ if ops::type_name(value) == "bytes" => Err(Raised::unsupported("bytes in `re`")),
+        _ => Err(Raised::type_error(complaint.replace("{}", ops::type_name(value)))),
+    }
+}
+
+pub(super) fn searched_text(value: &Value) -> Outcome<&Str> {
+    text_of(value, "expected string or bytes-like object, got '{}'")
+}
+
+#[derive(Clone)]
+pub(super) struct Compiled(pub Rc<Pattern>);

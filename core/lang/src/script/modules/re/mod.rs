@@ -6,10 +6,11 @@ mod kept;
 use allot_base::prelude::*;
 
 use self::found::{Found, Replacement};
+use self::kept::{Compiled, ERROR, searched_text, text_of};
 use super::support::{call, functions, int_or, left_out};
-use crate::pattern::{Anchor, Groups, Pattern, flags};
+use crate::pattern::{Anchor, Groups, flags};
 use crate::script::ops;
-use crate::value::{Args, Class, Key, Module, Object, Outcome, Raised, Runtime, Value, exceptions};
+use crate::value::{Args, Class, Key, Module, Object, Outcome, Raised, Runtime, Value};
 
 pub static MODULE: Module = Module {
     name: "re",
@@ -53,8 +54,6 @@ const FLAGS: [(&str, &str, u32); 6] = [
     ("X", "VERBOSE", flags::VERBOSE),
     ("A", "ASCII", flags::ASCII),
 ];
-
-static ERROR: Class = Class::new("re", "error").extending(&exceptions::EXCEPTION);
 static PATTERN: Class = Class::new("re", "Pattern");
 
 fn compile(rt: &mut Runtime, pattern: &Value, flags: Option<&Value>) -> Outcome<Compiled> {
@@ -67,18 +66,6 @@ fn compile(rt: &mut Runtime, pattern: &Value, flags: Option<&Value>) -> Outcome<
             kept::pattern(rt, text, flags).map(Compiled)
         }
     }
-}
-
-fn text_of<'a>(value: &'a Value, complaint: &str) -> Outcome<&'a Str> {
-    match value {
-        Value::Str(text) => Ok(text),
-        _ if ops::type_name(value) == "bytes" => Err(Raised::unsupported("bytes in `re`")),
-        _ => Err(Raised::type_error(complaint.replace("{}", ops::type_name(value)))),
-    }
-}
-
-fn subject_of(value: &Value) -> Outcome<&Str> {
-    text_of(value, "expected string or bytes-like object, got '{}'")
 }
 
 fn through_pattern(rt: &mut Runtime, args: Args, name: &str) -> Outcome {
@@ -95,18 +82,15 @@ fn escape(rt: &mut Runtime, args: Args) -> Outcome {
     let ([text], []) = args.bind("escape", ["pattern"], [])?;
     let special = |letter: char| "()[]{}?*+-|^$\\.&~# \t\n\r\x0b\x0c".contains(letter);
     let escaped =
-        subject_of(text)?.chars().flat_map(|letter| special(letter).then_some('\\').into_iter().chain([letter]));
+        searched_text(text)?.chars().flat_map(|letter| special(letter).then_some('\\').into_iter().chain([letter]));
     rt.string(&escaped.collect::<String>())
 }
-
-#[derive(Clone)]
-struct Compiled(Rc<Pattern>);
 
 impl Compiled {
     /// `match`, `fullmatch`, `search`, `findall` or `finditer`.
     fn look(&self, rt: &mut Runtime, name: &str, args: Args) -> Outcome {
         let ([text], [from, to]) = args.bind(name, ["string"], ["pos", "endpos"])?;
-        let text = subject_of(text)?;
+        let text = searched_text(text)?;
         let mut byte_at = |index: Option<&Value>, default: usize| match index {
             None => Ok(default),
             Some(_) => {
@@ -159,7 +143,7 @@ impl Compiled {
     }
 
     fn split(&self, rt: &mut Runtime, text: &Value, most: Option<&Value>) -> Outcome {
-        let (text, most) = (subject_of(text)?, int_or(rt, most, 0)?);
+        let (text, most) = (searched_text(text)?, int_or(rt, most, 0)?);
         let (mut parts, mut done) = (Vec::new(), 0);
         for groups in self.find_all(rt, text, 0, most)? {
             let whole = found::whole(&groups);
@@ -174,7 +158,7 @@ impl Compiled {
     /// The new text, and how many replacements were made.
     fn substitute(&self, rt: &mut Runtime, with: &Value, text: &Value, most: Option<&Value>) -> Outcome<[Value; 2]> {
         let template = with.as_str().map(|template| Replacement::parse(rt, &self.0, template)).transpose()?;
-        let (text, most) = (subject_of(text)?, int_or(rt, most, 0)?);
+        let (text, most) = (searched_text(text)?, int_or(rt, most, 0)?);
         rt.allocate(text.len())?;
         let all = self.find_all(rt, text, 0, most)?;
         let (mut out, mut done, made) = (String::new(), 0, all.len() as i64);

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Case, Constant, Expr, Identifier, Pattern, PatternKind};
 use super::super::code::{Container, DataOp, Label, Op, Operand, Temp, Test};
-use super::super::{Parsed, repeated, syntax_error};
-use super::Compiler;
+use super::state::Compiler;
+use crate::script::python::errors::{Parsed, repeated, syntax_error};
 use crate::value::Operator;
 
 /// What a pattern has matched so far. Variables are set only once all of it has.

@@ -7,9 +7,10 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Alias, Expr, ExprKind, Handler, Identifier, Stmt, StmtKind, Try};
 use super::super::code::{DataOp, FlowOp, Label, Op, Operand, Temp};
-use super::super::{Parsed, syntax_error, too_deep, unsupported};
-use super::expression::{fold, namespace_call};
-use super::{Compiler, Enclosing, Loop};
+use super::expression::namespace_call;
+use super::get::fold;
+use super::state::{Compiler, Enclosing, Loop};
+use crate::script::python::errors::{Parsed, syntax_error, too_deep, unsupported};
 use crate::value::{Operator, Value};
 
 impl Compiler {

@@ -6,10 +6,11 @@ use core::ops::Range;
 use allot_base::prelude::*;
 
 use super::super::code::{Container, DataOp, Label, Operand, Temp, Test};
-use super::variable::Held;
-use super::{Frame, import};
-use crate::script::builtins::classes;
-use crate::script::ops::{self, type_name};
+use super::frame::{Frame, Held};
+use super::import;
+use crate::script::methods::bytes;
+use crate::script::ops::{self, sets, type_name};
+use crate::script::{access, builtins, classes};
 use crate::value::{Args, Class, Entries, Object, Observation, Outcome, Raised, Runtime, Value};
 
 /// Keeps a trace of a long loop within bounds.
@@ -24,7 +25,7 @@ impl Frame<'_> {
             }
             DataOp::ListToTuple(list) => (list, ops::collect(rt, self.temp(*list)).and_then(|items| rt.tuple(items))),
             DataOp::Slice(first) => (first, self.slice(rt, *first)),
-            DataOp::Bytes { to, content } => (to, ops::bytes(rt, content.to_vec())),
+            DataOp::Bytes { to, content } => (to, bytes::bytes(rt, content.to_vec())),
             DataOp::Ellipsis(to) => (to, rt.object(Ellipsis)),
             DataOp::Format { value, conversion: None, spec: None } => return self.make_text(rt, *value),
             DataOp::Format { value, conversion, spec } => (value, self.format(rt, *value, *conversion, *spec)),
@@ -43,7 +44,7 @@ impl Frame<'_> {
                 return merge(rt, self.temp(*into), self.get(*entries), *for_call);
             }
             DataOp::SetAttribute { of, name, from } => {
-                return ops::set_attribute(rt, self.get(*of), name, self.get(*from).clone());
+                return access::set_attribute(rt, self.get(*of), name, self.get(*from).clone());
             }
             DataOp::SetItem { of, index, from } => {
                 return ops::set_item(rt, self.get(*of), self.get(*index), from.map(|from| self.get(from).clone()));
@@ -159,7 +160,7 @@ impl Frame<'_> {
         let plain = builtin.as_ref().unwrap_or(subject);
         let (to, part) = match test {
             Test::Sequence { count, has_star } => {
-                let is_range = core::ptr::eq(ops::class_of(plain), &classes::RANGE);
+                let is_range = core::ptr::eq(classes::class_of(plain), &classes::RANGE);
                 if !is_range && !matches!(plain, Value::List(_) | Value::Tuple(_)) {
                     return Ok(false);
                 }
@@ -167,12 +168,12 @@ impl Frame<'_> {
                 return Ok(if *has_star { length >= count - 1 } else { length == count });
             }
             Test::Mapping => return Ok(matches!(plain, Value::Dict(_))),
-            Test::Instance(class) => return ops::is_instance(rt, subject, self.get(*class)),
+            Test::Instance(class) => return builtins::is_instance(rt, subject, self.get(*class)),
             Test::Key { to, key } => {
                 let is_there = ops::contains(rt, subject, self.get(*key))?;
                 (to, is_there.then(|| ops::item(rt, subject, self.get(*key))))
             }
-            Test::Attribute { to, name } => (to, ops::find_attribute(rt, subject, name)),
+            Test::Attribute { to, name } => (to, access::find_attribute(rt, subject, name)),
             Test::Positional { to, class, index } => (to, Some(positional(rt, subject, self.get(*class), *index))),
         };
         Ok(part.transpose()?.map(|part| self.set(*to, part)).is_some())
@@ -183,7 +184,7 @@ impl Frame<'_> {
 fn positional(rt: &mut Runtime, subject: &Value, class: &Value, index: u32) -> Outcome {
     let is_builtin = matches!(class, Value::Class(class) if class.module == "builtins");
     match subject {
-        Value::Object(_) if !is_builtin && ops::find_attribute(rt, subject, "_fields").is_some() => {
+        Value::Object(_) if !is_builtin && access::find_attribute(rt, subject, "_fields").is_some() => {
             ops::item(rt, subject, &Value::Int(index.into()))
         }
         Value::Exception(_) => Err(Raised::type_error("an exception accepts no positional sub-patterns")),
@@ -205,7 +206,7 @@ fn build(rt: &mut Runtime, container: Container, items: &mut [Value]) -> Outcome
         }
         Container::ConstantSet => {
             let constants = build(rt, Container::Set, items)?;
-            crate::script::methods::set::construct(rt, Some(&constants), false)
+            sets::construct(rt, Some(&constants), false)
         }
         Container::Dict => {
             let mut entries = Entries::with_capacity_and_hasher(items.len() / 2, Default::default());
@@ -220,20 +221,20 @@ fn build(rt: &mut Runtime, container: Container, items: &mut [Value]) -> Outcome
 fn add(rt: &mut Runtime, container: &Value, item: Value) -> Outcome<()> {
     match container {
         Value::List(items) => rt.allocate_items(1).map(|()| items.borrow_mut().push(item)),
-        _ => ops::call_method(rt, container, "add", Args::of(&[item])).map(drop),
+        _ => access::call_method(rt, container, "add", Args::of(&[item])).map(drop),
     }
 }
 
 fn extend(rt: &mut Runtime, container: &Value, items: &Value) -> Outcome<()> {
     let method = if matches!(container, Value::List(_)) { "extend" } else { "update" };
-    ops::call_method(rt, container, method, Args::of(core::slice::from_ref(items))).map(drop)
+    access::call_method(rt, container, method, Args::of(core::slice::from_ref(items))).map(drop)
 }
 
 #[inline(never)]
 fn merge(rt: &mut Runtime, into: &Value, mapping: &Value, for_call: bool) -> Outcome<()> {
     let keys = match mapping {
         Value::Dict(_) => mapping.clone(),
-        Value::Object(_) if let Some(keys) = ops::find_attribute(rt, mapping, "keys") => {
+        Value::Object(_) if let Some(keys) = access::find_attribute(rt, mapping, "keys") => {
             ops::call(rt, &keys?, Args::default())?
         }
         _ => return Err(Raised::type_error(format!("'{}' object is not a mapping", type_name(mapping)))),
@@ -264,7 +265,7 @@ pub(super) fn take_arguments(list: &Value, dict: &Value) -> Outcome<Gathered> {
     Ok((list.take(), keywords.collect::<Outcome<_>>()?))
 }
 
-static ELLIPSIS: Class = Class::new("builtins", "ellipsis");
+static ELLIPSIS: Class = Class::builtin("ellipsis");
 
 struct Ellipsis;
 

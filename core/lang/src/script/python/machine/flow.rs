@@ -3,11 +3,10 @@
 use allot_base::prelude::*;
 
 use super::super::code::{FlowOp, Label, Operand, Temp};
-use super::Frame;
-use super::generator::{self, Resumed};
-use crate::script::builtins::classes;
+use super::frame::Frame;
+use super::generator::{self, Resumed, instantiate};
 use crate::script::modules::logging;
-use crate::script::{host, ops};
+use crate::script::{access, classes, host, ops};
 use crate::value::exceptions::{ASSERTION_ERROR, ATTRIBUTE_ERROR, BASE_EXCEPTION, RUNTIME_ERROR};
 use crate::value::{Args, Class, Exception, Object, Outcome, Raised, Runtime, Value};
 
@@ -109,16 +108,6 @@ impl Frame<'_> {
     }
 }
 
-/// What `raise value` raises. `role` names it in the error for a value that is no exception.
-pub(super) fn instantiate(rt: &mut Runtime, value: &Value, role: &str) -> Outcome<Raised> {
-    let is_class = matches!(value, Value::Class(class) if class.is_subclass_of(&BASE_EXCEPTION));
-    let is_hosted = value.downcast::<host::Handle>().is_some();
-    match if is_class || is_hosted { ops::call(rt, value, Args::default())? } else { value.clone() } {
-        Value::Exception(exception) => Ok(exception.into()),
-        _ => Err(Raised::type_error(format!("{role} must derive from BaseException"))),
-    }
-}
-
 fn catches(rt: &mut Runtime, wanted: &Value, exception: &Exception) -> Outcome<bool> {
     let classes = if let Value::Tuple(classes) = wanted { classes } else { core::slice::from_ref(wanted) };
     let mut found = false;
@@ -133,7 +122,7 @@ fn catches(rt: &mut Runtime, wanted: &Value, exception: &Exception) -> Outcome<b
 }
 
 fn enter(rt: &mut Runtime, manager: &Value) -> Outcome {
-    ops::call_method(rt, manager, "__enter__", Args::default()).map_err(|raised| {
+    access::call_method(rt, manager, "__enter__", Args::default()).map_err(|raised| {
         if !raised.is(&ATTRIBUTE_ERROR) {
             return raised;
         }
@@ -149,7 +138,7 @@ fn exit(rt: &mut Runtime, manager: &Value, raised: Option<Raised>) -> Outcome<()
     if let Some(exception) = raised.as_ref().map(Raised::exception) {
         arguments = [Value::Class(exception.class), rt.exception(exception.clone())?, Value::None];
     }
-    let swallows = ops::call_method(rt, manager, "__exit__", Args::of(&arguments))?;
+    let swallows = access::call_method(rt, manager, "__exit__", Args::of(&arguments))?;
     match raised {
         Some(raised) if !ops::truth(rt, &swallows)? => Err(raised),
         _ => Ok(()),

@@ -5,14 +5,13 @@ use core::cell::Cell;
 use allot_base::prelude::*;
 
 use super::super::code::{FunctionCode, Temp};
-use super::Frame;
-use super::flow::instantiate;
-use super::variable::Held;
+use super::frame::{Frame, Held};
 use crate::script::ops::{self, Cursor};
-use crate::value::exceptions::{GENERATOR_EXIT, RUNTIME_ERROR, STOP_ITERATION};
+use crate::script::{access, host};
+use crate::value::exceptions::{BASE_EXCEPTION, GENERATOR_EXIT, RUNTIME_ERROR, STOP_ITERATION};
 use crate::value::{Args, Class, Object, Outcome, Raised, Runtime, Value};
 
-static GENERATOR: Class = Class::new("builtins", "generator");
+static GENERATOR: Class = Class::builtin("generator");
 
 pub(super) struct Generator {
     function: Rc<FunctionCode>,
@@ -45,7 +44,7 @@ pub(super) fn send(rt: &mut Runtime, iterator: &Value, sent: &Value) -> Outcome<
         None if sent.is_none() => {
             Ok(ops::advance(rt, iterator)?.map_or(Resumed::Returned(Value::None), Resumed::Yielded))
         }
-        None => ops::call_method(rt, iterator, "send", Args::of(core::slice::from_ref(sent))).map(Resumed::Yielded),
+        None => access::call_method(rt, iterator, "send", Args::of(core::slice::from_ref(sent))).map(Resumed::Yielded),
     }
 }
 
@@ -140,5 +139,15 @@ impl Object for Generator {
 
     fn release(&self) {
         self.state.set(State::Done);
+    }
+}
+
+/// What `raise value` raises. `role` names it in the error for a value that is no exception.
+pub(super) fn instantiate(rt: &mut Runtime, value: &Value, role: &str) -> Outcome<Raised> {
+    let is_class = matches!(value, Value::Class(class) if class.is_subclass_of(&BASE_EXCEPTION));
+    let is_hosted = value.downcast::<host::Handle>().is_some();
+    match if is_class || is_hosted { ops::call(rt, value, Args::default())? } else { value.clone() } {
+        Value::Exception(exception) => Ok(exception.into()),
+        _ => Err(Raised::type_error(format!("{role} must derive from BaseException"))),
     }
 }

@@ -3,16 +3,15 @@
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
-use super::Frame;
-use super::variable::Held;
-use crate::script::{host, modules, ops};
+use super::frame::{Frame, Held};
+use crate::script::{access, host};
 use crate::value::exceptions::IMPORT_ERROR;
 use crate::value::{Outcome, Raised, Runtime, Value};
 
 /// `import a.b` gives `a`, and `import a.b as c` the `whole` of it.
 pub(super) fn module(rt: &mut Runtime, name: &str, whole: bool) -> Outcome {
     let imported =
-        modules::importable(rt, name).map_or_else(|| host::import(rt, name), |module| Ok(Value::Module(module)))?;
+        host::importable(rt, name).map_or_else(|| host::import(rt, name), |module| Ok(Value::Module(module)))?;
     match name.split_once('.') {
         Some((package, _)) if !whole => module(rt, package, true),
         _ => Ok(imported),
@@ -20,19 +19,19 @@ pub(super) fn module(rt: &mut Runtime, name: &str, whole: bool) -> Outcome {
 }
 
 pub(super) fn member(rt: &mut Runtime, module: &str, name: &str) -> Outcome {
-    let Some(own) = modules::importable(rt, module) else { return host::import_from(rt, module, name) };
+    let Some(own) = host::importable(rt, module) else { return host::import_from(rt, module, name) };
     let module = Value::Module(own);
-    ops::find_attribute(rt, &module, name).unwrap_or_else(|| {
+    access::find_attribute(rt, &module, name).unwrap_or_else(|| {
         let raised = Raised::new(&IMPORT_ERROR, format!("cannot import name '{name}' from '{}'", own.name));
-        Err(raised.with_help(did_you_mean(name, ops::attribute_names(&module))))
+        Err(raised.with_help(did_you_mean(name, access::attribute_names(&module))))
     })
 }
 
 impl Frame<'_> {
     /// Every name that the block or its functions use has a slot here, so only those need setting.
     pub(super) fn import_all(&mut self, rt: &mut Runtime, module: &str) -> Outcome<()> {
-        let module = modules::importable(rt, module)
-            .ok_or_else(|| Raised::unsupported("`import *` from a module of the host"))?;
+        let module =
+            host::importable(rt, module).ok_or_else(|| Raised::unsupported("`import *` from a module of the host"))?;
         rt.step(self.code.variables.len())?;
         for (slot, variable) in (0..).zip(&self.code.variables) {
             if let Some(value) = module.member(rt, &variable.name) {

@@ -7,55 +7,10 @@ use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
 use super::super::code::{Scope, Slot, Temp, Variable};
-use super::Frame;
+use super::frame::{Cell, Frame, Held};
 use crate::script::names;
 use crate::value::exceptions::{NAME_ERROR, UNBOUND_LOCAL_ERROR};
-use crate::value::{Entries, Key, Name, Outcome, Raised, Runtime, Value};
-
-pub(super) type Cell = Rc<RefCell<Held>>;
-
-/// What a variable holds.
-// A tag of its own is quicker to test than one that is packed into the value's.
-#[derive(Clone, Default)]
-#[repr(u8)]
-pub(super) enum Held {
-    #[default]
-    Nothing,
-    /// Unlike `Nothing`, this hides the decision's variable of the same name.
-    Deleted,
-    Value(Value),
-    /// A closure has the variable too. A cell never holds another.
-    Shared(Cell),
-}
-
-impl Held {
-    /// Leaves nothing to free.
-    #[inline(always)]
-    pub fn release(&mut self) {
-        match self {
-            Self::Value(value) if value.is_counted() => *value = Value::None,
-            Self::Shared(_) => *self = Self::Nothing,
-            _ => {}
-        }
-    }
-
-    /// Sets the variable, with no call if it had no value.
-    #[inline(always)]
-    pub fn fill(&mut self, contents: Self) {
-        match self {
-            Self::Nothing => core::mem::forget(core::mem::replace(self, contents)),
-            _ => self.replace(contents),
-        }
-    }
-
-    #[inline(never)]
-    fn replace(&mut self, contents: Self) {
-        match self {
-            Self::Shared(cell) => drop(cell.replace(contents)),
-            own => *own = contents,
-        }
-    }
-}
+use crate::value::{Entries, Key, Name, Outcome, Raised, Runtime};
 
 impl Frame<'_> {
     /// For a variable whose value the frame itself does not hold.

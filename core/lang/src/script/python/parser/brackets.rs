@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Clause, Comprehension, ComprehensionKind, Expr, ExprKind};
 use super::super::lexer::{Kind, TWO_STARS};
-use super::super::{Parsed, syntax_error, unsupported};
-use super::Parser;
+use super::cursor::Parser;
+use crate::script::python::errors::{Parsed, syntax_error, unsupported};
 
 impl Parser<'_> {
     pub(super) fn round(&mut self) -> Parsed<Expr> {

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Comparison, ComprehensionKind, Constant, Expr, ExprKind, Keyword, Parameter, ParameterKind};
 use super::super::lexer::{Kind, STAR, TWO_STARS, is_comparison};
-use super::super::{Parsed, repeated, syntax_error, unsupported};
-use super::Parser;
+use super::cursor::Parser;
+use crate::script::python::errors::{Parsed, repeated, syntax_error, unsupported};
 use crate::value::Operator;
 
 // How tightly operators bind.

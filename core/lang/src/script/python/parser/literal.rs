@@ -4,9 +4,9 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Constant, Expr, ExprKind, Piece};
 use super::super::lexer::Kind;
-use super::super::{Parsed, syntax_error, unsupported};
-use super::Parser;
-use crate::script::CompileError;
+use super::cursor::Parser;
+use crate::script::program::CompileError;
+use crate::script::python::errors::{Parsed, syntax_error, unsupported};
 
 /// A cursor over the inside of one quoted string.
 struct Quoted<'a> {

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Expr, ExprKind, Identifier, Pattern, PatternKind};
 use super::super::lexer::{Kind, STAR, TWO_STARS};
-use super::super::{Parsed, syntax_error};
-use super::Parser;
+use super::cursor::Parser;
+use crate::script::python::errors::{Parsed, syntax_error};
 use crate::value::Operator;
 
 const BAR: Kind = Kind::Operator(Operator::BitOr);

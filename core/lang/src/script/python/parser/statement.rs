@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Alias, Case, Expr, ExprKind, Function, Handler, Identifier, Stmt, StmtKind, Try};
 use super::super::lexer::{Kind, STAR};
-use super::super::{Parsed, check_name, fault, syntax_error, unsupported};
-use super::Parser;
+use super::cursor::Parser;
+use crate::script::python::errors::{Parsed, check_name, fault, syntax_error, unsupported};
 use crate::value::Operator;
 
 const AT: Kind = Kind::Operator(Operator::MatrixMultiply);

@@ -5,9 +5,10 @@ use core::ops::Range;
 use allot_base::prelude::*;
 use rhai::{ASTFlags, Expr as Written, FnCallExpr, FnPtr, Position};
 
-use super::{Reader, Site, as_expression};
-use crate::script::python::ast::{Comparison, Constant, Expr, ExprKind, Identifier, Keyword, Node, Piece};
-use crate::script::rhai::library;
+use super::reader::{Reader, Site};
+use crate::script::python::ast::{Comparison, Constant, Expr, ExprKind, Identifier, Keyword, Piece};
+use crate::script::python::{Node, as_expression};
+use crate::script::rhai::{calls, library};
 use crate::value::Operator;
 
 /// Shorter string literals cost too little to meter.
@@ -230,7 +231,7 @@ impl Reader<'_> {
             opening = self.token_after(&opening);
         }
         let helper = function.dotted_name().and_then(|name| name.strip_prefix("helpers.").map(String::from));
-        let takes_map = helper.is_some_and(|helper| library::takes_named_map(&helper, arguments.len()));
+        let takes_map = helper.is_some_and(|helper| calls::takes_named_map(&helper, arguments.len()));
         let keywords = arguments.last().and_then(|last| match &last.kind {
             ExprKind::Call { function, arguments, .. } if function.as_name() == Some("named") => {
                 keywords(arguments.first()?)

@@ -2,7 +2,8 @@
 
 use allot_base::prelude::*;
 
-use super::{ascii, attribute, format_into, item, push, repr, scan, text};
+use super::attribute::attribute;
+use crate::script::ops::{ascii, format_into, item, push, repr, scan, text};
 use crate::value::exceptions::{INDEX_ERROR, KEY_ERROR};
 use crate::value::{Args, Outcome, Raised, Runtime, Value};
 

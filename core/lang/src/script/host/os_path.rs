@@ -2,11 +2,13 @@
 
 use allot_base::prelude::*;
 
-use super::support::{functions, is_among};
+use super::wire::ask_import;
+use crate::protocol::Question;
+use crate::script::modules::support::{functions, is_among};
 use crate::script::ops;
 use crate::value::{Args, Module, Outcome, Raised, Runtime, Value};
 
-pub static MODULE: Module = Module {
+pub static OS_PATH: Module = Module {
     name: "os.path",
     functions: functions![
         "join" => join,
@@ -15,10 +17,14 @@ pub static MODULE: Module = Module {
         "splitext" => splitext,
     ],
     classes: &[],
-    other: |rt, name| {
-        is_among(OF_THE_HOST, name).then(|| crate::script::host::import_from(rt, "os.path", name).ok())?
-    },
+    other: |rt, name| is_among(OF_THE_HOST, name).then(|| from_host(rt, name).ok())?,
 };
+
+fn from_host(rt: &mut Runtime, member: &str) -> Outcome {
+    let name = format!("os.path.{member}");
+    let question = Question::Import { module: "os.path".into(), member: Some(member.into()) };
+    rt.answer(&name)?.map_or_else(|| ask_import(rt, name.into(), &question), Ok)
+}
 
 const OF_THE_HOST: &str = "abspath commonpath commonprefix curdir exists expanduser expandvars extsep getatime getctime \
     getmtime getsize isabs isdir isfile islink ismount lexists normcase normpath pardir pathsep realpath relpath \
@@ -30,14 +36,14 @@ fn path(value: &Value) -> Outcome<&str> {
     value.as_str().ok_or_else(refuse)
 }
 
-/// The one argument, which is paid for as searched.
+/// The only argument, which is a path. Steps are charged for searching it.
 fn only<'a>(rt: &mut Runtime, args: Args<'a>, function: &str) -> Outcome<&'a str> {
     let ([value], []) = args.bind(function, ["p"], [])?;
     let path = path(value)?;
     rt.step(path.len() / 8).map(|()| path)
 }
 
-/// After the last slash.
+/// Splits a path after its last slash.
 fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }

@@ -2,20 +2,11 @@
 
 use allot_base::prelude::*;
 
-use super::classes;
-use crate::script::ops::{self, Slice};
+use crate::script::ops::{self, Range, Slice};
 use crate::value::exceptions::INDEX_ERROR;
 use crate::value::{Args, Class, Object, Outcome, Raised, Runtime, Value};
 
-#[derive(Clone, Copy)]
-pub struct Range {
-    pub start: i64,
-    pub stop: i64,
-    /// Never zero.
-    pub step: i64,
-}
-
-pub(super) fn construct(rt: &mut Runtime, args: Args) -> Outcome {
+fn construct(rt: &mut Runtime, args: Args) -> Outcome {
     let mut int = |value| ops::to_int(rt, value);
     let range = match args.between("range", 1)? {
         [Some(stop), None, _] => Range { start: 0, stop: int(stop)?, step: 1 },
@@ -29,31 +20,12 @@ pub(super) fn construct(rt: &mut Runtime, args: Args) -> Outcome {
 }
 
 impl Range {
-    pub fn count(&self) -> u64 {
-        let is_empty = if self.step > 0 { self.start >= self.stop } else { self.start <= self.stop };
-        if is_empty { 0 } else { self.start.abs_diff(self.stop).div_ceil(self.step.unsigned_abs()) }
-    }
-
-    /// For the positions of a slice, which are never negative.
-    pub fn indices(self) -> impl Iterator<Item = usize> {
-        (0..self.count()).map(move |index| (self.start + index as i64 * self.step) as usize)
-    }
-
-    pub fn includes(&self, number: i64) -> bool {
-        let within = if self.step > 0 {
-            (self.start..self.stop).contains(&number)
-        } else {
-            self.stop < number && number <= self.start
-        };
-        within && number.abs_diff(self.start).is_multiple_of(self.step.unsigned_abs())
-    }
-
     fn at(&self, index: i64) -> Outcome<i64> {
         i64::try_from(i128::from(self.start) + i128::from(index) * i128::from(self.step)).map_err(|_| ops::too_big())
     }
 
     /// What equal ranges have in common.
-    fn essence(&self) -> (u64, i64, i64) {
+    fn normal_form(&self) -> (u64, i64, i64) {
         let count = self.count();
         (count, if count > 0 { self.start } else { 0 }, if count > 1 { self.step } else { 0 })
     }
@@ -77,7 +49,7 @@ impl Range {
 
 impl Object for Range {
     fn class(&self) -> &'static Class {
-        &classes::RANGE
+        &RANGE
     }
 
     fn attribute(&self, _: &mut Runtime, name: &str) -> Option<Outcome> {
@@ -96,7 +68,7 @@ impl Object for Range {
     fn call_method(&self, rt: &mut Runtime, name: &str, args: Args) -> Option<Outcome> {
         self.methods().contains(&name).then(|| {
             let items = ops::collect(rt, &Value::Object(Rc::new(*self)))?;
-            ops::call_method(rt, &Value::Tuple(items.into()), name, args)
+            super::list::search(rt, &Value::Tuple(items.into()), name, args).map(Value::from)
         })
     }
 
@@ -121,11 +93,11 @@ impl Object for Range {
     }
 
     fn equals(&self, other: &Value) -> bool {
-        other.downcast::<Self>().is_some_and(|other| self.essence() == other.essence())
+        other.downcast::<Self>().is_some_and(|other| self.normal_form() == other.normal_form())
     }
 
     fn hash_code(&self) -> Option<u64> {
-        let (count, start, step) = self.essence();
+        let (count, start, step) = self.normal_form();
         Some(count ^ (start as u64).rotate_left(21) ^ (step as u64).rotate_left(42))
     }
 
@@ -134,3 +106,5 @@ impl Object for Range {
         Ok(if *step == 1 { format!("range({start}, {stop})") } else { format!("range({start}, {stop}, {step})") })
     }
 }
+
+pub static RANGE: Class = Class::builtin("range").constructed_by(construct);

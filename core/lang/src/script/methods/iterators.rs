@@ -4,9 +4,9 @@ use core::cell::Cell;
 
 use allot_base::prelude::*;
 
-use super::{Range, classes};
-use crate::script::methods::View;
-use crate::script::ops;
+use super::View;
+use crate::script::classes;
+use crate::script::ops::{self, Range};
 use crate::value::exceptions::STOP_ITERATION;
 use crate::value::{Args, Class, Object, Outcome, Raised, Runtime, Value};
 
@@ -154,10 +154,10 @@ impl Lazy {
 impl Object for Lazy {
     fn class(&self) -> &'static Class {
         match self {
-            Self::Map { .. } => &classes::MAP,
-            Self::Filter { .. } => &classes::FILTER,
-            Self::Zip { .. } => &classes::ZIP,
-            Self::Enumerate { .. } => &classes::ENUMERATE,
+            Self::Map { .. } => &MAP,
+            Self::Filter { .. } => &FILTER,
+            Self::Zip { .. } => &ZIP,
+            Self::Enumerate { .. } => &ENUMERATE,
             Self::Until { .. } => &classes::ITERATOR,
         }
     }
@@ -173,3 +173,9 @@ impl Object for Lazy {
         }
     }
 }
+
+pub static MAP: Class = Class::builtin("map").constructed_by(map);
+pub static FILTER: Class = Class::builtin("filter").constructed_by(filter);
+pub static ZIP: Class = Class::builtin("zip").constructed_by(zip);
+pub static ENUMERATE: Class = Class::builtin("enumerate").constructed_by(enumerate);
+pub static REVERSED: Class = Class::builtin("reversed").constructed_by(reversed);

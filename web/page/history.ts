@@ -24,6 +24,11 @@ export function pickHistory(): void {
   input.click();
 }
 
+/** In the first line: a column of sacct, Galaxy, Nextflow, Snakemake or the plain table. */
+const COLUMN_OF_JOBS = /^\W*(.*[|,;\t])?[" ]*(JobID(Raw)?|job_id|task_id|max_rss|peak_mem_bytes)[" ]*[|,;\t\r\n]/i;
+/** HTCondor's ads, and Snakemake's benchmarks as JSON. */
+const KEY_OF_JOBS = /\bClusterId"?\s*[:=]|"max_rss":/i;
+
 /** A table of jobs is a history wherever it was dropped, since any other file would be saved and shared. */
 export async function isHistory(file: File, target?: EventTarget | null): Promise<boolean> {
   if (/\.(ya?ml|j2|jinja2?)$/i.test(file.name)) return false;
@@ -31,7 +36,7 @@ export async function isHistory(file: File, target?: EventTarget | null): Promis
     .slice(0, 16 << 10)
     .text()
     .catch(() => "");
-  if (/^\W*(.*[|,\t])?(JobID(Raw)?|task_id)[|,\t]|\bClusterId"?\s*[:=]/i.test(start)) return true;
+  if (COLUMN_OF_JOBS.test(start) || KEY_OF_JOBS.test(start)) return true;
   if (/^.*(memory\.total|NODELIST|HOSTNAMES)/m.test(start)) return false;
   const isOnPanel = target instanceof Element && target.closest(".history") !== null;
   return isOnPanel || /\.(csv|tsv|psv|gz)$|trace.*\.txt$/i.test(file.name);

@@ -257,7 +257,7 @@ impl Reducible for State {
     }
 }
 
-/// The state as it was when the component was drawn, and the means to change it.
+/// The state as it is now, even if the page has yet to be drawn from it, and the means to change it.
 #[derive(Clone, PartialEq)]
 pub struct Store(pub UseReducerHandle<State>);
 

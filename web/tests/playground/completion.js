@@ -7,8 +7,14 @@ import { textOf } from "../typing.js";
 const START = "destinations:\n  d: {runner: local, scheduling: {accept: [gpu-large]}}\ntools:\n  base: {}\n  t:\n";
 
 const offered = (app) => app.page.getByRole("listbox", { name: "Completions" });
-/** The editor ignores keys for a moment after the list opens, and a person is never quicker than that. */
-const pause = (app) => app.page.waitForTimeout(250);
+/** The list opens a moment after a key, and ignores keys for a moment more. This moves the page's clock past either. */
+const pause = (app) => app.page.clock.runFor(250);
+
+const inEditor = (use) =>
+  inPlayground("#example=tags", async (app) => {
+    await app.page.clock.install();
+    await use(app);
+  });
 
 async function typeAfter(app, text, keys) {
   await app.write(text);
@@ -17,7 +23,7 @@ async function typeAfter(app, text, keys) {
 }
 
 it("starts a new line on Enter, whatever is offered", () =>
-  inPlayground("#example=tags", async (app) => {
+  inEditor(async (app) => {
     for (const [above, typed] of [
       ["    rules:\n    - ", "if: user is None"],
       ["    rules:\n    - ", "if: true"],
@@ -34,7 +40,7 @@ it("starts a new line on Enter, whatever is offered", () =>
   }));
 
 it("completes on Tab, or on Enter once the list is asked for", () =>
-  inPlayground("#example=tags", async (app) => {
+  inEditor(async (app) => {
     const { keyboard } = app.page;
     await app.write(`${START}    gpu: 1`);
     for (const key of ["ArrowLeft", "ArrowLeft", "ArrowLeft", "Control+Space"]) await keyboard.press(key);

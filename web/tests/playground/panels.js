@@ -22,7 +22,7 @@ it("charts, tests and compares a change", () =>
     await app.shows(app.decision, /Refused.*200 GiB is too much/s);
 
     await app.fill("Input size, of all 2 inputs", "20G");
-    await app.openTab("Tests");
+    await app.openTab(/^Tests$/);
     await app.fill("Keep this job and its decision as a test", "a middling input");
     await app.press("Keep");
     await app.shows(app.details, "5 passed, 0 failed");

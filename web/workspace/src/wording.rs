@@ -3,7 +3,8 @@
 use allot_core::quantity::format_amount;
 
 /// Some of the engine's advice names the command's flags, which the page lacks.
-const ON_THE_PAGE: [(&str, &str); 9] = [
+const ON_THE_PAGE: [(&str, &str); 10] = [
+    ("give it with `--job-conf`", "add the rule files that it names, or paste those rules as a file"),
     ("in a file of variables, with `--vars`", "in a file of variables, such as vars.yml, and add that file"),
     ("or let `--update` do it", "or press Expect the new decisions"),
     ("name it with `--unnamed TOOL`", "name it under Tool of unnamed jobs"),
@@ -20,7 +21,10 @@ pub fn for_page(message: &str) -> String {
     if message.contains("--") {
         ON_THE_PAGE.iter().for_each(|(flag, words)| message = message.replace(flag, words));
     }
-    message
+    match message.split_once(" (--seed ").and_then(|(before, rest)| Some([before, rest.split_once(')')?.1])) {
+        Some(around) => around.concat(),
+        None => message,
+    }
 }
 
 /// A comparison such as `48 -> 6.412999999709427` with its numbers rounded, unless two of them would then look alike.

@@ -4,7 +4,7 @@ use allot_core::quantity::format_bytes;
 use allot_workspace::job::{JobDocument, Outcome, Typing};
 use yew::prelude::*;
 
-use crate::state::use_store;
+use crate::state::{Store, use_store};
 use crate::widgets::{prose, typed};
 
 /// The part of the job that a field stands for.
@@ -51,14 +51,23 @@ impl Part {
     }
 }
 
+/// What a change starts from. On a busy machine several keys come between two drawings, so the job as drawn may be old.
+pub fn present_job(store: &Store) -> Result<JobDocument, String> {
+    JobDocument::parse(&store.job())
+}
+
 type Change = Box<dyn Fn(&mut JobDocument) -> Outcome>;
 
 /// For a control that changes one part of the job many times over: each change takes the place of the one before.
 /// It gives the job as it then is.
 #[hook]
-pub fn use_typing(job: &JobDocument) -> Callback<Change, (JobDocument, Outcome)> {
-    let (store, job, typing) = (use_store(), job.clone(), use_mut_ref(Typing::default));
+pub fn use_typing(drawn: &JobDocument) -> Callback<Change, (JobDocument, Outcome)> {
+    let (store, drawn, typing) = (use_store(), drawn.clone(), use_mut_ref(Typing::default));
     Callback::from(move |change: Change| {
+        let job = match present_job(&store) {
+            Ok(job) => job,
+            Err(reason) => return (drawn.clone(), Err(reason)),
+        };
         let (changed, outcome) = typing.borrow_mut().apply(&job, &change);
         if changed != job {
             let changed = changed.clone();

@@ -4,7 +4,7 @@ use allot_workspace::job::JobDocument;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::field::{JobField, Part, borrowed, first_click, refused};
+use super::field::{JobField, Part, borrowed, first_click, present_job, refused};
 use crate::state::use_store;
 use crate::widgets::{icon, icon_button};
 
@@ -23,17 +23,17 @@ pub struct PairsProps {
 pub fn Pairs(&PairsProps { title, noun, under, nested, ref job }: &PairsProps) -> Html {
     let store = use_store();
     let (name, value, refusal) = (use_node_ref(), use_node_ref(), use_state(|| None::<String>));
-    let (before, complain) = (job.clone(), refusal.setter());
+    let complain = refusal.setter();
     // Adds a value, or with none removes one, and says whether that could be done.
     let change = Callback::from(move |(path, typed): (Vec<String>, Option<String>)| {
-        let (mut changed, path) = (before.clone(), borrowed(&path));
-        let outcome = match typed {
-            Some(typed) => changed.add_value(&path, &typed),
-            None => changed.remove(&path),
-        };
-        if outcome.is_ok() {
+        let outcome = present_job(&store).and_then(|mut changed| {
+            match typed {
+                Some(typed) => changed.add_value(&borrowed(&path), &typed),
+                None => changed.remove(&borrowed(&path)),
+            }?;
             store.update(move |state| state.edit_job(|job| *job = changed));
-        }
+            Ok(())
+        });
         complain.set(outcome.clone().err());
         outcome.is_ok()
     });

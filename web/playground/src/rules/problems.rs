@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use yew::prelude::*;
 
 use crate::choices::use_choice;
+use crate::decision::use_live;
 use crate::engine::{Answer, Call, Lane, use_engine};
 use crate::page;
 use crate::state::{State, Store, use_store};
@@ -52,6 +53,8 @@ pub struct ProblemsProps {
 #[component]
 pub fn Problems(ProblemsProps { findings }: &ProblemsProps) -> Html {
     let store = use_store();
+    // The same check gives the editor its completions and its marks.
+    let is_checking = !use_live().outline.fresh || !findings.fresh;
     let all = worst_first(findings.value.as_deref().map_or(&[], Vec::as_slice));
     let counts = all.chunk_by(|one, other| one.severity == other.severity);
     let counts: Vec<_> = counts.map(|run| count(run.len(), name(run[0].severity))).collect();
@@ -80,7 +83,7 @@ pub fn Problems(ProblemsProps { findings }: &ProblemsProps) -> Html {
         worst_first(all).into_iter().take(MOST_LISTED).map(|found| problem(&store, &latest, found)).collect()
     });
     html! {
-        <details class="problems" open={is_open} aria-busy={(!findings.fresh).to_string()}>
+        <details class="problems" open={is_open} aria-busy={is_checking.to_string()}>
             <summary {onclick}>{prose(&summary)}{worst}</summary>
             <ul aria-label="Problems">{rows}</ul>
             if all.len() > MOST_LISTED { <p class="empty">{format!("and {} more", all.len() - MOST_LISTED)}</p> }

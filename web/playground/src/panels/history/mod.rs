@@ -111,8 +111,8 @@ fn invitation(store: &Store) -> Html {
     html! {
         <div class="drop stack">
             <h2>{"Size your tools from the jobs that have run"}</h2>
-            <p class="hint">{prose("Drop a history here: CSV, Galaxy's tables, `sacct -P`, a Nextflow trace or \
-                `condor_history`, gzip too. It never leaves this browser.")}</p>
+            <p class="hint">{prose("Drop a history here: CSV, Galaxy's tables, `sacct -P`, a Nextflow trace, \
+                Snakemake benchmarks or `condor_history`, gzip too. It never leaves this browser.")}</p>
             <div class="row wrap">
                 {button("upload", "Choose a history", Callback::from(|_| page::pick_history()))}
                 {button("play", "Try an example", try_example)}

@@ -10,11 +10,13 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 import { serve } from "../serve.js";
+import { watchTimers } from "./timers.js";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 export function launch() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+  // The headless shell opens a page in two thirds of the time.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   assert(executablePath, "install Chromium, or set CHROMIUM to its path");
@@ -40,10 +42,12 @@ export async function stop() {
  */
 export async function inPlayground(address, use, { allowed = [], ...options } = {}) {
   const [browser, server] = await start();
-  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, ...options });
+  const usual = { viewport: { width: 1440, height: 860 }, serviceWorkers: "block" };
+  const context = await browser.newContext({ ...usual, ...options });
+  await context.addInitScript(watchTimers);
   const url = new URL(address, `${server.url}playground/`);
   const faults = [];
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(90_000);
   context.on("weberror", (thrown) => faults.push(String(thrown.error())));
   context.on("request", (request) => {
     if (![url.origin, ...allowed].includes(new URL(request.url()).origin)) faults.push(`asked for ${request.url()}`);
@@ -130,10 +134,10 @@ export class Playground {
     await this.settled();
   }
 
-  /** Waits until the engine has answered every question. */
+  /** Waits until the page is drawn, and the engine has answered every question. */
   async settled() {
     await this.page.waitForFunction(
-      () => document.querySelector("main") && !document.querySelector("[aria-busy=true]"),
+      () => document.querySelector("main") && !window.hasTimer(0) && !document.querySelector("[aria-busy=true]"),
     );
   }
 

@@ -85,9 +85,9 @@ pub fn size() -> Outcome {
 }
 
 pub fn browser() -> Outcome {
-    let browsers = ["chromium", "chromium-browser", "google-chrome"];
+    let browsers = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
     if std::env::var_os("CHROMIUM").is_none() && browsers.iter().all(|browser| shell::find(browser).is_none()) {
-        shell::install_from_debian("chromium")?;
+        shell::install_from_debian("chromium-headless-shell")?;
     }
     Ok(())
 }

@@ -171,12 +171,17 @@ fn particulars(Placement { runner, allotment, .. }: &Placement) -> String {
     parts.map(|part| format!(" · {part}")).collect()
 }
 
+/// The message without the place that it starts with, since a link to that follows.
+fn without_place(Reason { message, place, .. }: &Reason) -> &str {
+    place.as_ref().and_then(|place| message.strip_prefix(&format!("{place}: "))).unwrap_or(message)
+}
+
 fn notes(store: &Store, Explanation { decision, .. }: &Explanation) -> Html {
     html! {
         <>
             if let Some(reason) = decision.reason() {
                 <p class={classes!("banner", tone(decision.status()))}>
-                    {prose(&reason.message)}{" "}{reason.place.as_ref().map(|place| place_link(store, place))}
+                    {prose(without_place(reason))}{" "}{reason.place.as_ref().map(|place| place_link(store, place))}
                 </p>
                 if reason.answer.is_some() { <StandIns /> }
             }

@@ -122,47 +122,43 @@ it("offers to replace a file with its newer copy, and lets two files keep one na
   }));
 
 it("loads URLs beside the typing, each until it is cancelled, and keeps those that failed", () =>
-  inPlayground(
-    "#example=layers",
-    async (app) => {
-      const { page } = app;
-      const beside = (name) => new URL(name, page.url()).href;
-      const answer = async (name, text) => {
-        const asked = new Promise((resolve) => void page.context().route(beside(name), resolve));
-        return async () => (await asked).fulfill({ body: text });
-      };
-      const [slow, quick] = [await answer("slow.yml", rules(4)), await answer("quick.yml", override(9))];
-      await answer("hung.yml");
-      await app.press("Add files");
-      await page.getByLabel("From URLs").focus();
-      await page.keyboard.insertText(
-        ["hung.yml", "slow.yml", "none.yml", "index.html", "quick.yml"].map(beside).join("\n"),
-      );
-      await app.press(/^Load$/);
-      await app.shows(page.locator(".arrivals"), /Loading hung.yml.*Loading slow.yml/s);
+  inPlayground("#example=layers", async (app) => {
+    const { page } = app;
+    const beside = (name) => new URL(name, page.url()).href;
+    const answer = async (name, text) => {
+      const asked = new Promise((resolve) => void page.context().route(beside(name), resolve));
+      return async () => (await asked).fulfill({ body: text });
+    };
+    const [slow, quick] = [await answer("slow.yml", rules(4)), await answer("quick.yml", override(9))];
+    await answer("hung.yml");
+    await app.press("Add files");
+    await page.getByLabel("From URLs").focus();
+    await page.keyboard.insertText(
+      ["hung.yml", "slow.yml", "none.yml", "index.html", "quick.yml"].map(beside).join("\n"),
+    );
+    await app.press(/^Load$/);
+    await app.shows(page.locator(".arrivals"), /Loading hung.yml.*Loading slow.yml/s);
 
-      await app.append("# mid");
-      await quick();
-      await app.shows(page.locator(".arrivals"), "Ready to add: quick.yml");
-      await page.keyboard.type("word");
-      await app.shows(app.editor, "# midword");
-      await app.press("Add now");
-      await app.press("Replace the example");
+    await app.append("# mid");
+    await quick();
+    await app.shows(page.locator(".arrivals"), "Ready to add: quick.yml");
+    await page.keyboard.type("word");
+    await app.shows(app.editor, "# midword");
+    await app.press("Add now");
+    await app.press("Replace the example");
 
-      await app.append("# mid");
-      await slow();
-      await app.lists("1slow.yml", "2quick.yml");
-      await page.keyboard.type("word");
-      await app.shows(app.editor, /cores: 9\s*# midword/);
-      await app.shows(app.notice, /none.yml cannot be opened: the server answered 404.*it is a web page/s);
+    await app.append("# mid");
+    await slow();
+    await app.lists("1slow.yml", "2quick.yml");
+    await page.keyboard.type("word");
+    await app.shows(app.editor, /cores: 9\s*# midword/);
+    await app.shows(app.notice, /none.yml cannot be opened: the server answered 404.*it is a web page/s);
 
-      await app.press("Cancel loading");
-      await page.locator(".arrivals li").waitFor({ state: "detached" });
-      await app.press("Add files");
-      assert.equal(
-        await page.getByLabel("From URLs").inputValue(),
-        ["hung.yml", "none.yml", "index.html"].map(beside).join("\n"),
-      );
-    },
-    { serviceWorkers: "block" },
-  ));
+    await app.press("Cancel loading");
+    await page.locator(".arrivals li").waitFor({ state: "detached" });
+    await app.press("Add files");
+    assert.equal(
+      await page.getByLabel("From URLs").inputValue(),
+      ["hung.yml", "none.yml", "index.html"].map(beside).join("\n"),
+    );
+  }));

@@ -11,7 +11,7 @@ it("has a button for a rule that reads the clock before it asks the host", () =>
   inPlayground("", async (app) => {
     const code = "from datetime import date\n        day = date.today()\n        app.courses(day) & {'a'}";
     await app.write(rules(`    cores: 3\n    rules:\n    - if: |\n        ${code}\n      cores: 9`));
-    await app.shows(app.decision, "Needs the live host");
+    await app.shows(app.decision.locator(".banner"), /^in tool.*needs the live host.*rules.yml:\d+$/s);
     await app.page.getByRole("button", { name: "Answer for the host" }).dblclick();
     await app.shows(app.decision, "Placed");
     assert.deepEqual(await app.glance(), ["3", "–", "–", "d"]);
@@ -25,13 +25,16 @@ it("offers nothing stale to copy", () =>
     const copiableAfter = async (event, act) => {
       await app.page.evaluate((event) => {
         const copiable = () => document.querySelector(".output:not([inert]) pre")?.textContent ?? null;
-        window.copiable = new Promise((done) => addEventListener(event, () => setTimeout(() => done(copiable()))));
+        const onceDrawn = (done) => setTimeout(() => (window.hasTimer(0) ? onceDrawn(done) : done(copiable())));
+        window.copiable = new Promise((done) => addEventListener(event, () => onceDrawn(done), { once: true }));
       }, event);
       await act();
       return app.page.evaluate(() => window.copiable);
     };
     assert.doesNotMatch((await copiableAfter("click", () => app.openTab("HTCondor"))) ?? "", /SBATCH/);
-    assert.equal(await copiableAfter("input", () => app.field("Tool").press("x")), null);
+    const before = await app.details.locator("pre").textContent();
+    await app.field("residues").press("ControlOrMeta+a");
+    assert.notEqual(await copiableAfter("input", () => app.page.keyboard.press("3")), before);
     await pasteJob(app, "tool: t\nuserr: ann");
     await app.shows(app.details, /nothing to submit.*userr/);
     assert.equal(await app.details.getByRole("button", { name: "Copy" }).count(), 0);
@@ -97,6 +100,12 @@ it("speaks plainly of slips, and waits for nothing when there are no rules", () 
     await app.shows(app.page.locator(".problems"), "cores: needs a space after it");
     await app.press("add the space");
     assert.equal((await app.glance())[0], "20");
+
+    await app.add({ "site.yml.j2": rules("    cores: {{ lacking }}") });
+    await app.press("Replace the example");
+    await app.editor.locator(".cm-lintRange").first().hover();
+    await app.shows(app.page.locator(".cm-tooltip-lint"), "in a file of variables");
+    assert.doesNotMatch(await app.page.locator("main").innerText(), /`|--vars/);
 
     await app.press("Remove this file");
     for (const panel of ["Why", "Settings", "Nodes"]) {

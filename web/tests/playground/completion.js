@@ -7,23 +7,23 @@ import { textOf } from "../typing.js";
 const START = "destinations:\n  d: {runner: local, scheduling: {accept: [gpu-large]}}\ntools:\n  base: {}\n  t:\n";
 
 const offered = (app) => app.page.getByRole("listbox", { name: "Completions" });
-/** The list opens a moment after a key, and ignores keys for a moment more. This moves the page's clock past either. */
-const pause = (app) => app.page.clock.runFor(250);
 
-const inEditor = (use) =>
-  inPlayground("#example=tags", async (app) => {
-    await app.page.clock.install();
-    await use(app);
-  });
+/** Waits for the list, and for the 75 ms after it opens in which the editor takes no key as meant for it. */
+async function listIsReady(app) {
+  await offered(app).waitFor();
+  const seen = await app.page.evaluate(() => Date.now());
+  await app.page.waitForFunction((seen) => Date.now() > seen + 75, seen);
+}
 
 async function typeAfter(app, text, keys) {
   await app.write(text);
   await app.page.keyboard.type(keys);
-  await pause(app);
+  // The editor looks for completions 100 ms after the last key.
+  await app.page.waitForFunction(() => !window.hasTimer(100));
 }
 
 it("starts a new line on Enter, whatever is offered", () =>
-  inEditor(async (app) => {
+  inPlayground("#example=tags", async (app) => {
     for (const [above, typed] of [
       ["    rules:\n    - ", "if: user is None"],
       ["    rules:\n    - ", "if: true"],
@@ -34,18 +34,19 @@ it("starts a new line on Enter, whatever is offered", () =>
     ]) {
       await typeAfter(app, START + above, typed);
       if (typed === "- gpu") await app.shows(offered(app), "gpu-large");
+      if (await offered(app).isVisible()) await listIsReady(app);
       await app.page.keyboard.press("Enter");
       assert.equal((await textOf(app.editor)).replace(/ +$/, ""), `${START}${above}${typed}\n`);
     }
   }));
 
 it("completes on Tab, or on Enter once the list is asked for", () =>
-  inEditor(async (app) => {
+  inPlayground("#example=tags", async (app) => {
     const { keyboard } = app.page;
     await app.write(`${START}    gpu: 1`);
     for (const key of ["ArrowLeft", "ArrowLeft", "ArrowLeft", "Control+Space"]) await keyboard.press(key);
     await app.shows(offered(app), "gpus");
-    await pause(app);
+    await listIsReady(app);
     await keyboard.press("Enter");
     assert.equal(await textOf(app.editor), `${START}    gpus: 1`);
 
@@ -60,8 +61,7 @@ it("completes on Tab, or on Enter once the list is asked for", () =>
       [`${rhai}    rules:\n    - execute: `, "ref", "refuse"],
     ]) {
       await typeAfter(app, above, typed);
-      await offered(app).waitFor();
-      await pause(app);
+      await listIsReady(app);
       await keyboard.press("Tab");
       assert.equal(await textOf(app.editor), above + completed);
     }

@@ -32,6 +32,20 @@ it("never builds on a half-typed size, and keeps an error with the old size", ()
     assert.deepEqual(await sizes(), dragged);
   }));
 
+it("takes keys that come faster than the page is drawn", () =>
+  inPlayground("#example=input-size", async (app) => {
+    await app.field("Input size, of all 2 inputs").evaluate((size) => {
+      for (const typed of ["1", "10", "100", "100 G"]) {
+        size.value = typed;
+        size.dispatchEvent(new InputEvent("input", { bubbles: true }));
+      }
+      const name = document.querySelector("form.adding input");
+      name.value = "added";
+      name.form.requestSubmit();
+    });
+    assert.match(await jobText(app), /size: 50 GiB.*size: 50 GiB.*added/s);
+  }));
+
 it("changes only a field's own part of the job's text", () =>
   inPlayground("", async (app) => {
     const job = [

@@ -56,6 +56,22 @@ it("takes a dropped history anywhere, and neither sends nor saves it", () =>
     assert.deepEqual(sent, []);
   }));
 
+it("knows a history by its columns, whatever it is called, and so keeps it out of the saved files", () =>
+  inPlayground("", async (app) => {
+    await app.openTab("History");
+    await app.shows(app.details, "Snakemake");
+    await drop(
+      app,
+      app.editor,
+      "sort.benchmark.txt",
+      "s\th:m:s\tmax_rss\trule_name\n9.5\t0:00:09\t812.5\tsort_reads\n",
+    );
+    await app.shows(app.details, /sort_reads.*fewer than five/s);
+    await drop(app, app.editor, "export.txt", '"tool";"peak_mem_bytes"\r\n"solver";1073741824\r\n');
+    await app.shows(app.details, "solver");
+    await app.lists("1rules.yml", "testtests.yml");
+  }));
+
 it("says what a history lacks", () =>
   inPlayground("", async (app) => {
     await app.openTab("History");

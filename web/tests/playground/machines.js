@@ -69,7 +69,8 @@ it("takes nodes from a scheduler's listing", () =>
     await listing.fill(readFileSync(join(root, "examples/gpu-toil/sinfo.txt"), "utf8"));
     await app.press("Add its nodes");
     await app.shows(app.editor, /gpu_cluster:\s*nodes:/);
-    await app.shows(app.details.locator(".node"), "A100");
+    await app.shows(app.details.locator(".node"), /2 × .*A100.*2 × .*T4/s);
+    assert.equal(await app.details.locator(".node", { hasText: "T4" }).count(), 1);
     await app.page.getByRole("button", { name: "Add its nodes" }).dblclick();
     await app.lists("1rules.yml", "2nodes.yml", "testtests.yml", "nodeslisting.txt");
     await app.shows(app.notice, "nodes.yml gives gpu_cluster");
@@ -85,10 +86,20 @@ it("packs a machine with two kinds of card once", () =>
 
 it("carries a destination's own options over to what is submitted, or warns of them", () =>
   inPlayground("", async (app) => {
-    const destination = "d: {runner: slurm, params: {native_specification: --partition=long}}";
-    await app.write(`tools: {.*: {cores: 2}}\ndestinations: {${destination}}`);
+    const output = app.details.locator("pre");
     await app.openTab("Submit");
-    await app.shows(app.details.locator("pre"), "#SBATCH --partition=long");
+    await app.shows(output, "#SBATCH --partition=gpu");
+    const params = "{requirements: 'Group == 7', one: 1, two: 2, three: 3}";
+    await app.write(`tools: {.*: {cores: 2}}\ndestinations: {d: {runner: condor, params: ${params}}}`);
+    await app.shows(output, "requirements = Group == 7");
+    await app.openTab("Slurm");
+    await app.details.getByText("4 warnings").click();
+    await app.details.locator("p.warn", { hasText: "requirements" }).waitFor();
+    await app.assertAccessible();
+
+    await app.press("Undo");
+    await app.openTab("Nextflow");
+    await app.shows(output, "queue = 'gpu'");
     await app.openTab("Kubernetes");
-    await app.shows(app.details.locator(".banner.warn"), "native_specification");
+    await app.shows(app.details.locator("p.warn"), "native_specification");
   }));

@@ -74,22 +74,26 @@ it("leaves the editor room beside 30 files, and keeps the line being typed in vi
 it("starts from the offline copy after waiting for a hung server just once", async (test) => {
   const server = await serve(join(root, "dist/playground"));
   test.after(server.stop);
-  await inPlayground(server.url, async (app) => {
-    await app.page.waitForFunction(() => navigator.serviceWorker.controller);
-    server.stop();
-    const [asked, sockets] = [[], []];
-    const hung = createServer((socket) => {
-      sockets.push(socket.on("error", () => undefined));
-      socket.once("data", (request) => asked.push(String(request).split(" ")[1]));
-    });
-    await new Promise((resolve) => hung.listen(Number(new URL(server.url).port), "127.0.0.1", resolve));
-    test.after(() => hung.close() && sockets.forEach((socket) => socket.destroy()));
-    await app.page.reload();
-    await app.shows(app.decision, "gpu_cluster");
-    // The browser looks for a newer service worker by itself, and nothing waits for that.
-    assert.deepEqual(
-      asked.filter((path) => path !== "/offline.js"),
-      ["/"],
-    );
-  });
+  await inPlayground(
+    server.url,
+    async (app) => {
+      await app.page.waitForFunction(() => navigator.serviceWorker.controller);
+      server.stop();
+      const [asked, sockets] = [[], []];
+      const hung = createServer((socket) => {
+        sockets.push(socket.on("error", () => undefined));
+        socket.once("data", (request) => asked.push(String(request).split(" ")[1]));
+      });
+      await new Promise((resolve) => hung.listen(Number(new URL(server.url).port), "127.0.0.1", resolve));
+      test.after(() => hung.close() && sockets.forEach((socket) => socket.destroy()));
+      await app.page.reload();
+      await app.shows(app.decision, "gpu_cluster");
+      // The browser looks for a newer service worker by itself, and nothing waits for that.
+      assert.deepEqual(
+        asked.filter((path) => path !== "/offline.js"),
+        ["/"],
+      );
+    },
+    { serviceWorkers: "allow" },
+  );
 });

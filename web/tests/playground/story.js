@@ -48,14 +48,18 @@ it("takes a broken rule to a GPU, a why-not, a link and a reload with no network
     return app.field("Link").inputValue();
   });
 
-  await inPlayground(link, async (app) => {
-    assert.deepEqual(await app.glance(), WITHOUT);
-    assert.equal(await app.field("training.model.kind").inputValue(), "DirectPred");
-    await app.fill("training.model.kind", "GNN");
-    await app.page.waitForFunction(() => navigator.serviceWorker.controller);
-    server.stop();
-    await app.page.context().setOffline(true);
-    await app.page.reload();
-    assert.deepEqual(await app.glance(), WITH_GPU);
-  });
+  await inPlayground(
+    link,
+    async (app) => {
+      assert.deepEqual(await app.glance(), WITHOUT);
+      assert.equal(await app.field("training.model.kind").inputValue(), "DirectPred");
+      await app.fill("training.model.kind", "GNN");
+      await app.page.waitForFunction(() => navigator.serviceWorker.controller);
+      server.stop();
+      await app.page.context().setOffline(true);
+      await app.page.reload();
+      assert.deepEqual(await app.glance(), WITH_GPU);
+    },
+    { serviceWorkers: "allow" },
+  );
 });

@@ -92,7 +92,7 @@ it("keeps a file's undo history with the file, not with its name", () =>
     await app.type("File name", "renamed.yml\n");
     await app.lists("1base.yml", "2renamed.yml");
     await app.page.locator("[aria-label='Rename this file']:focus").waitFor();
-    for (let step = 0; step < 4; step++) await app.editor.press("ControlOrMeta+z");
+    for (let step = 0; step <= "# new".length; step++) await app.editor.press("ControlOrMeta+z");
     assert.equal(await app.download("Download this file"), override(3));
   }));
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use allot_core::source::decode;
+use allot_core::data::Data;
+use allot_core::source::yaml::Node;
+use allot_core::source::{decode, is_template};
 
-use crate::document::{Document, Encoding, Id, Kind};
+use crate::document::{Document, Encoding, Id, Kind, parse};
 use crate::names;
 use crate::recognise::{Content, recognise};
 use crate::session::Session;
@@ -73,6 +75,13 @@ pub(crate) struct Batch {
     is_baseline: bool,
 }
 
+/// False of a file that has only tools, or only destinations to inherit from, as the shared database has.
+fn may_place_jobs(file: &Document) -> bool {
+    let Some(rules) = parse(&file.text).filter(|_| !is_template(&file.name)) else { return true };
+    let is_abstract = |entry: &Node| entry.get("abstract").is_some_and(|flag| flag.to_data() == Data::Bool(true));
+    rules.get("destinations").and_then(Node::as_map).unwrap_or_default().iter().any(|(_, entry)| !is_abstract(entry))
+}
+
 impl Session {
     /// What the user has yet to answer before these files are added.
     pub fn question(&self, files: &[Incoming], answers: Answers) -> Option<Question> {
@@ -133,8 +142,8 @@ impl Session {
                     added.example_left = true;
                 }
             }
-            // The first rules are what Compare starts from. Whatever is added to them later is a change.
-            let is_baseline = session.work.as_loaded().all(Kind::Rules).next().is_none();
+            // Compare starts from the first rules that can place a job. Whatever is added to them later is a change.
+            let is_baseline = !session.work.as_loaded().all(Kind::Rules).any(may_place_jobs);
             let copies: Vec<_> = session.copies(files, false).into_iter().map(Option::<&_>::cloned).collect();
             for (Incoming { file, is_job, turn }, open) in files.iter().zip(copies) {
                 match open {

@@ -4,6 +4,7 @@
 pub mod adding;
 mod document;
 pub mod export;
+mod files;
 pub mod job;
 pub mod lines;
 pub mod link;

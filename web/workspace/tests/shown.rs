@@ -2,7 +2,8 @@
 
 use allot_core::data::Data;
 use allot_core::history::HistoryReader;
-use allot_core::source::prepare;
+use allot_core::lint::lint;
+use allot_core::source::{SourceFile, prepare};
 use allot_workspace::lines::follow;
 use allot_workspace::wording::{for_page, with_short_numbers};
 
@@ -34,6 +35,15 @@ fn advice_names_no_flag_of_the_command() {
         let shown = for_page(&help);
         assert!(["--vars", "--unnamed", "--history"].iter().all(|flag| !shown.contains(flag)), "{shown}");
     }
+}
+
+#[test]
+fn findings_and_changes_name_no_flag_of_the_command() {
+    let job_conf = "execution:\n  environments:\n    tpv:\n      tpv_configs:\n      - tools: {t: {cores: 1}}\n";
+    let found = lint(vec![SourceFile::new("job_conf.yml", job_conf)], &Default::default());
+    let found = serde_json::to_string(&found).unwrap();
+    assert!(found.contains("--job-conf") && !for_page(&found).contains("--"), "{found}");
+    assert_eq!(for_page("tool t, by chance (--seed 12), say"), "tool t, by chance, say");
 }
 
 #[test]

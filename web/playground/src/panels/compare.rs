@@ -174,6 +174,7 @@ fn changes(store: &Store, report: &Report) -> Html {
     let is_open = |it: &&Account| it.standing == "none_found" || it.keys.iter().any(|key| key.standing == "none_found");
     let open: Vec<_> = edits.iter().filter(is_open).collect();
     let harmless: Vec<_> = edits.iter().filter(|it| it.standing == "harmless").collect();
+    let assumed: Vec<_> = assumed.iter().map(|answer| answer.replace(r#"$host="idle""#, "that it is idle")).collect();
     let need = |need: &HostNeed| html!(<li class="item"><p class="what">{count(need.jobs, "job")}{": "}{prose(&need.message)}</p></li>);
     let aside = |title: &str, items: &[String]| html!(if !items.is_empty() { <p class="hint">{title}{prose(&items.join(", "))}</p> });
     html! {
@@ -191,7 +192,7 @@ fn changes(store: &Store, report: &Report) -> Html {
             {accounts(store, "Not shown to be harmless", &open)}
             {accounts(store, "Can change no job", &harmless)}
             {section("Unknown, for lack of the live host", needs_host.iter().map(need))}
-            {aside("Assumed of the live host: ", assumed)}
+            {aside("Assumed of the live host: ", &assumed)}
             {aside("No job could be made for ", not_probed)}
         </>
     }

@@ -4,13 +4,17 @@ use std::rc::Rc;
 
 use allot_core::data::Data;
 use allot_core::render::{Executor, Rendered, Rendering, SlurmGpus, Target};
+use allot_core::value::Warning;
 use yew::prelude::*;
 
 use crate::choices::use_choice;
-use crate::decision::headline;
+use crate::decision::{headline, use_live};
 use crate::engine::{Call, Lane, use_engine};
 use crate::state::use_store;
 use crate::widgets::{CopyButton, failure, prose, tab, typed};
+
+/// More warnings than this are folded, as they would push the text out of view.
+const FEW_WARNINGS: usize = 2;
 
 /// The one setting of a target that changes its output most: its key, its label and its choices.
 fn setting_of(target: Target) -> Option<(&'static str, &'static str, Vec<&'static str>)> {
@@ -21,11 +25,19 @@ fn setting_of(target: Target) -> Option<(&'static str, &'static str, Vec<&'stati
     }
 }
 
+/// The scheduler on show until the user picks one. A site names its runners as it likes, but mostly after these.
+fn likeliest_target(runner: &str) -> Target {
+    let names = [("condor", Target::Htcondor), ("k8s", Target::Kubernetes), ("kubernetes", Target::Kubernetes)];
+    names.into_iter().find(|(name, _)| runner.contains(name)).map_or(Target::Slurm, |(_, target)| target)
+}
+
 #[component]
 pub fn Schedulers() -> Html {
     let store = use_store();
-    let (target, choice, lossy) =
-        (store.scheduler.unwrap_or(Target::Slurm), use_choice::<String>("setting"), use_choice::<bool>("lossy"));
+    let explanation = use_live().explanation.value;
+    let runner = explanation.as_ref().and_then(|explanation| explanation.decision.placement()?.runner.as_deref());
+    let target = store.scheduler.unwrap_or_else(|| likeliest_target(runner.unwrap_or_default()));
+    let (choice, lossy) = (use_choice::<String>("setting"), use_choice::<bool>("lossy"));
     let setting = setting_of(target);
     let chosen = setting.as_ref().filter(|(_, _, choices)| choices.contains(&choice.as_str()));
     let settings = chosen.map(|(key, ..)| (*key, Data::from(choice.as_str())));
@@ -83,11 +95,25 @@ fn Output(OutputProps { call }: &OutputProps) -> Html {
     }
 }
 
+fn cautions(warnings: &[Warning]) -> Html {
+    let all = warnings.iter().map(|warning| html!(<p class="banner warn">{prose(&warning.message)}</p>));
+    html! {
+        if warnings.len() > FEW_WARNINGS {
+            <details class="cautions">
+                <summary class="banner warn">{format!("{} warnings. Read them before you submit this.", warnings.len())}</summary>
+                <div class="group">{for all}</div>
+            </details>
+        } else {
+            {for all}
+        }
+    }
+}
+
 fn outcome(Rendering { decision, rendered, inexpressible }: &Rendering) -> Html {
     match rendered {
         Some(Rendered { text, warnings, .. }) => html! {
             <div class="group">
-                {for warnings.iter().map(|warning| html!(<p class="banner warn">{prose(&warning.message)}</p>))}
+                {cautions(warnings)}
                 if text.is_empty() {
                     <p class="empty">{"This job needs no option here."}</p>
                 } else {

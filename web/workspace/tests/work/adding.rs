@@ -183,3 +183,13 @@ fn the_search_covers_every_file_in_any_letter_case() {
     assert_eq!(search::find(session.workspace(), "gpu", id(&session, "vars.yml"))[0], found[2]);
     assert!(search::find(session.workspace(), "", id(&session, "a.yml")).is_empty());
 }
+
+#[test]
+fn compare_starts_from_the_first_rules_that_can_place_a_job() {
+    let mut session = site(&[("shared.yml", "tools: {t: {cores: 2}}\ndestinations: {base: {abstract: true}}")]);
+    session.add(&incoming(&[("site.yml", RULES)]), Answers::default());
+    assert_eq!(session.work().as_loaded(), *session.workspace());
+    let loaded = session.work().as_loaded();
+    session.add(&incoming(&[("override.yml", "tools: {t: {cores: 3}}")]), Answers::default());
+    assert_eq!(session.work().as_loaded(), loaded);
+}

@@ -68,7 +68,7 @@ it("opens broken variables and tests at their line", () =>
     await app.decision.getByRole("button", { name: "vars.yml:6" }).click();
     await app.shows(line, "- broken");
     await app.shows(app.page.locator(".problems"), "1 error");
-    for (const key of ["Shift+Home", "Backspace"]) await app.editor.press(key);
+    for (const key of ["ControlOrMeta+End", "Shift+Home", "Backspace"]) await app.editor.press(key);
     assert.equal((await app.glance())[0], "1");
 
     await app.openTab("tests.yml");

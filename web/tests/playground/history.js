@@ -66,7 +66,8 @@ it("knows a history by its columns, whatever it is called, and so keeps it out o
       "sort.benchmark.txt",
       "s\th:m:s\tmax_rss\trule_name\n9.5\t0:00:09\t812.5\tsort_reads\n",
     );
-    await app.shows(app.details, /sort_reads.*fewer than five/s);
+    await app.shows(app.details, "sort_reads");
+    assert.doesNotMatch(await app.field("The chosen tool").innerText(), /; ([^;]+); \1/);
     await drop(app, app.editor, "export.txt", '"tool";"peak_mem_bytes"\r\n"solver";1073741824\r\n');
     await app.shows(app.details, "solver");
     await app.lists("1rules.yml", "testtests.yml");

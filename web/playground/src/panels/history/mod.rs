@@ -236,8 +236,9 @@ fn details(tool: &Tool) -> Html {
         "set" => ("good", "Set"),
         _ => ("", "Memory left alone"),
     };
-    let remarks = tool.remarks.iter().filter(|remark| **remark != tool.reason).chain(&tool.notes);
-    let sentence = remarks.fold(tool.reason.clone(), |sentence, remark| format!("{sentence}; {remark}"));
+    let sentence = tool.remarks.iter().chain(&tool.notes).fold(tool.reason.clone(), |sentence, remark| {
+        if sentence.contains(remark) { sentence } else { format!("{sentence}; {remark}") }
+    });
     html! {
         <section class="group" aria-label="The chosen tool">
             <div class="row wrap"><h2 title={tool.tool.clone()}>{&tool.label}</h2><span class={classes!("chip", class)}>{verdict}</span></div>

@@ -59,6 +59,11 @@ def controller_log():
     return Path(os.environ["TESTBED"], "slurmctld.log").read_text(errors="replace")
 
 
+def can_ever_run(line):
+    """Slurm does not check that for a job that is held."""
+    return run("sbatch", "--test-only", *shlex.split(line)[1:], "--wrap", "true").returncode == 0
+
+
 def as_queued(line):
     """All that Slurm keeps of a job that is held, or `None` if it is refused."""
     program, *options = shlex.split(line)

@@ -10,7 +10,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from slurm_bed import as_queued, inventory, outcome, use_rules
+from slurm_bed import as_queued, can_ever_run, inventory, outcome, use_rules
 
 OPEN = "destinations: {cluster: {runner: slurm}}"
 AMPLE = "destinations: {cluster: {runner: slurm, max_cores: 32, max_mem: 250, max_gpus: 5, max_walltime: 2d}}"
@@ -94,7 +94,9 @@ def plain(pytestconfig):
     use_rules()
     while lacking := wanted - sum(job is not None for job in jobs.values()):
         lines = [mix(draw) for _ in range(lacking)]
-        jobs.update(zip(lines, each(as_queued, lines), strict=True))
+        for line, job in zip(lines, each(as_queued, lines), strict=True):
+            if job is None or can_ever_run(line):
+                jobs[line] = job
     return jobs
 
 

@@ -7,7 +7,8 @@ use allot_model::gpu::number;
 use allot_model::job::Request;
 
 use super::groovy::{Gapped, Value};
-use super::options::{Meaning, Options};
+use super::meaning::Meaning;
+use super::options::Options;
 use super::task::{Amount, Resource, Task};
 
 #[derive(Clone, PartialEq)]

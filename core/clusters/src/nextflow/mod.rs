@@ -9,6 +9,7 @@ mod calls;
 mod changes;
 mod configs;
 mod groovy;
+mod meaning;
 mod options;
 mod pipeline;
 mod plan;

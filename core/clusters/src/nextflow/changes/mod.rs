@@ -10,7 +10,7 @@ use allot_model::gpu::{Accelerator, Container, warning};
 
 use super::asked::{Asked, cluster_options, is_grid};
 use super::groovy::{self, Evaluator, File, Scope, Statement, Value};
-use super::options::Meaning;
+use super::meaning::Meaning;
 use super::sizing::{Bound, Decided, Sizer};
 use super::task::{Amount, Resource, Task};
 

@@ -6,7 +6,8 @@ use allot_engine::render::Executor;
 use super::{Attempt, Changes};
 use crate::nextflow::asked::{cluster_options, is_grid};
 use crate::nextflow::groovy::{Gapped, Value};
-use crate::nextflow::options::{Meaning, Options};
+use crate::nextflow::meaning::Meaning;
+use crate::nextflow::options::Options;
 use crate::nextflow::sizing::Bound;
 use crate::nextflow::task::{Amount, Resource};
 

@@ -7,6 +7,7 @@ extern crate alloc;
 
 pub mod api;
 mod released;
+mod schema;
 
 pub use allot_base::source::{Diagnostic, SourceFile};
 pub use allot_base::{OrderedMap, Str};
@@ -15,3 +16,4 @@ pub use allot_engine::rules::RuleSet;
 pub use allot_model::job::Job;
 #[doc(hidden)]
 pub use released::*;
+pub use schema::{DocumentKind, schema};

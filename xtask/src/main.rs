@@ -24,6 +24,7 @@ usage: cargo xtask COMMAND
   play [--dev] [--port N]         build the playground and serve it on loopback; --dev builds sooner, unoptimised
   test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
   prepare                         do the longest builds of `test`, to run beside it
+  types                           derive the JSON Schemas and TypeScript types again
   dist [STEP...]                  build the packages into dist/
   fuzz [TARGET...] [--minutes N]  fuzz each target for 10 minutes, or N
   bench [PART...] [--full]        measure allot beside TPV; --rules FILE... --jobs FILE takes your own
@@ -48,6 +49,7 @@ fn run(arguments: &[String]) -> Outcome {
         "play" => web::play(rest),
         "test" => test::run(rest),
         "prepare" => test::prepare(),
+        "types" => web::refresh_types(),
         "bench" => bench::run(rest),
         "dist" => dist::run(rest),
         "fuzz" => robustness::fuzz(rest),

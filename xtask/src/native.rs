@@ -17,6 +17,12 @@ pub fn debug() -> Outcome<PathBuf> {
     Ok(shell::target().join("debug/allot"))
 }
 
+/// An example program, built on what the tests build.
+pub fn example(name: &str) -> Outcome<PathBuf> {
+    command(&format!("cargo build --locked --workspace --exclude allot-web-tools --example {name}")).run()?;
+    Ok(shell::target().join("debug/examples").join(name))
+}
+
 /// Builds the command, or the `targets` named in Cargo's flags, and gives the folder that they are in.
 pub fn optimised(targets: &str) -> Outcome<PathBuf> {
     let profile = shell::profile("release");

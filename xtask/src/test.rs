@@ -8,6 +8,7 @@ use crate::{native, style, wasi, web};
 #[rustfmt::skip]
 const STEPS: &[Step] = &[
     ("rust", "the tests of the engine, the command and the docs", rust),
+    ("schemas", "a real validator judges the JSON Schemas on the examples", web::test_schemas),
     ("style", "rustfmt and clippy", style::rust),
     ("scripts", "ruff, mypy and shellcheck", style::scripts),
     ("no-std", "the engine builds for a target without std", no_std),

@@ -43,12 +43,14 @@ pub fn playground() -> Outcome {
 
 pub fn tarball() -> Outcome {
     generate(&profile())?;
+    typescript()?;
     wasi::build()?;
     command("node web/build.js tarball").run()
 }
 
 pub fn style() -> Outcome {
     generate(&profile())?;
+    typescript()?;
     let clippy = Cross::new(BROWSER)?.cargo(&format!("clippy {PACKAGES}"))?.args(["--", "--deny", "warnings"]).run();
     command("npm run --silent --prefix web check").run().and(clippy)
 }
@@ -77,6 +79,25 @@ pub fn test_in_firefox() -> Outcome {
 pub fn test_package() -> Outcome {
     tarball()?;
     node_tests("package")
+}
+
+pub fn test_schemas() -> Outcome {
+    install_node_modules()?;
+    command("node --test-reporter=spec web/tests/schemas.js").env("ALLOT", native::debug()?).run()
+}
+
+/// `cargo xtask types`.
+pub fn refresh_types() -> Outcome {
+    Command::new(native::example("schemas")?).arg("core/schemas").run()?;
+    typescript()
+}
+
+/// Writes `web/generated/types.ts`. Only `tsc` reads it, so the playground is built without.
+fn typescript() -> Outcome {
+    install_node_modules()?;
+    std::fs::create_dir_all(GENERATED)?;
+    std::fs::write(format!("{GENERATED}/types.json"), Command::new(native::example("schemas")?).read()?)?;
+    command("node web/types.js").run()
 }
 
 pub fn size() -> Outcome {
@@ -113,7 +134,6 @@ pub fn generate(profile: &str) -> Outcome {
     for name in ["engine", "playground"] {
         bind(&built.join(format!("allot_{name}.wasm")), name, profile)?;
     }
-    tools().args(["types", "core", "web/package/types.txt"]).arg(format!("{GENERATED}/types.ts")).run()?;
     DONE.get_or_init(|| ());
     Ok(())
 }
@@ -161,6 +181,7 @@ fn wasm_opt(profile: &str) -> Option<PathBuf> {
 
 fn install_node_modules() -> Outcome {
     shell::find("npm").ok_or("this needs Node.js 20 or later, with npm (https://nodejs.org)")?;
+    let _lock = shell::lock("npm")?;
     let wanted = std::fs::read_to_string("web/package-lock.json")?;
     unless_stamped(Path::new("web/node_modules/.installed"), &wanted, || {
         command("npm ci --prefix web --ignore-scripts --no-audit --no-fund --loglevel=error").run()

@@ -9,6 +9,7 @@ use allot_lang::pattern;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Outline {
     /// For each pattern, an id that it matches. So too for `users` and `roles`.
     pub tools: Vec<Str>,
@@ -26,6 +27,7 @@ pub struct Outline {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SectionKeys {
     /// Such as `tools`.
     pub section: Str,
@@ -33,6 +35,7 @@ pub struct SectionKeys {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TagUse {
     pub name: Str,
     /// Such as "`gpu_nodes` requires it".
@@ -40,6 +43,7 @@ pub struct TagUse {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ContextVariable {
     pub name: Str,
     /// As JSON.

@@ -15,6 +15,8 @@ pub mod json;
 pub mod limits;
 pub mod prelude;
 pub mod quantity;
+#[cfg(feature = "schema")]
+mod schema;
 pub mod source;
 mod text;
 

@@ -27,6 +27,7 @@ mod quantity;
 mod reference;
 mod rhai;
 mod sbatch;
+mod schemas;
 mod sharing;
 mod slurm;
 mod suite;

@@ -1,15 +1,32 @@
 //! `allot schema`.
 
-use allot_core::reference;
+use allot_core::DocumentKind;
 
 use crate::failure::{Answer, Outcome};
 use crate::output;
 
-/// Print the JSON Schema of rule files, for an editor
+/// Print the JSON Schema of rule files, jobs, decisions or test suites
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The kind of document
+    #[arg(value_enum, default_value = "rules")]
+    document: Document,
+}
 
-pub fn run(_: Args) -> Outcome {
-    output::print_json(&reference::schema())?;
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Document {
+    Rules,
+    Job,
+    Decision,
+    Suite,
+}
+
+pub fn run(args: Args) -> Outcome {
+    output::print_json(&allot_core::schema(match args.document {
+        Document::Rules => DocumentKind::Rules,
+        Document::Job => DocumentKind::Job,
+        Document::Decision => DocumentKind::Decision,
+        Document::Suite => DocumentKind::Suite,
+    }))?;
     Ok(Answer::Yes)
 }

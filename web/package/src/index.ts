@@ -1,17 +1,16 @@
 // The package's public face. Each call only converts: the work is the engine's, in web/engine.
 
 import type { Engine } from "../../generated/engine.js";
+import type { Job } from "../../generated/types.js";
 import type * as types from "../../generated/types.js";
 import { AllotError, ask, bare, call, checkKeys, init, plain, ruleFiles, textOf, withRules } from "./engine.js";
 import type { RuleFile, Variables } from "./engine.js";
-import type { Job } from "./job.js";
 import { Positions, type Located } from "./positions.js";
 
 export type * from "../../generated/types.js";
 export { AllotError, init, type EngineSource, type RuleFile } from "./engine.js";
 export { History, readHistory } from "./history.js";
 export type { Advice, AdviseOptions, HistoryFile, ReadHistoryOptions } from "./history.js";
-export type { Job, JobData } from "./job.js";
 export type { Located, Utf16Range } from "./positions.js";
 
 export interface LoadOptions {

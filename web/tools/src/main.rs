@@ -1,8 +1,6 @@
 //! The build steps that need large libraries, kept out of `xtask` so that it stays quick to compile.
 
 mod order;
-mod rust;
-mod typescript;
 
 use std::error::Error;
 use std::fs;
@@ -16,10 +14,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             Ok(bindgen.remove_producers_section(true).generate(folder)?)
         }
         ["order", module] => Ok(fs::write(module, order::name_by_place(fs::read(module)?)?)?),
-        ["types", sources, roots, output] => {
-            let declarations = typescript::generate(&rust::read(sources.as_ref())?, &fs::read_to_string(roots)?)?;
-            Ok(fs::write(output, declarations)?)
-        }
-        _ => Err("usage: allot-web-tools bind MODULE FOLDER NAME | order MODULE | types SOURCES ROOTS OUTPUT".into()),
+        _ => Err("usage: allot-web-tools bind MODULE FOLDER NAME | order MODULE".into()),
     }
 }

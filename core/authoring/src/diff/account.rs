@@ -14,6 +14,7 @@ use super::wording::{is_unlisted, parted};
 const MOST_TOOLS: usize = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     ChangesJobs,
@@ -24,6 +25,7 @@ pub enum Standing {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "DiffEdit"))]
 pub struct Account {
     #[serde(flatten)]
     pub cause: Cause,
@@ -46,6 +48,7 @@ pub struct Account {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EditedKey {
     /// Such as `cores`, `env.TMPDIR` or `scheduling.gpu`; empty for a whole entry or rule.
     pub key: String,
@@ -57,6 +60,7 @@ pub struct EditedKey {
 }
 
 #[derive(Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Shift {
     pub key: String,
     pub old: f64,

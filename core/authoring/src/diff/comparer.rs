@@ -31,6 +31,7 @@ pub struct Comparer {
 
 /// A job whose decision differs.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Change {
     pub job: Rc<Job>,
     pub old: Decision,

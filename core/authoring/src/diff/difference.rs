@@ -10,6 +10,7 @@ use serde::Serialize;
 
 /// What a change does to a job, gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     /// It was placed, and now is not.
@@ -52,6 +53,7 @@ impl Effect {
 
 /// One key of the decision, such as `cores` or `env.TMPDIR`, with each side as text. A side that lacks it is `None`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Difference {
     pub key: String,
     pub old: Option<String>,

@@ -11,6 +11,7 @@ use super::leaves::Leaf;
 
 /// An edit to the rules.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cause {
     /// Such as "tool `bwa`, rule `large`".
     pub subject: String,

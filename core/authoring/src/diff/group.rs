@@ -13,6 +13,7 @@ const MOST_DIFFERENCES: usize = 40;
 
 /// The jobs that the same edits change.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "DiffGroup"))]
 pub struct Group {
     pub causes: Vec<Cause>,
     /// The gravest among its jobs.
@@ -24,6 +25,7 @@ pub struct Group {
 
 /// The jobs of a group that change in the same way.
 #[derive(Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "DiffOutcome"))]
 pub struct Outcome {
     pub effect: Effect,
     pub summary: String,
@@ -32,6 +34,7 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Example {
     /// In a few words.
     pub job: String,

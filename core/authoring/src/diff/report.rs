@@ -20,6 +20,7 @@ const MOST_HOST_NEEDS: usize = 50;
 const MOST_BAD_LINES: usize = 5;
 
 #[derive(Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "DiffReport"))]
 pub struct Report {
     /// Whether the jobs were made from the rules.
     pub probed: bool,
@@ -28,6 +29,7 @@ pub struct Report {
     pub edits: Vec<Account>,
     /// Gravest first, then largest first.
     #[serde(serialize_with = "in_order")]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Group>"))]
     pub(super) groups: OrderedMap<Vec<Cause>, Group>,
     /// Changed jobs whose causes came after the most groups that are kept.
     pub ungrouped: u64,
@@ -46,10 +48,12 @@ pub struct Report {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Totals {
     pub jobs: u64,
     pub changed: u64,
     #[serde(flatten, serialize_with = "by_effect")]
+    #[cfg_attr(feature = "schema", schemars(with = "alloc::collections::BTreeMap<String, u64>"))]
     pub effects: [u64; 6],
     /// Jobs that need the live host on either side. Probe jobs that an idle server stood in for are left out.
     pub needs_host: u64,
@@ -63,6 +67,7 @@ pub struct Totals {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HostNeed {
     pub message: String,
     /// The key of `answers` that would do.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// One kind of machine, however many entries of `nodes` its cards take.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NodeStep {
     /// As in the decision's `fit`.
     pub name: Str,
@@ -30,6 +31,7 @@ pub struct NodeStep {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CardStep {
     pub name: String,
     /// Nominal GiB.

@@ -13,6 +13,7 @@ use super::values::{self, ValueStep};
 use super::wording;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Explanation {
     pub decision: Decision,
     /// The tool, role and user entries that were merged, weakest first.
@@ -27,6 +28,7 @@ pub struct Explanation {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EntryStep {
     pub kind: Kind,
     pub key: Str,
@@ -39,6 +41,7 @@ pub struct EntryStep {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RuleStep {
     pub id: Option<Str>,
     /// The key of the entry that it is written in.
@@ -51,6 +54,7 @@ pub struct RuleStep {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DestinationStep {
     pub id: Str,
     pub place: Place,
@@ -66,6 +70,7 @@ pub struct DestinationStep {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum DestinationOutcome {
     Chosen,
@@ -77,6 +82,7 @@ pub enum DestinationOutcome {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PoolStep {
     pub pool: Str,
     pub place: Place,
@@ -87,6 +93,7 @@ pub struct PoolStep {
 
 /// One reason, and the text that it is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Note {
     pub message: String,
     pub place: Option<Place>,

@@ -8,6 +8,7 @@ use allot_engine::rules::{Entity, EnvItem, Field, Origin, RuleSet, Setting};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ValueStep {
     pub section: Section,
     /// `cores`, a variable's or a param's name; or `execute` or `file`, for an item of `env` that has no name.
@@ -20,6 +21,7 @@ pub struct ValueStep {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Section {
     Resources,
@@ -28,6 +30,7 @@ pub enum Section {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Source {
     /// Before evaluation, so perhaps an expression or a template.
     pub written: Data,
@@ -40,6 +43,7 @@ pub struct Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Clamp {
     /// Such as `max_cores`.
     pub key: Str,

@@ -12,6 +12,7 @@ use super::parting::parting;
 use super::steps::{DestinationOutcome, Note, destination_step, runs_of, written_id};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Why {
     /// Whether the rule fired, or the destination was chosen.
     pub applied: bool,
@@ -22,6 +23,7 @@ pub struct Why {
 
 /// The rules have no such rule or destination.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NotFound {
     pub message: String,
     pub help: String,

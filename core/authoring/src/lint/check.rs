@@ -8,6 +8,7 @@ use super::analysis::Analysis;
 
 /// One kind of mistake.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Check {
     pub code: &'static str,
     /// The code of TPV's linter that covers it.

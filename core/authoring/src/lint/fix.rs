@@ -21,6 +21,7 @@ const MOST_TRIALS_OF_OFFERS: usize = 24;
 
 /// A file that fixes have changed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fixed {
     pub name: Str,
     pub text: String,
@@ -29,6 +30,7 @@ pub struct Fixed {
 
 /// What [`mend`] did and did not do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Mended {
     /// They were checked together, so write all of them or none.
     pub files: Vec<Fixed>,
@@ -37,6 +39,7 @@ pub struct Mended {
 
 /// A fix that is no guess, but was not applied.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Declined {
     pub place: Place,
     pub title: String,

@@ -12,6 +12,7 @@ use serde::Serialize;
 const DESCRIPTIONS: &str = include_str!("descriptions.txt");
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reference {
     /// The mappings of a rule file. The first, `file`, is its top level.
     pub keys: Vec<Group>,
@@ -22,12 +23,14 @@ pub struct Reference {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TermGroup"))]
 pub struct Group {
     pub name: &'static str,
     pub terms: Vec<Term>,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Term {
     pub name: &'static str,
     /// For a key, the kinds of value that it takes, parted by ` or `. For a name, its type or its parameters.

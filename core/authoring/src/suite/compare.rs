@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::definition::Test;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Mismatch {
     /// Such as `cores` or `env.THREADS`.
     pub key: String,

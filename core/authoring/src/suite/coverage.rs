@@ -10,12 +10,14 @@ use allot_engine::rules::RuleSet;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Coverage {
     pub rules: Vec<Covered>,
     pub destinations: Vec<Covered>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Covered {
     /// Such as ``rule `big` of tool `bwa` `` or ``destination `gpu` ``.
     pub name: String,

@@ -5,6 +5,8 @@ mod coverage;
 mod definition;
 mod read;
 mod report;
+#[cfg(feature = "schema")]
+mod schema;
 mod write;
 
 use allot_engine::decide::Options;

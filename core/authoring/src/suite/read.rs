@@ -8,7 +8,7 @@ use allot_model::job::Job;
 
 use super::definition::{Suite, Test, VERSION};
 
-const DECISION_KEYS: &[&str] = &[
+pub(super) const DECISION_KEYS: &[&str] = &[
     "status",
     "destination",
     "runner",
@@ -31,7 +31,7 @@ const DECISION_KEYS: &[&str] = &[
     "answer",
     "warnings",
 ];
-const STATUSES: &[&str] = &["ok", "refused", "no_destination", "wait", "needs_host", "error"];
+pub(super) const STATUSES: &[&str] = &["ok", "refused", "no_destination", "wait", "needs_host", "error"];
 
 impl Suite {
     /// The error holds every problem.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Coverage, Mismatch};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TestReport"))]
 pub struct Report {
     pub passed: u32,
     pub failed: u32,
@@ -16,6 +17,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TestResult {
     pub name: Str,
     pub place: Place,

@@ -20,6 +20,7 @@ const MOST_SIZES_FOR_RAMPS: usize = 600;
 const SMOOTH: f64 = 0.01;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sweep {
     /// By rising size.
     pub samples: Vec<Sample>,
@@ -28,6 +29,7 @@ pub struct Sweep {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sample {
     /// Bytes, of all the inputs together.
     pub size: i64,

@@ -8,6 +8,7 @@ use super::{Place, Sources, Span};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Hint,
@@ -92,6 +93,7 @@ impl Problem {
 
 /// Something the reader of a decision should know, though it did not stop the decision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Warning {
     pub code: Str,
     pub message: String,
@@ -99,6 +101,7 @@ pub struct Warning {
 
 /// A finding as users see it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Diagnostic {
     pub code: Str,
     pub severity: Severity,
@@ -111,6 +114,7 @@ pub struct Diagnostic {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fix {
     pub title: String,
     pub edits: Vec<Edit>,
@@ -120,6 +124,7 @@ pub struct Fix {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Edit {
     #[serde(flatten)]
     pub place: Place,

@@ -38,6 +38,7 @@ impl Span {
 /// A stretch of a file as its author sees it. Lines and columns count from 1, columns in characters, and the end is
 /// just past the last character.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Place {
     pub file: String,
     pub line: u32,

@@ -16,6 +16,7 @@ use allot_model::gpu::{
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Inventory {
     /// The program whose listing it was.
     pub source: &'static str,

@@ -34,6 +34,7 @@ pub use scan::{Process, processes, scan};
 use allot_model::gpu::distinct;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "NextflowConfig"))]
 pub struct Config {
     pub text: String,
     /// Why each process that is missing from the text has no place.

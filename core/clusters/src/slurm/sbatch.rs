@@ -16,6 +16,7 @@ use super::tres::Tres;
 
 /// A job document, and what of the text is not in it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SbatchJob {
     pub job: Data,
     pub warnings: Vec<Warning>,

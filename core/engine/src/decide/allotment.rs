@@ -9,6 +9,7 @@ use crate::render::Submission;
 
 /// Each key is there only when the rules or the request set it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Allotment {
     /// Seconds.
     #[serde(default, skip_serializing_if = "Option::is_none")]

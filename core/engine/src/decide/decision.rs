@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::allotment::Allotment;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Decision {
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -17,6 +18,7 @@ pub struct Decision {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum Verdict {
     Ok(Box<Placement>),
@@ -31,6 +33,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Placement {
     /// The destination's id, or its `destination_name_override`.
     pub destination: Str,
@@ -58,6 +61,7 @@ pub struct Placement {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reason {
     /// For an error: the exception's class name.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -10,6 +10,7 @@ use crate::render::{Inexpressible, Rendered, Settings, Submission, Target};
 
 /// A decision, and the same in one scheduler's language.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rendering {
     pub decision: Decision,
     /// Null when the job was not placed, or when the target cannot express it.

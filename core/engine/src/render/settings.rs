@@ -6,6 +6,7 @@ use allot_model::gpu::{Container, Fields, Invalid};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
     Slurm,

@@ -33,6 +33,7 @@ pub struct Submission {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rendered {
     pub target: Target,
     /// Ready to paste. It ends with a newline, unless it is empty.
@@ -46,6 +47,7 @@ pub struct Rendered {
 
 /// What a target cannot express, one reason each.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Inexpressible {
     pub target: Target,
     pub reasons: Vec<String>,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// In TPV's merge order: of two entities, the later kind is the kind of their merger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Rule,

@@ -10,6 +10,7 @@ pub const MOST_TAGS: usize = 1000;
 
 /// In the order that TPV lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum TagType {
     Require,

@@ -11,6 +11,7 @@ use super::{Card, Catalogue, Demand, Node, amount};
 /// An item of a decision's `fit`: one kind of machine, by the first of its entries that holds the job. The last two
 /// are null for a node type that states nothing to run out of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fit {
     pub nodes: Str,
     pub jobs_per_node: Option<u64>,

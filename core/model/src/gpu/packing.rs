@@ -8,6 +8,7 @@ use super::node::Node;
 use super::wording::round_up;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Limit {
     Exclusive,
@@ -24,6 +25,7 @@ impl Limit {
 
 /// A machine filled with copies of one job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Holding {
     pub jobs_per_node: Option<u64>,
     pub limited_by: Option<Limit>,

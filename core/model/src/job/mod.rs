@@ -3,6 +3,8 @@
 mod definition;
 mod flags;
 mod read;
+#[cfg(feature = "schema")]
+mod schema;
 mod write;
 mod yaml;
 

@@ -135,7 +135,7 @@ const HELD: Record<Held> = Record {
 };
 
 /// Galaxy's kinds of resource requirement. Those that hold `ram`, `memory`, `tmpdir` or `shm` are sizes, in MiB.
-const REQUIREMENTS: [&str; 13] = [
+pub(super) const REQUIREMENTS: [&str; 13] = [
     "cores_min",
     "cores_max",
     "ram_min",

@@ -19,6 +19,7 @@ use super::workload::Allocation;
 use super::{Report, ToolAdvice};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Edits {
     /// The files that changed, with their new text.
     pub files: Vec<EditedFile>,
@@ -28,12 +29,14 @@ pub struct Edits {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EditedFile {
     pub name: Str,
     pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Unwritten {
     pub tool: String,
     pub reason: String,

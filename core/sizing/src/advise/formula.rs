@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::history::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Formula {
     /// GiB, for every job or, with a line, for those that have no input.
     pub constant: f64,
@@ -17,6 +18,7 @@ pub struct Formula {
 
 /// `base + per_gib * input_size`, from `least` to `most` GiB.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Line {
     pub base: f64,
     pub per_gib: f64,

@@ -4,6 +4,7 @@ use allot_base::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "AdviceSettings"))]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// The least memory to advise, in GiB.

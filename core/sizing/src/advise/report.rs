@@ -13,6 +13,7 @@ use crate::history::FileSummary;
 pub(super) const LARGE_CUT: f64 = 3.0;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "AdviceReport"))]
 pub struct Report {
     /// Of this document's form.
     pub version: u32,
@@ -28,6 +29,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Cut,
@@ -38,6 +40,7 @@ pub enum Action {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ToolAdvice {
     /// Its id, without a version.
     pub tool: Str,
@@ -90,6 +93,7 @@ pub struct ToolAdvice {
 
 /// What some jobs cost, with retries charged, and how many of them fail at the first try.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Tally {
     pub jobs: u64,
     pub gib_hours_now: f64,
@@ -100,6 +104,7 @@ pub struct Tally {
 
 /// The same method, given only each tool's older jobs and tried on its newer ones.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Backtest {
     pub fitted_percent: u64,
     pub tools_changed: u64,
@@ -112,6 +117,7 @@ pub struct Backtest {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "BacktestFailure"))]
 pub struct Failure {
     pub tool: Str,
     pub submitted: Option<String>,
@@ -121,6 +127,7 @@ pub struct Failure {
 
 /// The tools that were cut or raised, in a later history.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Later {
     pub files: Vec<FileSummary>,
     pub expected: Tally,
@@ -132,6 +139,7 @@ pub struct Later {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LaterTool {
     pub tool: Str,
     pub versions: Option<String>,
@@ -144,6 +152,7 @@ pub struct LaterTool {
 
 /// One job, for a plot.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Dot {
     /// Its place among the tool's jobs, oldest first, from 1.
     pub number: u64,

@@ -92,6 +92,7 @@ impl Run {
 
 /// What became of one file's rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FileSummary {
     pub file: Str,
     pub format: &'static str,
@@ -106,6 +107,7 @@ pub struct FileSummary {
 
 /// The rows of one file that could not be used, for one reason.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SetAside {
     pub reason: String,
     pub rows: u64,

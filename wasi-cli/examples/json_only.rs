@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let reading = seconds_each(&lines, |line| drop(black_box(Job::from_json(line))));
     let writing = seconds_each(&decisions, |decision| {
         written.clear();
-        decision.write_json(black_box(&mut written));
+        drop(serde_json::to_writer(black_box(&mut written), decision));
     });
     println!("{reading} {writing}");
     Ok(())

@@ -39,28 +39,6 @@ fn is_special(byte: u8) -> bool {
     (byte ^ QUOTE_BIT <= b' ') | (byte == b'\\')
 }
 
-/// Zero unless a byte [`is_special`].
-#[inline]
-fn special_in(word: u64) -> u64 {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word;
-    (below(word ^ each(QUOTE_BIT), b' ' + 1) | below(word ^ each(b'\\'), 1)) & each(0x80)
-}
-
-/// Whether every byte stands for itself in a JSON string.
-#[inline]
-pub fn is_plain_in_json(bytes: &[u8]) -> bool {
-    // With no early way out, this becomes a few vector instructions.
-    let has_special = |chunk: &[u8; 16]| chunk.iter().fold(false, |any, byte| any | is_special(*byte));
-    match bytes.last_chunk() {
-        Some(last) => !has_special(last) && !bytes.as_chunks().0.iter().any(has_special),
-        None => {
-            let first = bytes.first_chunk().map_or(0, |word| special_in(u64::from_le_bytes(*word)));
-            first | special_in(last_word(bytes)) == 0
-        }
-    }
-}
-
 /// How many bytes at the start stand for themselves in a JSON string.
 #[inline(always)]
 pub fn plain_in_json(bytes: &[u8]) -> usize {

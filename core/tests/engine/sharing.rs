@@ -131,26 +131,8 @@ destinations: {d: {runner: local}}
 }
 
 #[test]
-fn the_quick_json_writer_gives_serdes_bytes() {
-    let rules = load(
-        "
-tools:
-  t: {cores: 12, mem: 0.1 + 0.2, env: {A: b}, params: {text: \"{job.get_param_values(app)['text']}\", all: [1, true, ~, {a: -1.5}]}}
-  warned: {rules: [{if: true, execute: entity.gpu = 1}]}
-  timed: {walltime: 4h}
-  refused: {rules: [{if: true, fail: no}]}
-destinations: {d: {runner: local, tags: [x]}, e: {}}
-",
-    );
-    let odd = ['"', '\\', '\n', '\u{0}', '\u{1f}', '\u{7f}', '\u{e9}', '\u{1f600}', ' ', '!'];
-    // The writer looks at 8 and 16 bytes at a time.
-    let places = (0..36).flat_map(|before| [0, 1, 7, 8, 15, 16, 33].map(|after| (before, after)));
-    let texts =
-        places.flat_map(|(before, after)| odd.map(|odd| format!("{}{odd}{}", "x".repeat(before), "y".repeat(after))));
-    let jobs = texts.map(|text| serde_json::json!({"tool": "t", "params": {"text": text}}).to_string());
-    for job in jobs.chain(["warned", "timed", "refused"].map(|tool| format!("tool: {tool}"))) {
-        let (decision, mut written) = (decide(&rules, &job), Vec::new());
-        decision.write_json(&mut written);
-        assert_eq!(String::from_utf8(written).unwrap(), serde_json::to_string(&decision).unwrap());
-    }
+fn a_decision_is_appended_as_one_line_of_json() {
+    let mut written = b"[".to_vec();
+    Decision::malformed_job("a\nb").write_json(&mut written);
+    assert_eq!(written, br#"[{"status":"error","error":"InvalidJob","message":"a\nb"}"#);
 }

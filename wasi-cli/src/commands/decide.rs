@@ -148,7 +148,8 @@ fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> Vec<u8> {
         }
     };
     for decision in jobs.iter().map(decide).collect::<Vec<_>>() {
-        decision.write_json(&mut lines);
+        // Writing to memory fails only for a key that is not text, and a decision has none.
+        let _ = serde_json::to_writer(&mut lines, &decision);
         lines.push(b'\n');
     }
     lines

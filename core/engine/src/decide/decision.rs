@@ -96,6 +96,12 @@ impl Decision {
         Self { verdict: Verdict::Error(reason), warnings: Vec::new() }
     }
 
+    /// Appends the decision as one line of JSON, with no line end.
+    pub fn write_json(&self, out: &mut Vec<u8>) {
+        // Writing to memory fails only for a key that is not text, and a decision has none.
+        out.extend(serde_json::to_vec(self).unwrap_or_default());
+    }
+
     pub fn status(&self) -> &'static str {
         match self.verdict {
             Verdict::Ok(_) => "ok",

@@ -6,7 +6,6 @@ mod decider;
 mod decision;
 mod finish;
 mod idle_host;
-mod json;
 mod lack;
 mod machine;
 mod matching;

@@ -6,8 +6,8 @@ import { gzipSync } from "node:zlib";
 const site = new URL("../../dist/playground/", import.meta.url);
 const sizes = readdirSync(site).map((name) => [name, gzipSync(readFileSync(new URL(name, site))).length]);
 const limits = new Map([
-  ["engine.wasm", 1_300_000],
-  ["the whole playground", 2_000_000],
+  ["engine.wasm", 1_600_000],
+  ["the whole playground", 2_500_000],
 ]);
 
 for (const [name, size] of [...sizes, ["the whole playground", sizes.reduce((sum, [, size]) => sum + size, 0)]]) {

@@ -79,7 +79,9 @@ def test_the_authors_tools_equal_the_commands(tmp_path, command):
     assert allot.lint(new) == printed("lint", new) != []
     assert allot.test(rules, suite) == printed("test", suite, "--rules", old)
     assert allot.diff(rules, new) == printed("diff", "--old", old, "--new", new)
-    assert allot.advise([history], rules, floor=3)["report"] == printed("advise", old, "--floor=3", "--history", history)
+    assert allot.advise([history], rules, floor=3)["report"] == printed(
+        "advise", old, "--floor=3", "--history", history
+    )
     assert allot.inventory(listing)["nodes"] == printed("inventory", listing)["nodes"]
     assert allot.fmt(old) == subprocess.check_output([command, "fmt", old], text=True)
     with pytest.raises(allot.LoadError, match=r"broken\.yml:1"):

@@ -5,8 +5,6 @@ use std::fmt::Display;
 use allot_core::api::Error;
 use allot_core::source::{Diagnostic, SourceFile, Sources};
 
-use crate::{output, report};
-
 pub type Outcome<T = Answer> = Result<T, Failure>;
 
 /// Exit status 0 or 1.
@@ -45,14 +43,6 @@ impl Failure {
 
     pub fn in_file(diagnostic: Diagnostic, file: &SourceFile) -> Self {
         Self::Diagnostics(vec![diagnostic], Sources(vec![file.clone()]))
-    }
-
-    pub fn report(&self) {
-        match self {
-            Self::Message { message, help } => output::error(message, help.as_deref()),
-            Self::Diagnostics(diagnostics, sources) => report::to_stderr(diagnostics, sources),
-            Self::ReaderLeft => {}
-        }
     }
 }
 

@@ -24,24 +24,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+pub use crate::commands::Cli;
 use crate::failure::{Answer, Failure};
-
-const AFTER_HELP: &str = "\
-Exit status:
-  0  success
-  1  the answer is no: a job not placed, a finding, a failed test, a difference
-  2  bad usage, or input that cannot be loaded";
-
-/// Decides what a batch job gets and where it runs, from rule files in the format of Galaxy's TPV
-#[derive(Parser)]
-#[command(name = "allot", bin_name = "allot", version, after_help = AFTER_HELP)]
-pub struct Cli {
-    /// Say which rule files are read
-    #[arg(short, long, global = true, action = clap::ArgAction::Count, display_order = 900)]
-    verbose: u8,
-    #[command(subcommand)]
-    command: commands::Command,
-}
 
 pub fn run() -> ExitCode {
     #[cfg(target_os = "wasi")]

@@ -5,12 +5,23 @@ use std::io;
 use allot_core::source::{Diagnostic, Severity, SourceFile, Sources};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use crate::failure::Failure;
 use crate::output;
 
 /// Longer stretches are marked at their start only.
 const MOST_LINES: u32 = 4;
 /// The renderer takes seconds over a line of megabytes, so past this only the place is given.
 const MOST_BYTES: usize = 200_000;
+
+impl Failure {
+    pub fn report(&self) {
+        match self {
+            Self::Message { message, help } => output::error(message, help.as_deref()),
+            Self::Diagnostics(diagnostics, sources) => to_stderr(diagnostics, sources),
+            Self::ReaderLeft => {}
+        }
+    }
+}
 
 pub fn to_stderr(diagnostics: &[Diagnostic], sources: &Sources) {
     for diagnostic in diagnostics {

@@ -71,6 +71,10 @@ impl Cells {
         self.ranges.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ranges.is_empty()
+    }
+
     /// The number of cells, without the empty ones at the end.
     pub fn filled(&self) -> usize {
         self.ranges.iter().rposition(|range| !range.is_empty()).map_or(0, |last| last + 1)

@@ -15,6 +15,7 @@ use super::engine::{Call, Engine};
 use super::error::Error;
 use super::files::{RuleFiles, TextFile, has_error};
 use super::job::JobInput;
+use crate::schema::{DocumentKind, schema};
 
 /// What reading a file can report, before there are any rules to check.
 const READING_CODES: [&str; 3] = ["encoding", "template", "template-variable"];
@@ -164,16 +165,18 @@ impl Call for Dump {
     }
 }
 
-/// The JSON Schema of rule files.
+/// The JSON Schema of a kind of document: by default, rule files.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct GetSchema {}
+pub struct GetSchema {
+    pub document: DocumentKind,
+}
 
 impl Call for GetSchema {
     type Reply = Data;
 
     fn answer(self, _: &Engine) -> Result<Data, Error> {
-        Ok(reference::schema())
+        Ok(schema(self.document))
     }
 }
 

@@ -1,9 +1,7 @@
 //! `allot completions`.
 
-use clap::CommandFactory;
-
 use crate::failure::{Answer, Outcome};
-use crate::{Cli, output};
+use crate::output;
 
 /// Print a script that completes allot's commands and flags in a shell
 #[derive(clap::Args)]
@@ -12,9 +10,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, mut command: clap::Command) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "allot", &mut script);
+    clap_complete::generate(args.shell, &mut command, "allot", &mut script);
     output::print(String::from_utf8_lossy(&script))?;
     Ok(Answer::Yes)
 }

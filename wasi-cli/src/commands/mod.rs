@@ -14,7 +14,26 @@ mod schema;
 mod serve;
 mod test;
 
+use clap::CommandFactory;
+
 use crate::failure::Outcome;
+
+const AFTER_HELP: &str = "\
+Exit status:
+  0  success
+  1  the answer is no: a job not placed, a finding, a failed test, a difference
+  2  bad usage, or input that cannot be loaded";
+
+/// Decides what a batch job gets and where it runs, from rule files in the format of Galaxy's TPV
+#[derive(clap::Parser)]
+#[command(name = "allot", bin_name = "allot", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    /// Say which rule files are read
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, display_order = 900)]
+    pub(crate) verbose: u8,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
 
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
@@ -51,7 +70,7 @@ impl Command {
             Self::Nextflow(args) => nextflow::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Advise(args) => advise::run(args),
-            Self::Completions(args) => completions::run(args),
+            Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }
 }

@@ -8,11 +8,11 @@ use allot_core::explain::{DestinationOutcome, Explanation, Section, Source};
 use allot_core::outline::Outline;
 use allot_core::quantity::{format_amount, format_seconds};
 use allot_core::source::yaml;
+use allot_workspace::{Files, lines};
 use yew::prelude::*;
 
 use crate::engine::{Answer, Call, Failure, Lane, use_engine};
 use crate::page::json;
-use crate::panels::use_following;
 use crate::state::{Store, use_store};
 use crate::widgets::{answered, failure, place_link, plain, prose};
 
@@ -212,4 +212,21 @@ fn StandIns() -> Html {
             }
         </div>
     }
+}
+
+/// Keeps a question about `FILE:LINE` on its rule as lines come and go above it, and closes it if the rule goes.
+#[hook]
+fn use_following(store: &Store) {
+    let (earlier, store) = (use_mut_ref(Files::default), store.clone());
+    use_effect_with(store.rules().files, move |files| {
+        let earlier = earlier.replace(files.clone());
+        let Some((name, line)) = store.asked.as_ref().and_then(|asked| asked.rsplit_once(':')) else { return };
+        let (Some(old), Ok(line)) = (earlier.iter().find(|file| *file.name == *name), line.parse()) else { return };
+        let renamed = || files.iter().find(|file| file.text == old.text);
+        let new = files.iter().find(|file| file.name == old.name).or_else(renamed);
+        let moved = new.and_then(|new| Some(format!("{}:{}", new.name, lines::follow(&old.text, &new.text, line)?)));
+        if moved.as_deref() != store.asked.as_deref() {
+            store.update(move |state| state.asked = moved.map(Rc::from));
+        }
+    });
 }

@@ -17,7 +17,7 @@ use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use crate::page;
-use crate::state::{State, Store};
+use crate::state::{Rules, State, Store};
 
 /// Each lane has a worker of its own, so that slow work never holds up the decision.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,13 +41,6 @@ impl Lane {
             Self::History => ("history", 300),
         }
     }
-}
-
-/// All that a rule set is loaded from.
-#[derive(Clone, Default, PartialEq, Serialize)]
-pub struct Rules {
-    pub files: Files,
-    pub variables: Rc<str>,
 }
 
 /// The arguments are a tuple, or `()`.

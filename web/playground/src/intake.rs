@@ -3,28 +3,12 @@
 use allot_core::quantity::format_bytes;
 use allot_workspace::adding::{Added, Answers, Incoming, Question};
 use allot_workspace::{Id, Kind};
-use serde::Deserialize;
 use yew::prelude::*;
 
 use crate::page;
+use crate::pending::Loading;
 use crate::state::{Pane, State, use_store};
 use crate::widgets::{Dialog, count};
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Intake {
-    pub loading: Vec<Loading>,
-    waiting: Vec<Incoming>,
-    /// The answers so far, while the user is being asked.
-    answers: Option<Answers>,
-}
-
-/// A file that is being fetched.
-#[derive(Clone, PartialEq, Deserialize)]
-pub struct Loading {
-    number: u32,
-    address: String,
-    bytes: f64,
-}
 
 impl State {
     /// Holds a file until [`State::admit`], or says why it could not be read.

@@ -15,6 +15,7 @@ mod job;
 mod opening;
 mod page;
 mod panels;
+mod pending;
 mod rules;
 mod saving;
 mod state;

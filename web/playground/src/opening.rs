@@ -1,22 +1,12 @@
 //! Opening a link or an example in place of the work, and the question that comes first.
 
-use std::rc::Rc;
-
 use allot_workspace::{HeldFile, Workspace, link};
 use yew::prelude::*;
 
+use crate::pending::Offer;
 use crate::state::{Pane, State, use_store};
 use crate::widgets::Dialog;
 use crate::{examples, page};
-
-#[derive(Clone, PartialEq)]
-pub struct Offer {
-    /// As in "Opening NAME".
-    name: Rc<str>,
-    workspace: Workspace,
-    is_example: bool,
-    history: Option<HeldFile>,
-}
 
 impl State {
     pub fn offer_example(&mut self, name: &str, workspace: &Workspace, history: Option<HeldFile>) {

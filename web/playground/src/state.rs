@@ -7,13 +7,19 @@ use allot_core::render::Target;
 use allot_core::source::{Fix, Place, SourceFile};
 use allot_workspace::job::JobDocument;
 use allot_workspace::shelf::Shelf;
-use allot_workspace::{Document, File, Id, Kind, Moment, Part, Session, Work, Workspace};
+use allot_workspace::{Document, File, Files, Id, Kind, Moment, Part, Session, Work, Workspace};
+use serde::Serialize;
 use yew::prelude::*;
 
-use crate::engine::Rules;
-use crate::intake::Intake;
-use crate::opening::Offer;
 use crate::page;
+use crate::pending::{Intake, Offer};
+
+/// All that a rule set is loaded from.
+#[derive(Clone, Default, PartialEq, Serialize)]
+pub struct Rules {
+    pub files: Files,
+    pub variables: Rc<str>,
+}
 
 /// What a narrow screen shows; a wide one shows all three.
 #[derive(Clone, Copy, Default, PartialEq)]

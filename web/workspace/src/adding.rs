@@ -10,7 +10,7 @@ use allot_core::source::{decode, is_template};
 use crate::document::{Document, Encoding, Id, Kind, parse};
 use crate::names;
 use crate::recognise::{Content, recognise};
-use crate::session::Session;
+use crate::session::{Batch, Session};
 use crate::workspace::Workspace;
 
 /// A file on its way in.
@@ -65,14 +65,6 @@ pub struct Added {
     pub has_job: bool,
     pub example_left: bool,
     pub problems: Vec<String>,
-}
-
-/// The files of the latest request whose files may arrive apart.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Batch {
-    number: Option<u32>,
-    arrived: Vec<(u32, Id)>,
-    is_baseline: bool,
 }
 
 /// False of a file that has only tools, or only destinations to inherit from, as the shared database has.

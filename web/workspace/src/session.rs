@@ -3,12 +3,19 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::adding::Batch;
 use crate::document::{Document, Id};
 use crate::names;
 use crate::shelf::{Shelf, Shelved, Thing};
 use crate::work::{HeldFile, Work};
 use crate::workspace::Workspace;
+
+/// The files of the latest request whose files may arrive apart.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Batch {
+    pub number: Option<u32>,
+    pub arrived: Vec<(u32, Id)>,
+    pub is_baseline: bool,
+}
 
 /// What can be typed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,8 +7,9 @@ use allot_base::source::Place;
 use allot_engine::decide::RuleOutcome;
 
 use super::steps::{DestinationOutcome, DestinationStep, Explanation, Note, RuleStep};
+use super::values::{Section, Source, ValueStep};
+use super::why::Why;
 use super::wording::{one_line, plain};
-use super::{Section, Source, ValueStep, Why};
 
 struct Page {
     text: String,

@@ -4,8 +4,8 @@ use core::fmt::{self, Write};
 
 use allot_base::prelude::*;
 
-use super::CHECKS;
 use super::check::Check;
+use super::checks::CHECKS;
 
 /// A section for each check, in the order of their codes.
 pub fn reference() -> String {

@@ -7,10 +7,11 @@ use allot_engine::rules::RuleSet;
 use allot_lang::script::host::idle;
 use allot_model::job::Job;
 
+use super::aspect::set_answer;
 use super::goal::{Goal, heirs};
+use super::plainer;
 use super::prober::{FakeHost, met_limit};
 use super::search::{Judge, Search, Trial};
-use super::{plainer, set_answer};
 
 /// How many jobs are decided before the whole rule set is surveyed for better starts, and how many after.
 const FIRST_TRIALS: usize = 1000;

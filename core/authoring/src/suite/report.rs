@@ -5,7 +5,8 @@ use allot_base::source::Place;
 use allot_engine::decide::Decision;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, Mismatch};
+use super::compare::Mismatch;
+use super::coverage::Coverage;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "TestReport"))]

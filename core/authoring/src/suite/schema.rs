@@ -8,8 +8,8 @@ use allot_base::prelude::*;
 use allot_model::job::Job;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
+use super::definition::{Suite, VERSION};
 use super::read::{DECISION_KEYS, STATUSES};
-use super::{Suite, VERSION};
 
 /// The keys that only hold YAML anchors.
 const ANCHORS: &str = "^[._]";

@@ -13,7 +13,7 @@ use allot_model::job::Job;
 
 use super::compare::{document, mismatches};
 use super::definition::{Suite, Test, VERSION};
-use super::{Report, TestResult};
+use super::report::{Report, TestResult};
 
 /// What a new expectation holds, of the keys that the decision has.
 const RECORDED: [&str; 9] = ["status", "destination", "cores", "mem", "gpus", "walltime", "error", "message", "answer"];
@@ -99,7 +99,7 @@ fn refusal(file: &SourceFile, span: Span, message: &str, help: &str) -> Vec<Diag
 /// Replaces the values that are wrong, or the whole expectation when the status is.
 fn mend(text: &str, test: &Test, result: &TestResult) -> Vec<Edit> {
     let own = test.node.entry("expect").filter(|(key, _)| test.node.span.contains(key.span));
-    let value_edit = |mismatch: &super::Mismatch| {
+    let value_edit = |mismatch: &super::compare::Mismatch| {
         let (key, bytes) = (&own?.0, mismatch.value_span?.bytes());
         let is_simple =
             !bytes.is_empty() && !text[bytes.clone()].contains('\n') && bytes.start >= key.span.end as usize;

@@ -1,7 +1,7 @@
 //! Turns a file's bytes into text.
 
+use super::diagnostic::{Diagnostic, Problem};
 use super::file::{SourceFile, Sources, Span};
-use super::{Diagnostic, Problem};
 use crate::encoding::Encoding;
 use crate::prelude::*;
 

@@ -1,7 +1,8 @@
 //! Files of template variables, such as those in Ansible's `group_vars`.
 
+use super::diagnostic::{Diagnostic, Problem};
+use super::file::{SourceFile, Sources, Span};
 use super::yaml::parse_as_ansible;
-use super::{Diagnostic, Problem, SourceFile, Sources, Span};
 use crate::data::Data;
 use crate::prelude::*;
 

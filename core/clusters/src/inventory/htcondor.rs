@@ -4,7 +4,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{Capability, distinct};
 
-use super::{Cards, Listing, Machine, amount_of};
+use super::listing::{Cards, Listing, Machine, amount_of};
 
 /// ClassAd names ignore letter case.
 fn get<'a>(ad: &'a Data, name: &str) -> Option<&'a Data> {

@@ -4,7 +4,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{Capability, GKE_MODEL, GKE_PARTITION, GKE_SHARES, ModelName, Vendor};
 
-use super::{Cards, Listing, Machine, amount_of};
+use super::listing::{Cards, Listing, Machine, amount_of};
 
 /// Labels that name a node's card where the vendor's own is missing.
 const CLOUD_LABELS: [&str; 6] = [

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_base::quantity;
 use allot_model::gpu::{Capability, Catalogue, Vendor};
 
+use super::listing::{Fault, Listing, Machine};
 use super::table::{Table, split};
-use super::{Fault, Listing, Machine};
 
 const NAME: [&str; 2] = ["name", "gpu_name"];
 const QUERY: &str = "use `nvidia-smi --query-gpu=name,memory.total,compute_cap --format=csv`";

@@ -4,9 +4,9 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::gpu::{ModelName, QueueLimits, distinct};
 
+use super::listing::{Cards, Fault, Listing, Machine, amount_of};
 use super::partitions::{Limits, count};
 use super::table::{Table, is_nothing, split};
-use super::{Cards, Fault, Listing, Machine, amount_of};
 
 const HOSTS: [&str; 3] = ["nodelist", "hostnames", "node_addr"];
 const FEATURES: [&str; 3] = ["avail_features", "features", "active_features"];
@@ -42,12 +42,12 @@ pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
             records.last_mut().into_iter().for_each(|(_, fields)| fields.push((key, value)));
         }
     }
-    let mut seen = Seen::default();
+    let mut known = KnownHosts::default();
     for (line, fields) in &records {
         let get = |key| field(fields, key);
         let Some(name) = get("PartitionName") else { continue };
         let limits = Limits { time: get("MaxTime"), cores: get("MaxCPUsPerNode"), mebibytes: get("MaxMemPerNode") };
-        seen.partitions.push(limits.read(name).map_err(|message| Fault::new(*line, message))?);
+        known.partitions.push(limits.read(name).map_err(|message| Fault::new(*line, message))?);
         warn_if_closed(listing, name, get("State"));
     }
     for (line, fields) in records.iter().filter(|(_, fields)| field(fields, "PartitionName").is_none()) {
@@ -70,9 +70,9 @@ pub fn read_scontrol(listing: &mut Listing, text: &str) -> Result<(), Fault> {
         }
         // Jobs cannot have what is set aside for the system.
         let reserved = get("MemSpecLimit").and_then(|mib| mib.parse().ok()).unwrap_or(0.0);
-        add(listing, &mut seen, &row, reserved).map_err(|message| Fault::new(*line, message))?;
+        add(listing, &mut known, &row, reserved).map_err(|message| Fault::new(*line, message))?;
     }
-    if seen.partitions.is_empty() {
+    if known.partitions.is_empty() {
         warn_of_unknown_limits(listing, "add the output of `scontrol show partitions` to it");
     }
     Ok(())
@@ -133,7 +133,7 @@ pub fn read_sinfo(listing: &mut Listing, table: &Table) -> Result<(), Fault> {
     if table.position(&["gres"]).is_none() {
         listing.warn("no-gres-column", format!("the listing has no GRES column, so it shows no GPUs: {FULL_LISTING}"));
     }
-    let mut seen = Seen::default();
+    let mut known = KnownHosts::default();
     for (line, cells) in &table.rows {
         let is_overfull = cells.iter().skip(table.columns.len()).any(|cell| !cell.is_empty());
         if cells.len() < table.columns.len() || (is_overfull && table.position(&["reason"]).is_none()) {
@@ -155,7 +155,7 @@ pub fn read_sinfo(listing: &mut Listing, table: &Table) -> Result<(), Fault> {
             availability: table.cell(cells, &["avail"]),
             state: table.cell(cells, &["state"]),
         };
-        add(listing, &mut seen, &row, 0.0).map_err(|message| Fault::new(*line, message))?;
+        add(listing, &mut known, &row, 0.0).map_err(|message| Fault::new(*line, message))?;
     }
     if table.position(&["timelimit"]).is_none() {
         warn_of_unknown_limits(listing, WITH_LIMITS);
@@ -165,7 +165,7 @@ pub fn read_sinfo(listing: &mut Listing, table: &Table) -> Result<(), Fault> {
 
 /// `nodes` holds one record a node. From Slurm 23.02, `sinfo` holds one for each group of like nodes in a partition.
 pub fn read_json(listing: &mut Listing, data: &Data) -> Result<(), String> {
-    let mut seen = Seen::default();
+    let mut known = KnownHosts::default();
     for record in data.get("nodes").or(data.get("sinfo")).and_then(Data::as_list).unwrap_or_default() {
         let get = |paths: &[&str]| paths.iter().find_map(|path| joined(path.split('.').try_fold(record, Data::get)?));
         let hosts = get(&["name", "nodes.nodes"]).ok_or("a node in the listing has no name")?;
@@ -186,7 +186,7 @@ pub fn read_json(listing: &mut Listing, data: &Data) -> Result<(), String> {
             availability: None,
             state: state.as_deref(),
         };
-        add(listing, &mut seen, &row, record.get("specialized_memory").and_then(amount_of).unwrap_or(0.0))?;
+        add(listing, &mut known, &row, record.get("specialized_memory").and_then(amount_of).unwrap_or(0.0))?;
     }
     if data.get("nodes").is_some() {
         warn_of_unknown_limits(listing, WITH_LIMITS);
@@ -214,14 +214,14 @@ fn joined(data: &Data) -> Option<String> {
 }
 
 #[derive(Default)]
-struct Seen {
+struct KnownHosts {
     /// Each host's place in the listing's machines. `sinfo` shows a node once for each of its partitions.
     hosts: OrderedMap<Str, usize>,
     /// Those that the listing describes apart from its nodes.
     partitions: Vec<QueueLimits>,
 }
 
-fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Result<(), String> {
+fn add(listing: &mut Listing, known: &mut KnownHosts, row: &Row, reserved: f64) -> Result<(), String> {
     let amount = |what: &str, text: Option<&str>| {
         let text = text.unwrap_or_default();
         let amount = count(text).map(|count| count as f64);
@@ -240,7 +240,7 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
     }
     let mut queues = Vec::new();
     for queue in list(row.partitions) {
-        let described = seen.partitions.iter().find(|limits| limits.queue == queue).cloned();
+        let described = known.partitions.iter().find(|limits| limits.queue == queue).cloned();
         queues.push(described.map_or_else(|| row.limits.read(&queue), Ok)?);
         warn_if_closed(listing, &queue, row.availability);
     }
@@ -263,7 +263,7 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
         listing.warn("node-unavailable", format!("`{}` is counted, though its state is {state}", row.hosts));
     }
     for host in expand(row.hosts)? {
-        match seen.hosts.get(&host).and_then(|index| listing.machines.get_mut(*index)) {
+        match known.hosts.get(&host).and_then(|index| listing.machines.get_mut(*index)) {
             Some(earlier) => {
                 let is_new = |new: &&QueueLimits| earlier.queues.iter().all(|known| known.queue != new.queue);
                 let new: Vec<QueueLimits> = machine.queues.iter().filter(is_new).cloned().collect();
@@ -271,11 +271,11 @@ fn add(listing: &mut Listing, seen: &mut Seen, row: &Row, reserved: f64) -> Resu
                 earlier.max_walltime =
                     earlier.max_walltime.zip(machine.max_walltime).map(|(own, other)| own.max(other));
             }
-            None if seen.hosts.len() >= MOST_HOSTS => {
+            None if known.hosts.len() >= MOST_HOSTS => {
                 return Err(format!("the listing names more than {MOST_HOSTS} hosts"));
             }
             None => {
-                seen.hosts.insert(host.clone(), listing.machines.len());
+                known.hosts.insert(host.clone(), listing.machines.len());
                 listing.machines.push(Machine { hosts: vec![host], ..machine.clone() });
             }
         }

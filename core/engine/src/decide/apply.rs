@@ -7,8 +7,7 @@ use allot_lang::value::{Raised, Value, exceptions};
 
 use super::decider::Decider;
 use super::stop::{Flow, Stop};
-use super::trace::observed_values;
-use super::{RuleOutcome, RuleRun};
+use super::trace::{RuleOutcome, RuleRun, observed_values};
 use crate::objects::EntityObject;
 use crate::rules::{Entity, Field, Form};
 

@@ -5,11 +5,12 @@ use allot_base::prelude::*;
 use allot_lang::value::{Predefined, exceptions};
 
 use super::decider::Decider;
+use super::decision::{Placement, Reason, Verdict};
 use super::matching::Candidate;
 use super::select::incompatible;
 use super::size::Sizes;
 use super::stop::Flow;
-use super::{Attempt, Placement, Reason, Verdict};
+use super::trace::Attempt;
 use crate::objects::EntityObject;
 use crate::rules::{Entity, Field, Table};
 

@@ -4,8 +4,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::job::Job;
 
-use super::Verdict;
 use super::decider::Options;
+use super::decision::Verdict;
 use crate::rules::RuleSet;
 
 const MOST_ANSWERS: usize = 32;

@@ -12,10 +12,11 @@ use allot_model::job::Request;
 
 use super::allotment::Allotment;
 use super::decider::Decider;
+use super::decision::{Placement, Reason, Verdict};
 use super::size::Sizes;
 use super::stop::{Flow, Stop};
-use super::{Objection, Placement, Reason, Verdict};
 use crate::render::{Settings, Submission};
+use crate::rules::acceptance::Objection;
 use crate::rules::machine::{self, Source};
 use crate::rules::{Entity, Field, Form, Kind, Origin, Resource, RuleSet, Setting, Table};
 
@@ -85,7 +86,7 @@ pub(super) fn add_request(entity: &mut Entity, request: &Request, rules: &RuleSe
     for (key, data) in
         [("walltime", &request.walltime), ("accelerator", &request.accelerator), ("exclusive", exclusive)]
     {
-        machine::set(entity, key, data, Source::Given(Origin::Request)).map_err(|invalid| {
+        machine::set(entity, key, data, Source::Plain(Origin::Request)).map_err(|invalid| {
             let reason = Reason::new(format!("the job's `request.{key}`: {invalid}"));
             Verdict::Error(Reason { error: Some("InvalidJob".into()), ..reason })
         })?;

@@ -5,9 +5,10 @@ use allot_lang::script::ops;
 use allot_lang::value::{Predefined, Raised, Value, exceptions};
 
 use super::decider::Decider;
+use super::decision::{Reason, Verdict};
 use super::size::Sizes;
 use super::stop::{Flow, Stop};
-use super::{Attempt, DestinationRun, Reason, Verdict};
+use super::trace::{Attempt, DestinationRun};
 use crate::objects::EntityObject;
 use crate::rules::acceptance::{Amounts, first_objection, float_of, gather_objections};
 use crate::rules::{Entity, Field, Resource, TagBits};

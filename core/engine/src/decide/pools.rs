@@ -6,9 +6,9 @@ use allot_lang::script::ops;
 use allot_model::job::Held;
 
 use super::decider::Decider;
+use super::decision::{Reason, Verdict};
 use super::size::Sizes;
 use super::stop::{Flow, Stop};
-use super::{Reason, Verdict};
 use crate::objects::EntityObject;
 use crate::rules::acceptance::{float_of, governs};
 use crate::rules::{Entity, Entry, Field, Kind, Resource};

@@ -7,8 +7,9 @@ use allot_lang::value::{Raised, exceptions};
 use allot_model::job::Job;
 
 use super::decider::Decider;
+use super::decision::{Reason, Verdict};
 use super::stop::{Flow, Stop, describe_entry};
-use super::{Matched, Reason, Verdict};
+use super::trace::Matched;
 use crate::rules::selections::{Selection, SelectionKey};
 use crate::rules::{Entity, Entry, Field, Kind, Origin, Setting, Tag, TagType, Tags};
 

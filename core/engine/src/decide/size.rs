@@ -5,9 +5,9 @@ use allot_base::prelude::*;
 use allot_lang::script::ops;
 use allot_lang::value::{Operator, Outcome, Predefined, Raised, Runtime, Value};
 
-use super::Sized;
 use super::decider::Decider;
 use super::stop::{Flow, Stop};
+use super::trace::Sized;
 use crate::rules::acceptance::float_of;
 use crate::rules::{Entity, Field, Resource};
 

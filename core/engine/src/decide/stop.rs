@@ -8,8 +8,8 @@ use allot_lang::script::{Code, CompileError, ops};
 use allot_lang::value::{Exception, Raised, Runtime, Value, exceptions};
 use allot_model::job::Job;
 
+use super::decision::{Reason, Verdict};
 use super::lack::Lack;
-use super::{Reason, Verdict};
 use crate::rules::{Entity, Field, Kind, RuleSet};
 
 const LONGEST_MESSAGE: usize = 1 << 16;

@@ -4,7 +4,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::quantity;
 
-use crate::decide::{Decision, Placement, Verdict};
+use super::decision::{Decision, Placement, Verdict};
 
 impl Decision {
     /// One line, such as `gpu_cluster: 20 cores, 100 GiB, 1 GPU` or `refused: the input is too large`.

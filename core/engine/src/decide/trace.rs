@@ -11,7 +11,7 @@ use allot_lang::script::ops;
 use allot_lang::value::{Observation, Runtime, Value};
 use serde::{Deserialize, Serialize};
 
-use super::Objection;
+use crate::rules::acceptance::Objection;
 use crate::rules::{Entity, Entry, Field, Setting};
 
 /// A decision that stops early leaves the later parts empty.

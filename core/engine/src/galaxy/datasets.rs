@@ -7,7 +7,8 @@ use allot_lang::value::{Args, Entries, Key, Outcome, Raised, Runtime, Value};
 use allot_model::job::Input;
 
 use super::input::{extension, id, name};
-use super::{Kind, Record};
+use super::kind::Kind;
+use super::record::Record;
 
 pub(super) const GIB: f64 = (1u64 << 30) as f64;
 pub(super) const COMPRESSED_SUFFIXES: [&str; 2] = [".gz", ".bz2"];

@@ -6,8 +6,9 @@ use allot_base::prelude::*;
 use allot_lang::script::{access, chance, classes, host, ops};
 use allot_lang::value::{Args, Function, Module, Name, Operator, Outcome, Raised, Runtime, Value};
 
-use super::{datasets, params, version};
+use super::{datasets, params};
 use crate::objects::EntityObject;
+use allot_lang::script::version;
 
 /// A helper's parameters, for checking a call without running it.
 pub struct Signature {
@@ -213,7 +214,8 @@ fn choose(runtime: &mut Runtime, items: &Value) -> Outcome {
 }
 
 fn resource_field(runtime: &mut Runtime, tool: &Value, field: &Value) -> Outcome {
-    let is_own_tool = tool.downcast::<super::Record>().is_some_and(|record| record.kind == super::Kind::Tool);
+    let is_own_tool =
+        tool.downcast::<super::record::Record>().is_some_and(|record| record.kind == super::kind::Kind::Tool);
     let field = field.as_str().unwrap_or_default();
     if is_own_tool {
         return Ok(runtime.job.tool.provided(field).into());

@@ -14,8 +14,9 @@ use allot_lang::value::{
 };
 use allot_model::job::Job;
 
+use super::kind::Kind;
 use super::metadata::Metadata;
-use super::{Kind, input, params};
+use super::{input, params};
 
 pub(super) struct Record {
     pub kind: Kind,

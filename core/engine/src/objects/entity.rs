@@ -11,7 +11,7 @@ use allot_lang::script::ops;
 use allot_lang::value::exceptions::{ATTRIBUTE_ERROR, INCOMPATIBLE_TAGS};
 use allot_lang::value::{Args, Class, Entries, Key, Name, Object, Outcome, Raised, Runtime, Value};
 
-use super::Author;
+use super::capture::Author;
 use super::tag_set::TagSet;
 use crate::rules::acceptance::{first_objection, float_of, governs};
 use crate::rules::{Entity, Field, Form, Id, Kind, Resource, Table, Tag, Tags, dump_entity, machine};

@@ -9,8 +9,7 @@ use allot_base::prelude::*;
 use allot_lang::script::{access, ops};
 use allot_lang::value::{self, Args, Class, Key, Object, Outcome, Raised, Runtime, Value};
 
-use super::EntityObject;
-use super::entity::dict_of;
+use super::entity::{EntityObject, dict_of};
 use crate::rules::{Entries, Entry, Kind, RuleSet, Setting, Table};
 
 static MAPPER: Class = Class::new("tpv.core.mapper", "EntityToDestinationMapper");

@@ -5,7 +5,8 @@ use allot_base::prelude::*;
 use allot_model::gpu::{NodeVerdict, Vendor, amount, counted, distinct, duration};
 
 use super::draft::{Draft, GpuNode, text};
-use super::{Executor, quote};
+use super::quote;
+use super::settings::Executor;
 
 const AMD_DEVICES: [&str; 4] = ["--device", "/dev/kfd", "--device", "/dev/dri"];
 

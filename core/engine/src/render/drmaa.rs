@@ -2,9 +2,9 @@
 
 use allot_base::prelude::*;
 
-use super::SlurmGpus;
 use super::carry_slurm::Flag;
 use super::draft::Draft;
+use super::settings::SlurmGpus;
 
 /// `options` gives the job as `sbatch` takes it.
 pub fn line(draft: &mut Draft, options: fn(&mut Draft) -> Vec<Flag>) -> String {

@@ -5,7 +5,8 @@ use allot_base::prelude::*;
 use allot_model::gpu::{Container, Vendor};
 
 use super::draft::{Draft, text};
-use super::{Executor, carry_slurm, container, google, htcondor, kubernetes, quote, slurm};
+use super::settings::Executor;
+use super::{carry_slurm, container, google, htcondor, kubernetes, quote, slurm};
 
 /// A directive and its Groovy source.
 type Directive = (&'static str, String);

@@ -4,7 +4,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 
 use super::draft::Draft;
-use super::{Executor, Target, native_specification, quote};
+use super::settings::{Executor, Target};
+use super::{native_specification, quote};
 
 /// What Galaxy's other runners hand to their schedulers: Kubernetes, the command-line runner, PBS and the clouds.
 const SCHEDULERS_PREFIXES: &str = "k8s_ requests_ limits_ job_ submit_ Resource_List node_selector affinity tolerations \

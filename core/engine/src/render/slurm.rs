@@ -6,7 +6,8 @@ use allot_model::gpu::distinct;
 
 use super::carry_slurm::{self, Flag, add_options, take_partition, written};
 use super::draft::{Draft, GpuNode, text};
-use super::{SlurmGpus, quote};
+use super::quote;
+use super::settings::SlurmGpus;
 
 pub fn script(draft: &mut Draft) -> (String, Data) {
     let mut flags: Vec<Flag> = draft.name().map(|name| ("job-name", Some(name.into()))).into_iter().collect();

@@ -9,7 +9,9 @@ use allot_lang::script::classes::FLOAT;
 use allot_lang::script::ops;
 use allot_lang::value::{Args, Name, Outcome, Raised, Runtime, Value};
 
-use super::{Entity, Field, Resource, Tag, TagType};
+use super::entity::Entity;
+use super::field::{Field, Resource};
+use super::tags::{Tag, TagType};
 
 /// One reason why a destination does not accept a job.
 #[derive(Clone, Debug)]

@@ -5,8 +5,12 @@ use allot_base::prelude::*;
 use allot_lang::script::Language;
 use allot_lang::value::Name;
 
+use super::entity::Entity;
+use super::field::{Field, Kind};
 use super::rule_set::RuleSet;
-use super::{Entity, Field, Kind, Origin, Setting, Table, TagType, Tags};
+use super::setting::{Origin, Setting};
+use super::table::Table;
+use super::tags::{TagType, Tags};
 
 impl RuleSet {
     /// One rule file that decides as all the loaded files do, with layering and `inherits` worked in. That needs their
@@ -33,7 +37,7 @@ impl RuleSet {
 
     /// The language of the files' code, or `None` if they differ, which one file cannot express.
     pub fn dump_language(&self) -> Option<Language> {
-        let has_code = |file: &&super::RuleFile| {
+        let has_code = |file: &&super::read_file::RuleFile| {
             file.definitions.iter().any(|it| !it.rules.is_empty() || !it.entity.code().is_empty())
         };
         let mut languages = self.files.iter().filter(has_code).map(|file| file.language);

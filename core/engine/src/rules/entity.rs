@@ -8,8 +8,12 @@ use allot_base::source::Span;
 use allot_lang::script::Code;
 use allot_lang::value::Name;
 
-use super::table::update;
-use super::{Env, Field, Id, Kind, Origin, Setting, Table, Tag, Tags};
+use super::env::Env;
+use super::field::{Field, Kind};
+use super::id::Id;
+use super::setting::{Origin, Setting};
+use super::table::{Table, update};
+use super::tags::{Tag, Tags};
 
 /// The fields that every kind has come first.
 const SHARED: usize = Field::If as usize;

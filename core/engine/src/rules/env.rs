@@ -6,7 +6,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_lang::value::{Name, Value};
 
-use super::Setting;
+use super::setting::Setting;
 
 #[derive(Clone)]
 pub struct EnvItem {

@@ -3,7 +3,7 @@
 
 use allot_base::prelude::*;
 
-use super::Kind;
+use super::field::Kind;
 
 const MOST_LINKS: u8 = 64;
 const LONGEST: usize = 1 << 16;

@@ -7,7 +7,9 @@ use allot_base::limits;
 use allot_base::prelude::*;
 use allot_base::source::{Problem, did_you_mean};
 
-use super::{Definition, Entity, Field};
+use super::entity::Entity;
+use super::field::Field;
+use super::read_file::Definition;
 
 /// An entry once every file is loaded.
 #[derive(Clone)]

@@ -12,8 +12,12 @@ use allot_lang::script::{Language, Mode};
 use allot_lang::value::Name;
 use allot_model::gpu::{self, Accelerator, Catalogue, Invalid, Step};
 
+use super::coerce;
+use super::entity::Entity;
+use super::field::{Field, Kind};
 use super::read_file::{Reader, written};
-use super::{Entity, Field, Form, Kind, Origin, Setting, Table, coerce};
+use super::setting::{Form, Origin, Setting};
+use super::table::Table;
 use crate::render::Settings;
 
 pub use super::field::keys;
@@ -41,7 +45,7 @@ pub fn parts<'a>(table: &'a Table, key: &'a str) -> impl Iterator<Item = (&'a st
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     File { key: &'a Node, value: &'a Node, language: Language },
-    Given(Origin),
+    Plain(Origin),
 }
 
 impl Source<'_> {
@@ -54,7 +58,7 @@ impl Source<'_> {
     fn origin(self) -> Origin {
         match self {
             Self::File { key, value, .. } => written(key, value),
-            Self::Given(origin) => origin,
+            Self::Plain(origin) => origin,
         }
     }
 
@@ -106,7 +110,7 @@ pub fn assign(entity: &mut Entity, key: &str, data: &Data, author: Span) -> Resu
         None if *data == before => Data::Null,
         None => data.clone(),
     };
-    set(entity, key, &changed, Source::Given(Origin::Assigned(author)))
+    set(entity, key, &changed, Source::Plain(Origin::Assigned(author)))
 }
 
 pub const A_TIME: &str = "seconds, or a time such as `4h` or `1-12:00:00`";
@@ -133,7 +137,7 @@ fn accelerator(entity: &mut Entity, data: &Data, source: Source) -> Result<Vec<(
         None => Accelerator::read(data)?,
     };
     if let Some(count) = need.count {
-        match entity[Field::Gpus].as_ref().filter(|_| !matches!(source, Source::Given(Origin::Assigned(_)))) {
+        match entity[Field::Gpus].as_ref().filter(|_| !matches!(source, Source::Plain(Origin::Assigned(_)))) {
             Some(gpus) if gpus.origin == Origin::Requirement => {
                 entity[Field::Gpus] = Some(source.fixed(Data::Int(count.into())));
             }

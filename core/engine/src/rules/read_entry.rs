@@ -7,12 +7,15 @@ use allot_base::source::{Problem, did_you_mean};
 use allot_lang::script::{Mode, ops};
 use allot_lang::value::Name;
 
-use super::read_file::{Reader, plain_setting, written};
-use super::setting::{value_of_data, value_of_node};
-use super::tags::MOST_TAGS;
-use super::{
-    Definition, Entity, Env, EnvItem, Field, Form, Id, Kind, Origin, Setting, Shape, Table, Tag, TagType, Tags, coerce,
-};
+use super::coerce;
+use super::entity::Entity;
+use super::env::{Env, EnvItem};
+use super::field::{Field, Kind, Shape};
+use super::id::Id;
+use super::read_file::{Definition, Reader, plain_setting, written};
+use super::setting::{Form, Origin, Setting, value_of_data, value_of_node};
+use super::table::Table;
+use super::tags::{MOST_TAGS, Tag, TagType, Tags};
 
 impl Reader<'_> {
     pub fn definition(&mut self, kind: Kind, key: Str, key_node: &Node, body: &Node) -> Definition {

@@ -7,8 +7,10 @@ use allot_base::source::{Problem, Span, nearest};
 use allot_lang::script::Language;
 use allot_lang::value::Name;
 
-use super::setting::value_of_node;
-use super::{Entity, Field, Form, Kind, Origin, Setting, Table};
+use super::entity::Entity;
+use super::field::{Field, Kind};
+use super::setting::{Form, Origin, Setting, value_of_node};
+use super::table::Table;
 
 /// One entry as one file has it, before any merging.
 pub struct Definition {

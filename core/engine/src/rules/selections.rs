@@ -4,7 +4,8 @@ use core::cell::{Cell, RefCell};
 
 use allot_base::prelude::*;
 
-use super::{Entity, Kind};
+use super::entity::Entity;
+use super::field::Kind;
 
 /// Everything is forgotten at this much, in [`Entity::weight`] and bytes of names, so that memory stays flat.
 const MOST_WEIGHT: usize = 600_000;

@@ -9,7 +9,7 @@ use allot_base::prelude::*;
 use allot_lang::value::{AsContext, Context, Name, NameFilter, Value, hash_text};
 use hashbrown::HashTable;
 
-use super::Setting;
+use super::setting::Setting;
 
 type Named = (Name, Rc<Setting>);
 

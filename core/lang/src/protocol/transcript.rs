@@ -7,7 +7,8 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::job::Job;
 
-use super::{Answer, Host, Offer, Question};
+use super::host::Host;
+use super::question::{Answer, Offer, Question};
 
 const KEY: &str = "$host";
 

@@ -2,8 +2,7 @@
 
 use allot_base::prelude::*;
 
-use super::types::{Args, Value};
-use super::{Outcome, Raised};
+use super::types::{Args, Outcome, Raised, Value};
 
 impl<'a> Args<'a> {
     pub fn of(positional: &'a [Value]) -> Self {

@@ -3,8 +3,7 @@
 
 use allot_base::bytes::same;
 
-use super::Runtime;
-use super::types::{Class, Module, NativeFn, Value};
+use super::types::{Class, Module, NativeFn, Runtime, Value};
 
 impl Class {
     pub const fn new(module: &'static str, name: &'static str) -> Self {

@@ -4,9 +4,8 @@ use core::hash::{Hash, Hasher};
 
 use allot_base::prelude::*;
 
-use super::name::hash_text;
-use super::types::{Dict, Key, Value};
-use super::{Name, Outcome, Runtime};
+use super::name::{Name, hash_text};
+use super::types::{Dict, Key, Outcome, Runtime, Value};
 
 impl Dict {
     pub fn get_str(&self, key: &str) -> Option<Value> {

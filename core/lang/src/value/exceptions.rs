@@ -1,6 +1,6 @@
 //! The exception classes, with Python's, Galaxy's and TPV's names and bases.
 
-use super::Class;
+use super::types::Class;
 
 macro_rules! classes {
     ($list:ident in $module:literal: $($id:ident $name:literal $base:ident,)*) => {

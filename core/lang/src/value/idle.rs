@@ -2,8 +2,7 @@
 
 use allot_base::prelude::*;
 
-use super::types::Value;
-use super::{Args, Class, Object, Outcome, Runtime};
+use super::types::{Args, Class, Object, Outcome, Runtime, Value};
 
 static IDLE: Class = Class::new("allot", "IdleHostObject");
 

@@ -4,8 +4,8 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::types::{Exception, InFlight, Raised, Value};
-use super::{Class, exceptions};
+use super::exceptions;
+use super::types::{Class, Exception, InFlight, Raised, Value};
 
 impl Raised {
     #[cold]

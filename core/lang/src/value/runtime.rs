@@ -9,8 +9,11 @@ use allot_base::prelude::*;
 use allot_base::source::Warning;
 use allot_model::job::Job;
 
-use super::types::{Allowance, Heap, Runtime, Value, Variables};
-use super::{Dict, DictKind, Entries, Exception, Key, Name, Object, Outcome, Raised, Set, Vocabulary, hash_text};
+use super::name::{Name, hash_text};
+use super::types::{
+    Allowance, Dict, DictKind, Entries, Exception, Heap, Key, Object, Outcome, Raised, Runtime, Set, Value, Variables,
+    Vocabulary,
+};
 
 /// What is charged for a value in a container, and for the container, whatever they take on this target.
 const ITEM_BYTES: usize = 24;

@@ -13,9 +13,9 @@ use allot_base::prelude::*;
 use allot_base::source::Warning;
 use allot_model::job::Job;
 
+use super::name::{Name, NameFilter};
 use super::operator::Operator;
 use super::predefined::Predefined;
-use super::{Name, NameFilter};
 use crate::protocol::{Host, Part};
 
 pub type List = RefCell<Vec<Value>>;

@@ -5,9 +5,9 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
+use super::name::{Name, NameFilter};
 use super::predefined::Predefined;
-use super::types::{Context, Slot, Value, Variables};
-use super::{Name, NameFilter, Outcome, Runtime};
+use super::types::{Context, Outcome, Runtime, Slot, Value, Variables};
 
 /// Contexts that are searched in the time of one step.
 const CONTEXTS_A_STEP: usize = 4;

@@ -5,7 +5,8 @@ use core::fmt;
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
-use super::{Fields, Invalid, Read, Step, amount, wording};
+use super::read::{Fields, Invalid, Read, Step};
+use super::wording::{self, amount};
 
 /// More than any machine holds, so a larger count is a card's name taken for a number.
 const MOST_GPUS: u32 = 64;
@@ -54,7 +55,7 @@ impl Accelerator {
             Data::List(items) => Self::from_list(items)?,
             _ => return Err(Invalid::expected("accelerator", "a mapping, a count or a form such as `cuda:2`", data)),
         };
-        super::within_limit(read.models().len().max(read.exclude_models().len()), "models in one list")?;
+        super::read::within_limit(read.models().len().max(read.exclude_models().len()), "models in one list")?;
         match (read.vendor, read.api.and_then(Api::vendor)) {
             (Some(vendor), Some(only)) if vendor != only => {
                 Err(Invalid::new(format!("no {vendor} card runs that API, which is {only}'s")).at("api"))

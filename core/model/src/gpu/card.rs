@@ -4,7 +4,11 @@ use core::fmt;
 
 use allot_base::prelude::*;
 
-use super::{Accelerator, Capability, Catalogue, Fields, Invalid, Model, ModelName, Read, Vendor, amount, wording};
+use super::accelerator::{Accelerator, Capability, Vendor};
+use super::catalogue::{Catalogue, Model};
+use super::name::ModelName;
+use super::read::{Fields, Invalid, Read};
+use super::wording::{self, amount};
 
 /// The labels in which Google's Kubernetes tells a node's card, its MIG profile, and how many Pods share it.
 pub const GKE_MODEL: &str = "cloud.google.com/gke-accelerator";
@@ -146,7 +150,9 @@ impl Card {
                 None => found.push("has unknown memory (give the node `gpu_mem`)".into()),
             }
         }
-        for wanted in wording::distinct([need.vendor, need.api.and_then(super::Api::vendor)].into_iter().flatten()) {
+        for wanted in
+            wording::distinct([need.vendor, need.api.and_then(super::accelerator::Api::vendor)].into_iter().flatten())
+        {
             match self.vendor {
                 Some(vendor) if vendor == wanted => {}
                 Some(vendor) if need.vendor == Some(wanted) => found.push(format!("is {vendor}'s, not {wanted}'s")),

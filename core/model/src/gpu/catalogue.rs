@@ -6,8 +6,10 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
+use super::accelerator::{Capability, Vendor};
+use super::name::ModelName;
+use super::read::{Fields, Invalid, Read};
 use super::wording::distinct;
-use super::{Capability, Fields, Invalid, ModelName, Read, Vendor};
 
 /// One variant of a GPU model.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +46,7 @@ impl Catalogue {
     /// Adds a mapping of names to facts. For a model that is already known, the facts left out are kept.
     pub fn extend(&mut self, models: &Data) -> Result<(), Invalid> {
         let entries = models.as_map().ok_or_else(|| Invalid::expected("gpu_models", "a mapping of names", models))?;
-        super::within_limit(self.site.len() + entries.len(), "GPU models")?;
+        super::read::within_limit(self.site.len() + entries.len(), "GPU models")?;
         for (name, facts) in entries {
             let model = self.read_model(name, facts).map_err(|invalid| invalid.at(name))?;
             self.site.retain(|earlier| earlier.name != model.name);

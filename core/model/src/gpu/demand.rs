@@ -2,8 +2,9 @@
 
 use allot_base::prelude::*;
 
-use super::wording::{counted, duration, listed, round_up};
-use super::{Accelerator, Card, amount};
+use super::accelerator::Accelerator;
+use super::card::Card;
+use super::wording::{amount, counted, duration, listed, round_up};
 
 /// All that one job asks of a machine.
 #[derive(Clone, Debug, Default, PartialEq)]

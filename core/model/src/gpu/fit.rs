@@ -3,10 +3,12 @@
 use allot_base::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::node::{short, too_brief};
+use super::card::Card;
+use super::catalogue::Catalogue;
+use super::demand::Demand;
+use super::node::{Node, short, too_brief};
 use super::packing::{self, Holding, Limit};
-use super::wording::{counted, distinct, duration, listed};
-use super::{Card, Catalogue, Demand, Node, amount};
+use super::wording::{amount, counted, distinct, duration, listed};
 
 /// An item of a decision's `fit`: one kind of machine, by the first of its entries that holds the job. The last two
 /// are null for a node type that states nothing to run out of.

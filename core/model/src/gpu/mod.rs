@@ -14,7 +14,6 @@ mod warnings;
 mod wording;
 
 pub use accelerator::{Accelerator, Api, Capability, Vendor};
-pub use allot_base::quantity::format_amount as amount;
 pub use card::{Card, GKE_MODEL, GKE_PARTITION, GKE_SHARES};
 pub use catalogue::{Catalogue, Model};
 pub use demand::Demand;
@@ -25,4 +24,4 @@ pub use packing::{Holding, Limit};
 pub use queue::QueueLimits;
 pub use read::{Fields, Invalid, Read, Step, names, within_limit};
 pub use warnings::{Container, Launch, UNCHECKED, gets_a_share, warnings};
-pub use wording::{counted, distinct, duration, listed, number, round_up, warning};
+pub use wording::{amount, counted, distinct, duration, listed, number, round_up, warning};

@@ -4,8 +4,12 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
-use super::wording::{counted, duration, listed};
-use super::{Card, Catalogue, Demand, Fields, Invalid, QueueLimits, Read, Step, amount};
+use super::card::Card;
+use super::catalogue::Catalogue;
+use super::demand::Demand;
+use super::queue::QueueLimits;
+use super::read::{Fields, Invalid, Read, Step};
+use super::wording::{amount, counted, duration, listed};
 
 /// One kind of machine. A machine with several kinds of GPU has an entry for each, and its cores, memory and the
 /// rest stand in all of them: [`Node::is_same_machine`] tells which entries to count once.
@@ -59,7 +63,7 @@ impl Node {
 
     pub fn read_all(data: &Data, catalogue: &Catalogue) -> Result<Vec<Self>, Invalid> {
         let items = data.as_list().ok_or_else(|| Invalid::expected("nodes", "a list of node types", data))?;
-        super::within_limit(items.len(), "node types")?;
+        super::read::within_limit(items.len(), "node types")?;
         let mut nodes: Vec<Self> = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let within = |invalid: Invalid| invalid.within(Step::Item(index));

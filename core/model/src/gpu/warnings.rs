@@ -5,9 +5,11 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::Warning;
 
-use super::packing::jobs_by_gpus;
-use super::wording::{counted, warning};
-use super::{Demand, Limit, NodeVerdict, Vendor, amount, machines, with_own_cards};
+use super::accelerator::Vendor;
+use super::demand::Demand;
+use super::fit::{NodeVerdict, machines, with_own_cards};
+use super::packing::{Limit, jobs_by_gpus};
+use super::wording::{amount, counted, warning};
 
 /// The warning for a choice of card that nothing has checked. A scheduler's output either keeps the choice or refuses.
 pub const UNCHECKED: &str = "accelerator-unchecked";

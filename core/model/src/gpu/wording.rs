@@ -2,7 +2,7 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_base::quantity::format_amount as amount;
+pub use allot_base::quantity::format_amount as amount;
 use allot_base::source::Warning;
 
 /// "1 GPU", "2 GPUs".

@@ -9,7 +9,7 @@ use allot_base::prelude::*;
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
-use super::Job;
+use super::definition::Job;
 use super::read::REQUIREMENTS;
 
 impl JsonSchema for Job {

@@ -3,11 +3,11 @@
 use allot_base::prelude::*;
 
 use super::envelope::MANY_JOBS;
-use super::formula::tidy;
+use super::formula::{Formula, tidy};
 use super::memory::{FEWEST_JOBS, Memory, Sample, TOLERATED_FAILURES};
 use super::processors::Amount;
+use super::report::Action;
 use super::workload::{Case, Workload, exceeds};
-use super::{Action, Formula};
 use crate::history::{Doubt, Ending};
 
 /// Why advice under this name would reach the wrong jobs, or none.

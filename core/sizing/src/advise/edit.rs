@@ -13,10 +13,9 @@ use serde::Serialize;
 
 use super::effect::is_near;
 use super::entry::Setting;
-use super::report::short_name;
+use super::report::{Report, ToolAdvice, short_name};
 use super::splice::{self, Splice};
 use super::workload::Allocation;
-use super::{Report, ToolAdvice};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -8,9 +8,8 @@ use allot_base::source::SourceFile;
 use allot_engine::decide::Decision;
 use allot_engine::rules::{self, Field, Kind, RuleSet};
 
-use super::Formula;
 use super::entry::{self, Entry};
-use super::formula::{hundredths, tidy};
+use super::formula::{Formula, hundredths, tidy};
 use super::plan::Plan;
 use super::workload::{Allocation, Case, Workload};
 

@@ -6,7 +6,8 @@ use allot_base::prelude::*;
 use allot_base::source::yaml::plain_meaning;
 use allot_lang::script::Language;
 
-use super::{Formula, keys};
+use super::formula::Formula;
+use super::keys;
 
 const RULE_ID: &str = "allot_advice";
 /// Starts every comment of ours, so that the next round can tell them from the site's.

@@ -5,8 +5,8 @@ use allot_engine::rules::RuleSet;
 
 use super::plan::{Period, Plan};
 use super::replay::Advised;
+use super::report::{Action, Later, LaterTool, Tally, ToolAdvice};
 use super::workload::{self, Workload, charge};
-use super::{Action, Later, LaterTool, Tally, ToolAdvice};
 use crate::history::{Ending, History};
 
 /// `rules` are those from before the advice, without it and with it.

@@ -4,11 +4,10 @@ use core::fmt::Write;
 
 use allot_base::prelude::*;
 
-use super::Action;
 use super::envelope::{Envelope, Evidence, Point, quantile};
 use super::formula::{Formula, hundredths, tidy, tidy_down};
 use super::options::Options;
-use super::report::LARGE_CUT;
+use super::report::{Action, LARGE_CUT};
 use super::wording::count;
 use super::workload::{Case, Workload, charge, exceeds};
 use crate::history::Ending;

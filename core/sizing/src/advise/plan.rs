@@ -5,12 +5,12 @@ use alloc::borrow::Cow;
 use allot_base::prelude::*;
 
 use super::entry::Entry;
-use super::formula::{hundredths, tidy_down};
+use super::formula::{Formula, hundredths, tidy_down};
 use super::memory::{self, Memory, Sample};
 use super::processors::{self, Amount};
 use super::versions::Versions;
 use super::workload::{Case, Workload, charge};
-use super::{Formula, caution, keys};
+use super::{caution, keys};
 use crate::history::{Asker, split_version};
 
 /// The backtest fits on this percentage of each tool's jobs, the oldest, and tries the result on the rest.

@@ -4,9 +4,10 @@ use core::fmt::Write;
 
 use allot_base::prelude::*;
 
-use super::report::{label, short_name};
+use super::entry;
+use super::formula::Line;
+use super::report::{Action, Later, Report, Tally, ToolAdvice, label, short_name};
 use super::wording::{count, figure, grouped};
-use super::{Action, Later, Line, Report, Tally, ToolAdvice, entry};
 use crate::history::{FileSummary, split_version};
 
 /// What a report is made of, before it is laid out.

@@ -5,8 +5,8 @@ use allot_engine::rules::RuleSet;
 
 use super::formula::hundredths;
 use super::plan::{FITTED_PERCENT, Period, Plan};
+use super::report::{Action, Backtest, Failure, Tally};
 use super::workload::{Case, Decider, Workload, charge, exceeds};
-use super::{Action, Backtest, Failure, Tally};
 
 const MOST_LISTED_FAILURES: usize = 1000;
 

@@ -4,8 +4,8 @@ use allot_base::prelude::*;
 use allot_model::job::Job;
 use serde::Serialize;
 
-use super::Formula;
 use super::entry::Entry;
+use super::formula::Formula;
 use super::options::Options;
 use crate::history::FileSummary;
 

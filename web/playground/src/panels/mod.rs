@@ -11,7 +11,6 @@ mod why;
 
 use yew::prelude::*;
 
-pub use self::why::use_following;
 use crate::state::use_store;
 use crate::widgets::tab;
 

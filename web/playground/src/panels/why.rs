@@ -7,7 +7,6 @@ use allot_core::decide::RuleOutcome;
 use allot_core::explain::{self, DestinationOutcome, DestinationStep, EntryStep, Note, PoolStep, RuleStep};
 use allot_core::source::Place;
 use allot_workspace::job::job_text;
-use allot_workspace::{Files, lines};
 use yew::prelude::*;
 
 use crate::decision::{rule_state, use_live};
@@ -183,23 +182,6 @@ fn show(answer: &NodeRef) {
     } else {
         _ = card.focus();
     }
-}
-
-/// Keeps a question about `FILE:LINE` on its rule as lines come and go above it, and closes it if the rule goes.
-#[hook]
-pub fn use_following(store: &Store) {
-    let (earlier, store) = (use_mut_ref(Files::default), store.clone());
-    use_effect_with(store.rules().files, move |files| {
-        let earlier = earlier.replace(files.clone());
-        let Some((name, line)) = store.asked.as_ref().and_then(|asked| asked.rsplit_once(':')) else { return };
-        let (Some(old), Ok(line)) = (earlier.iter().find(|file| *file.name == *name), line.parse()) else { return };
-        let renamed = || files.iter().find(|file| file.text == old.text);
-        let new = files.iter().find(|file| file.name == old.name).or_else(renamed);
-        let moved = new.and_then(|new| Some(format!("{}:{}", new.name, lines::follow(&old.text, &new.text, line)?)));
-        if moved.as_deref() != store.asked.as_deref() {
-            store.update(move |state| state.asked = moved.map(Rc::from));
-        }
-    });
 }
 
 fn make_job(store: &Store, rule: &Place) -> Callback<MouseEvent> {

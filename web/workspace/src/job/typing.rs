@@ -2,7 +2,7 @@
 
 use allot_core::Job;
 
-use super::{JobDocument, Outcome};
+use super::document::{JobDocument, Outcome};
 
 /// Each key's value is laid over the job as it was before the first, so that what a half-typed value did to it (a user
 /// signed out, inputs shrunk to a byte) is never built on.

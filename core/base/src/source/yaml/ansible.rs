@@ -4,7 +4,8 @@ use super::build::Builder;
 use super::node::Node;
 use super::recover::parse;
 use crate::prelude::*;
-use crate::source::{Problem, Severity, SourceFile};
+use crate::source::diagnostic::{Problem, Severity};
+use crate::source::file::SourceFile;
 
 /// The file's one document with the warnings about it, or its first error.
 pub fn parse_as_ansible(source: &SourceFile) -> Result<(Option<Node>, Vec<Problem>), Problem> {

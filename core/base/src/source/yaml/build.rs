@@ -7,7 +7,8 @@ use super::scalar::{plain_meaning, plain_meaning_in_1_1, plain_meaning_in_ansibl
 use crate::data::Data;
 use crate::limits;
 use crate::prelude::*;
-use crate::source::{Problem, SourceFile, Span};
+use crate::source::diagnostic::Problem;
+use crate::source::file::{SourceFile, Span};
 
 /// A value with one of Ansible's tags becomes a mapping with one of these keys, as in Ansible's own JSON.
 pub const VAULT: &str = "__ansible_vault";

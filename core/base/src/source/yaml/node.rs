@@ -2,7 +2,7 @@
 
 use crate::data::Data;
 use crate::prelude::*;
-use crate::source::Span;
+use crate::source::file::Span;
 
 /// An alias is a clone of its anchor's node, so its span is the anchor's.
 #[derive(Clone, Debug)]

@@ -12,7 +12,8 @@ use super::build::{Builder, Failure};
 use super::node::Node;
 use super::wording::in_plain_words;
 use crate::prelude::*;
-use crate::source::{Problem, Severity, SourceFile, Span};
+use crate::source::diagnostic::{Problem, Severity};
+use crate::source::file::{SourceFile, Span};
 
 /// Bytes that one file may have parsed again, so that a large broken file is still refused quickly.
 const REPARSE_BUDGET: usize = 16 << 20;

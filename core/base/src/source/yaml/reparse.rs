@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::build::Builder;
 use super::node::{Content, Node, Style};
-use crate::source::{SourceFile, Span};
+use crate::source::file::{SourceFile, Span};
 
 /// What parsing `new` gives, given the `document` that `old` gave without any problem. `None` unless that is sure: the
 /// text must be the same, or changed only within one entry of a section, not its last.

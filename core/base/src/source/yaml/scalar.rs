@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use crate::data::Data;
 use crate::prelude::*;
-use crate::source::Span;
+use crate::source::file::Span;
 
 /// What `text` means when written without quotes, or `None` for an integer beyond 64 bits.
 pub fn plain_meaning(text: &str) -> Option<Data> {

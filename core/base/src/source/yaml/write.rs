@@ -1,6 +1,6 @@
 //! Writes plain data as YAML.
 
-use super::plain_meaning;
+use super::scalar::plain_meaning;
 use crate::data::Data;
 use crate::prelude::*;
 

@@ -45,8 +45,8 @@ pub fn try_method(rt: &mut Runtime, receiver: &Value, name: &str, args: Args) ->
 fn convert_text(rt: &mut Runtime, text: &str, name: &str, args: Args) -> Outcome {
     rt.step(text.len() / 8)?;
     match name {
-        "format" => super::format_template(rt, text, args, None),
-        "format_map" => super::format_template(rt, text, Args::default(), Some(&args.exactly::<1>(name)?[0])),
+        "format" => super::template::format_template(rt, text, args, None),
+        "format_map" => super::template::format_template(rt, text, Args::default(), Some(&args.exactly::<1>(name)?[0])),
         _ => {
             let ([], [encoding, errors]) = args.bind(name, [], ["encoding", "errors"])?;
             encode(rt, text, encoding, errors)

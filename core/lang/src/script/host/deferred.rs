@@ -5,7 +5,7 @@ use allot_base::prelude::*;
 use allot_model::job::Input;
 
 use super::wire::ask;
-use super::{Part, Question};
+use crate::protocol::{Part, Question};
 use crate::value::{Outcome, Raised, Runtime};
 
 /// Makes sure that `runtime.job` has this part.

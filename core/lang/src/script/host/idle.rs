@@ -7,7 +7,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_model::job::Job;
 
-use super::{Answer, Host, Offer, Question};
+use crate::protocol::{Answer, Host, Offer, Question};
 
 pub const KEY: &str = "$host";
 const LONGEST_NAME: usize = 200;

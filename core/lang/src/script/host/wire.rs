@@ -3,8 +3,7 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 
-use super::Handle;
-use super::handle::unavailable;
+use super::handle::{Handle, unavailable};
 use crate::protocol::{Answer, Question};
 use crate::script::{access, classes, modules, ops};
 use crate::value::{Args, Class, Entries, Exception, Outcome, QUESTION_STEPS, Raised, Runtime, Value, exceptions};

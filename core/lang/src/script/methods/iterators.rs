@@ -5,7 +5,6 @@ use core::cell::Cell;
 use allot_base::prelude::*;
 
 use super::View;
-use crate::script::classes;
 use crate::script::ops::{self, Range};
 use crate::value::exceptions::STOP_ITERATION;
 use crate::value::{Args, Class, Object, Outcome, Raised, Runtime, Value};
@@ -158,7 +157,7 @@ impl Object for Lazy {
             Self::Filter { .. } => &FILTER,
             Self::Zip { .. } => &ZIP,
             Self::Enumerate { .. } => &ENUMERATE,
-            Self::Until { .. } => &classes::ITERATOR,
+            Self::Until { .. } => &ops::ITERATOR,
         }
     }
 

@@ -2,7 +2,8 @@
 
 use allot_base::prelude::*;
 
-use super::{Bytes, decimal_digit};
+use super::bytes::Bytes;
+use super::characters::decimal_digit;
 use crate::script::ops::{self, type_name};
 use crate::value::{Args, Outcome, Raised, Runtime, Value};
 

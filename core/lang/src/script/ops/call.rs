@@ -3,7 +3,6 @@
 use allot_base::prelude::*;
 
 use super::basic::type_name;
-use crate::script::methods;
 use crate::value::exceptions::{BASE_EXCEPTION, JOB_MAPPING_EXCEPTION, JOB_NOT_READY_EXCEPTION};
 use crate::value::{Args, Class, Exception, Outcome, Raised, Runtime, Value};
 
@@ -21,7 +20,7 @@ pub fn call(rt: &mut Runtime, callee: &Value, args: Args) -> Outcome {
 fn construct(rt: &mut Runtime, class: &'static Class, args: Args) -> Outcome {
     match class.construct {
         Some(construct) => construct(rt, args),
-        None if class.is_subclass_of(&BASE_EXCEPTION) => methods::new_exception(rt, class, args),
+        None if class.is_subclass_of(&BASE_EXCEPTION) => new_exception(rt, class, args),
         None => Err(Raised::unsupported(&format!("making `{}` objects", class.name))),
     }
 }

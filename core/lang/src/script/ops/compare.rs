@@ -5,7 +5,8 @@ use core::cmp::Ordering;
 use allot_base::prelude::*;
 
 use super::basic::{scan, truth, type_name};
-use super::{iterate, key};
+use super::hash::key;
+use super::iterate;
 use crate::value::{Dict, DictKind, Operator, Outcome, Raised, Runtime, Set, Value};
 
 /// `is`. Numbers and strings have no identity here, so equal ones of one type are the same.

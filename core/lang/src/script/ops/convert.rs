@@ -3,7 +3,7 @@
 use allot_base::prelude::*;
 
 use super::basic::type_name;
-use super::too_big;
+use super::numbers::too_big;
 use crate::value::exceptions::OVERFLOW_ERROR;
 use crate::value::{Outcome, Raised, Runtime, Value};
 

@@ -5,7 +5,8 @@ use allot_base::prelude::*;
 
 use super::basic::type_name;
 use super::convert::builtin;
-use super::{collect, text};
+use super::iterate::collect;
+use super::text;
 use crate::value::{Outcome, Raised, Runtime, Value};
 
 /// What `json.dumps(value, default=str)` would write.

@@ -17,7 +17,8 @@ pub(crate) fn new_dict(rt: &mut Runtime, kind: DictKind, fill: Filler) -> Outcom
 
 /// Adds the entries of a mapping, or of an iterable of pairs.
 pub fn merge(rt: &mut Runtime, dict: &Dict, source: &Value) -> Outcome<()> {
-    let put = |rt: &mut Runtime, key: &Value, value| super::key(rt, key).and_then(|key| dict.insert(rt, key, value));
+    let put =
+        |rt: &mut Runtime, key: &Value, value| super::hash::key(rt, key).and_then(|key| dict.insert(rt, key, value));
     if let Value::Dict(source) = source {
         return entries_of(rt, source)?.into_iter().try_for_each(|(key, value)| dict.insert(rt, key, value));
     }
@@ -25,8 +26,10 @@ pub fn merge(rt: &mut Runtime, dict: &Dict, source: &Value) -> Outcome<()> {
         && object.methods().contains(&"keys")
         && let Some(keys) = object.call_method(rt, "keys", Args::default())
     {
-        let keys = super::collect(rt, &keys?)?;
-        return keys.iter().try_for_each(|key| super::item(rt, source, key).and_then(|value| put(rt, key, value)));
+        let keys = super::iterate::collect(rt, &keys?)?;
+        return keys
+            .iter()
+            .try_for_each(|key| super::subscript::item(rt, source, key).and_then(|value| put(rt, key, value)));
     }
     let (mut pairs, mut index) = (super::iterate(rt, source)?, 0);
     while let Some(pair) = pairs.next(rt)? {
@@ -34,7 +37,7 @@ pub fn merge(rt: &mut Runtime, dict: &Dict, source: &Value) -> Outcome<()> {
             let message = format!("cannot convert dictionary update sequence element #{index} to a sequence");
             return Err(Raised::type_error(message));
         }
-        match super::collect(rt, &pair)?.as_slice() {
+        match super::iterate::collect(rt, &pair)?.as_slice() {
             [key, value] => put(rt, key, value.clone())?,
             other => {
                 let length = other.len();

@@ -6,8 +6,7 @@ use core::iter::repeat_n;
 use allot_base::prelude::*;
 
 use super::basic::{scan, type_name};
-use super::text::{text, with_python_exponent};
-use super::{float_repr, push};
+use super::text::{float_repr, push, text, with_python_exponent};
 use crate::value::exceptions::OVERFLOW_ERROR;
 use crate::value::{Outcome, Raised, Runtime, Value};
 

@@ -5,7 +5,7 @@ use core::cell::RefCell;
 use allot_base::prelude::*;
 
 use super::basic::type_name;
-use super::set_members;
+use super::set_order::set_members;
 use crate::value::exceptions::RUNTIME_ERROR;
 use crate::value::{Class, Dict, Key, List, Object, Outcome, Raised, Runtime, Set, Value};
 

@@ -4,10 +4,11 @@ use allot_base::prelude::*;
 
 use super::basic::{truth, type_name};
 use super::compare::{compare, unordered, with_object};
+use super::convert::to_int;
 use super::dicts::{count_of, merge, new_dict};
 use super::iterate::{self, entries_of};
 use super::numbers::{floats, ints, too_big};
-use super::{sets, to_int};
+use super::sets;
 use crate::value::{Class, Dict, DictKind, Operator, Outcome, Raised, Runtime, Value};
 
 /// Any binary operator, comparisons included.
@@ -86,7 +87,7 @@ fn join(rt: &mut Runtime, left: &[Value], right: &[Value]) -> Outcome<Vec<Value>
 }
 
 fn repeat(rt: &mut Runtime, sequence: &Value, count: &Value) -> Outcome {
-    let count = super::to_size(to_int(rt, count)?);
+    let count = super::convert::to_size(to_int(rt, count)?);
     let repeated = |rt: &mut Runtime, items: &[Value]| {
         let size = items.len().saturating_mul(count);
         rt.can_allocate_items(size).map(|()| items.iter().cycle().take(size).cloned().collect::<Vec<_>>())

@@ -3,8 +3,11 @@
 use allot_base::prelude::*;
 
 use super::basic::{scan, type_name};
+use super::convert::{float_to_int, to_float, to_int};
 use super::format_spec::{Spec, take, take_number};
-use super::{ascii, float_to_int, item, push, repr, text, to_float, to_int};
+use super::subscript::item;
+use super::text;
+use super::text::{ascii, push, repr};
 use crate::value::{Outcome, Raised, Runtime, Value};
 
 pub(super) fn format(rt: &mut Runtime, template: &str, arguments: &Value) -> Outcome {

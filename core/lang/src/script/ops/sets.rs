@@ -2,7 +2,7 @@
 
 use allot_base::prelude::*;
 
-use super::{keep_slots, reserve_slots, set_keys};
+use super::set_order::{keep_slots, reserve_slots, set_keys};
 use crate::value::{Key, Operator, Outcome, Runtime, Set, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,10 @@ pub(crate) fn remove(set: &Set, key: &Key) -> bool {
 fn keys_of(rt: &mut Runtime, items: &Value) -> Outcome<Vec<Key>> {
     match items {
         Value::Set(set) => set_keys(rt, set),
-        _ => super::collect(rt, items)?.iter().map(|item| rt.step(1).and_then(|()| super::key(rt, item))).collect(),
+        _ => super::iterate::collect(rt, items)?
+            .iter()
+            .map(|item| rt.step(1).and_then(|()| super::hash::key(rt, item)))
+            .collect(),
     }
 }
 

@@ -92,7 +92,7 @@ pub(crate) fn most_common(rt: &mut Runtime, counter: &Dict, args: Args) -> Outco
     let pairs = pairs.collect::<Outcome<_>>()?;
     let mut ranked = sort(rt, pairs, Some(&Value::Function(&BY_COUNT)), true)?;
     if let Some(most) = most.filter(|most| !most.is_none()) {
-        ranked.truncate(super::to_size(super::to_int(rt, most)?));
+        ranked.truncate(super::convert::to_size(super::convert::to_int(rt, most)?));
     }
     rt.list(ranked)
 }

@@ -4,8 +4,12 @@ use allot_base::prelude::*;
 use allot_base::source::did_you_mean;
 
 use super::basic::{self, scan, type_name};
-use super::{call, collect, key, repr, to_int};
-use crate::script::builtins::Range;
+use super::call;
+use super::convert::to_int;
+use super::hash::key;
+use super::iterate::Range;
+use super::iterate::collect;
+use super::text::repr;
 use crate::value::exceptions::{INDEX_ERROR, KEY_ERROR};
 use crate::value::{Args, Class, Dict, DictKind, List, Object, Outcome, Raised, Runtime, Value};
 

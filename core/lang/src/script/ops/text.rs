@@ -4,7 +4,8 @@ use core::fmt::Write;
 
 use allot_base::prelude::*;
 
-use super::{identical, set_members};
+use super::compare::identical;
+use super::set_order::set_members;
 use crate::value::exceptions::{KEY_ERROR, OS_ERROR};
 use crate::value::{Args, Dict, DictKind, Exception, Outcome, Runtime, Value};
 
@@ -106,7 +107,7 @@ impl Printer {
 
     fn container(&mut self, rt: &mut Runtime, value: &Value) -> Outcome<()> {
         match value {
-            Value::List(_) => super::collect(rt, value).and_then(|items| self.items(rt, "[", &items, "]")),
+            Value::List(_) => super::iterate::collect(rt, value).and_then(|items| self.items(rt, "[", &items, "]")),
             Value::Tuple(items) => self.items(rt, "(", items, if items.len() == 1 { ",)" } else { ")" }),
             Value::Set(set) => match (set_members(rt, set)?, set.frozen) {
                 (members, frozen) if members.is_empty() => self.put(rt, if frozen { "frozenset()" } else { "set()" }),

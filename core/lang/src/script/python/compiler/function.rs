@@ -5,13 +5,13 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::super::Node;
-use super::super::ast::{
+use super::state::Compiler;
+use crate::script::python::ast::{
     Comprehension, ComprehensionKind, Expr, Function, Identifier, Parameter, ParameterKind, Stmt, StmtKind,
 };
-use super::super::code::{Arguments, Container, DataOp, FlowOp, FunctionCode, Op, Operand, Scope, Temp};
-use super::state::Compiler;
+use crate::script::python::code::{Arguments, Container, DataOp, FlowOp, FunctionCode, Op, Operand, Scope, Temp};
 use crate::script::python::errors::{Parsed, syntax_error};
+use crate::script::python::visit::Node;
 use crate::value::Value;
 
 /// A function's signature, once its defaults are in registers.

@@ -6,10 +6,10 @@ use allot_base::limits;
 use allot_base::prelude::*;
 
 use crate::script::program::CompileError;
-use crate::script::python::Node;
 use crate::script::python::ast::{Expr, ExprKind, Identifier};
 use crate::script::python::errors::{Parsed, fault, syntax_error, too_deep};
 use crate::script::python::lexer::{Kind, Token, tokenize};
+use crate::script::python::visit::Node;
 
 /// The part of the parsed text that is the author's own: all of it, unless a template was wrapped in quotes.
 #[derive(Clone, Copy)]

@@ -1,0 +1,32 @@
+//! What waits to enter the work: files on their way in, and a link or an example that would replace it.
+
+use std::rc::Rc;
+
+use allot_workspace::adding::{Answers, Incoming};
+use allot_workspace::{HeldFile, Workspace};
+use serde::Deserialize;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Intake {
+    pub loading: Vec<Loading>,
+    pub waiting: Vec<Incoming>,
+    /// The answers so far, while the user is being asked.
+    pub answers: Option<Answers>,
+}
+
+/// A file that is being fetched.
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct Loading {
+    pub number: u32,
+    pub address: String,
+    pub bytes: f64,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Offer {
+    /// As in "Opening NAME".
+    pub name: Rc<str>,
+    pub workspace: Workspace,
+    pub is_example: bool,
+    pub history: Option<HeldFile>,
+}

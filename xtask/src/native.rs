@@ -6,9 +6,8 @@ use std::process::Command;
 use crate::shell::{self, Outcome, Run, command};
 
 /// Runs `cargo test`, always on the same packages: they then have the same features, and Cargo builds them only once.
-/// The web tools take a minute to build, and are tested by the steps that use what they make.
 pub fn cargo_test(flags: &str) -> Command {
-    command(&format!("cargo test --locked --workspace --exclude allot-web-tools {flags}"))
+    command(&format!("cargo test --locked {flags}"))
 }
 
 /// Unoptimised, as the tests build it.
@@ -19,13 +18,13 @@ pub fn debug() -> Outcome<PathBuf> {
 
 /// An example program, built on what the tests build.
 pub fn example(name: &str) -> Outcome<PathBuf> {
-    command(&format!("cargo build --locked --workspace --exclude allot-web-tools --example {name}")).run()?;
+    command(&format!("cargo build --locked --example {name}")).run()?;
     Ok(shell::target().join("debug/examples").join(name))
 }
 
 /// Builds the command, or the `targets` named in Cargo's flags, and gives the folder that they are in.
 pub fn optimised(targets: &str) -> Outcome<PathBuf> {
     let profile = shell::profile("release");
-    command(&format!("cargo build --locked --profile {profile} {targets}")).run()?;
+    command(&format!("cargo build --locked --package allot-cli --profile {profile} {targets}")).run()?;
     Ok(shell::target().join(if profile == "dev" { "debug" } else { &profile }))
 }

@@ -21,17 +21,19 @@ pub fn profile() -> String {
     std::env::var("ALLOT_WEB_PROFILE").unwrap_or_else(|_| "web".into())
 }
 
-/// `cargo xtask play [--dev] [--port N]`.
+/// `cargo xtask play [--dev | --release] [--port N]`.
 pub fn play(arguments: &[String]) -> Outcome {
-    let (mut profile, mut port, mut words) = (profile(), "8080".parse::<u16>()?, arguments.iter());
+    let (mut profile, mut port, mut words) = ("web-quick", 8080_u16, arguments.iter());
     while let Some(word) = words.next() {
         match word.as_str() {
-            "--dev" => profile = "web-dev".into(),
+            "--dev" => profile = "web-dev",
+            "--release" => profile = "web",
             "--port" => port = words.next().and_then(|port| port.parse().ok()).ok_or("--port takes a port's number")?,
-            _ => return Err(format!("unknown option `{word}`; there are --dev and --port N").into()),
+            _ => return Err(format!("unknown option `{word}`; there are --dev, --release and --port N").into()),
         }
     }
-    generate(&profile)?;
+    generate(profile)?;
+    eprintln!("\n== Bundling the page");
     command("node web/build.js playground").run()?;
     command("node web/serve.js dist/playground").arg(port.to_string()).run()
 }
@@ -128,14 +130,26 @@ pub fn generate(profile: &str) -> Outcome {
     }
     // `cargo xtask prepare` may be doing the same.
     let _lock = shell::lock("web")?;
-    install_node_modules()?;
-    command("cargo build --locked --package allot-web-tools").run()?;
-    let built = compile(profile)?;
+    eprintln!("\n== Building the engine and the page for the browser. The first time, this takes some minutes.");
+    // Both of these wait for downloads, so they run at once.
+    let (tools, built) = std::thread::scope(|scope| {
+        let tools = scope.spawn(|| build_tools().map_err(|error| error.to_string()));
+        let built = compile(profile);
+        (tools.join(), built)
+    });
+    tools.map_err(|_| "building the web tools panicked")??;
+    let built = built?;
+    eprintln!("\n== Writing the JavaScript that calls them");
     for name in ["engine", "playground"] {
         bind(&built.join(format!("allot_{name}.wasm")), name, profile)?;
     }
     DONE.get_or_init(|| ());
     Ok(())
+}
+
+fn build_tools() -> Outcome {
+    install_node_modules()?;
+    command("cargo build --locked --package allot-web-tools").run()
 }
 
 /// Builds both modules, and gives the folder that they are in.

@@ -40,6 +40,11 @@ SEEDS = {
     + ['{"tool": "a/1.0", "inputs": [{"size": "2G"}], "request": {"walltime": "4h"}}'],
     "inventories": [*values("listing", "tests/inventory/*.yml")],
     "histories": [text[:3000] for text in texts("tests/history/samples/*")],
+    "tools": [
+        *texts("tests/lint/*.xml", "docs/tools/site/*.json"),
+        "\f".join(texts("docs/tools/site/fold.xml", "docs/tools/site/macros.xml")),
+        "tools: [{name: fold, owner: lab}]",
+    ],
     "links": [WORKSPACE, "v1." + base64.urlsafe_b64encode(zlib.compress(WORKSPACE.encode())).decode().rstrip("=")],
 }
 

@@ -6,9 +6,11 @@
 extern crate alloc;
 
 pub mod api;
+pub mod recorded;
 mod released;
 mod schema;
 
+pub use allot_authoring::{check, query, site, tools};
 pub use allot_base::source::{Diagnostic, SourceFile};
 pub use allot_base::{OrderedMap, Str};
 pub use allot_engine::decide::{Decision, Options};

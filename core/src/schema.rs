@@ -13,6 +13,7 @@ pub enum DocumentKind {
     Job,
     Decision,
     Suite,
+    Site,
 }
 
 /// The document's JSON Schema, in draft 7, which editors know best.
@@ -20,6 +21,7 @@ pub fn schema(document: DocumentKind) -> Data {
     // These are derived by `examples/schemas.rs` and kept as files, so that only the tests compile the derives.
     let derived = match document {
         DocumentKind::Rules => return allot_authoring::reference::schema(),
+        DocumentKind::Site => return allot_authoring::site::schema(),
         DocumentKind::Job => include_str!("../schemas/job.json"),
         DocumentKind::Decision => include_str!("../schemas/decision.json"),
         DocumentKind::Suite => include_str!("../schemas/suite.json"),

@@ -135,3 +135,19 @@ pub fn histories(bytes: &[u8]) {
         drop((report.text(), report.markdown(), report.rules()));
     }
 }
+
+/// What follows a form feed is the text of every import.
+pub fn tools(bytes: &[u8]) {
+    const RULES: &str =
+        "tools: {fold: {rules: [{if: \"job.get_param_values(app)['model']['kind'] == 'complex'\", mem: 9}]}}";
+    let text = String::from_utf8_lossy(bytes);
+    let (own, imported) = text.split_once('\x0c').unwrap_or((&text, ""));
+    let mut reader = allot_core::tools::Reader::default();
+    if reader.add("tool.xml", own, &mut |_| Ok(imported.into())).is_ok() {
+        let catalogue = reader.finish();
+        let rules = RuleSet::load_leniently(vec![SourceFile::new("rules.yml", &format!("{RULES}\n{DESTINATIONS}"))]);
+        catalogue.summaries();
+        allot_core::lint::lint_with_tools(&rules, &Default::default(), &catalogue);
+        drop(allot_core::query::query(&rules, &catalogue, &Default::default(), &Options::default()));
+    }
+}

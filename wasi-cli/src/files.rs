@@ -2,20 +2,65 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+pub use allot_core::site::is_url;
 use allot_core::source::{self, Sources};
 
 use crate::failure::{Failure, Outcome, cause};
+use crate::output::RETRY_PAUSE;
 
 /// The name that messages give to `path`.
 pub fn display_name(path: &str) -> &str {
     if path == "-" { "<stdin>" } else { path }
 }
 
-pub fn is_url(path: &str) -> bool {
-    path.starts_with("http://") || path.starts_with("https://")
+/// A path that `file` names, in its shortest spelling, so that one file has one name wherever it is named from.
+pub fn beside(file: &str, name: &str) -> String {
+    if is_url(name) {
+        return name.to_owned();
+    }
+    let shortest = |long: PathBuf| {
+        long.components().fold(PathBuf::new(), |mut path, part| {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => drop(path.pop()),
+                _ => path.push(part),
+            }
+            path
+        })
+    };
+    let path = shortest(Path::new(file).with_file_name("").join(name));
+    let below = std::env::current_dir()
+        .ok()
+        .filter(|_| path.starts_with(".."))
+        .and_then(|here| Some(shortest(here.join(&path)).strip_prefix(&here).ok()?.to_owned()));
+    let path = below.unwrap_or(path);
+    if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy().into_owned() }
+}
+
+/// Gives `take` the input piece by piece.
+pub fn each_piece(path: &str, mut input: impl Read, mut take: impl FnMut(&[u8]) -> Outcome<()>) -> Outcome<()> {
+    let mut piece = vec![0; 1 << 18];
+    loop {
+        match read_some(path, &mut input, &mut piece)? {
+            0 => return Ok(()),
+            length => take(&piece[..length])?,
+        }
+    }
+}
+
+/// One read, which waits only if nothing has come. It gives 0 at the end.
+pub fn read_some(path: &str, input: &mut dyn Read, into: &mut [u8]) -> Outcome<usize> {
+    loop {
+        match input.read(into) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            // Some WASI runtimes hand over a pipe that does not block.
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => std::thread::sleep(RETRY_PAUSE),
+            outcome => return outcome.map_err(|error| unreadable(path, &error)),
+        }
+    }
 }
 
 /// Opens a file, or standard input for `-`.
@@ -54,7 +99,7 @@ pub fn fetch_text(path: &str, limit: usize, timeout: Duration) -> Outcome<String
     if is_url(path) { decode(path, fetch(path, timeout)?, limit) } else { read_text(path, limit) }
 }
 
-fn decode(path: &str, input: Box<dyn Read>, limit: usize) -> Outcome<String> {
+pub fn decode(path: &str, input: impl Read, limit: usize) -> Outcome<String> {
     let (name, mut bytes) = (display_name(path), Vec::new());
     input.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
     if bytes.len() > limit {

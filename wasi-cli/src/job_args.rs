@@ -1,11 +1,16 @@
 //! One job, from a file or from flags.
 
+use std::rc::Rc;
+
+use allot_core::api::{Engine, ReadJob, TextFile, ToolsInput};
 use allot_core::job::{Job, JobFlags};
 use allot_core::limits;
-use allot_core::source::SourceFile;
+use allot_core::recorded::Recorded;
+use allot_core::rules::RuleSet;
+use allot_core::tools::{self, Catalogue};
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{files, output};
 
 /// The tool that `tpv dry-run` assumes.
 const TPV_DEFAULT_TOOL: &str = "_default_";
@@ -15,15 +20,19 @@ const TPV_DEFAULT_TOOL: &str = "_default_";
 #[group(id = "one_job")]
 #[command(next_help_heading = "Job")]
 pub struct JobArgs {
-    /// A job document in JSON or YAML (`-` is stdin). The flags below change it
+    /// A job document, a reply of Galaxy's API, or the output of gxadmin or `scontrol show job` (`-` is stdin).
+    /// The flags below change it
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     job: Option<String>,
-    /// The tool's id. A Tool Shed id ends in its version
+    /// The tool's id. A Tool Shed id ends in its version; with --tools, its name will do
     #[arg(long, value_name = "ID")]
     tool: Option<String>,
     /// The tool's version, if its id does not give it
     #[arg(long, value_name = "VERSION")]
     tool_version: Option<String>,
+    /// The tool's type, such as `interactive` or `manage_data`
+    #[arg(long, value_name = "TYPE")]
+    tool_type: Option<String>,
     /// The user. Without one the job is anonymous
     #[arg(long, value_name = "EMAIL")]
     user: Option<String>,
@@ -64,7 +73,7 @@ pub struct JobArgs {
 
 impl JobArgs {
     /// With `--job-conf`, no tool need be named, as in `tpv dry-run`.
-    pub fn read(&self, has_job_conf: bool) -> Outcome<Job> {
+    fn read(&self, job: Job, has_job_conf: bool) -> Outcome<Job> {
         let tool = match (&self.job, &self.tool) {
             (None, None) if has_job_conf => Some(TPV_DEFAULT_TOOL.to_owned()),
             (None, None) => return Err(Failure::with_help("no job was given", "give `--job FILE` or `--tool ID`")),
@@ -84,12 +93,31 @@ impl JobArgs {
             state: self.state.clone(),
             now: self.now.clone(),
         };
-        let job = self.job.as_deref().map_or_else(|| Ok(Job::default()), read_job)?;
-        flags.apply(job).map_err(Failure::new)
+        let mut job = flags.apply(job).map_err(Failure::new)?;
+        job.tool.tool_type = self.tool_type.as_deref().map(Into::into).or(job.tool.tool_type);
+        Ok(job)
     }
-}
 
-fn read_job(path: &str) -> Outcome<Job> {
-    let file = SourceFile::new(files::display_name(path), &files::read_text(path, limits::JOB_BYTES)?);
-    Job::from_text(file.text()).map_err(|error| Failure::in_file(error.locate(&file), &file))
+    /// A job that is made of flags alone gets its tool's whole id and its form's defaults.
+    pub fn for_rules(&self, rules: &RuleSet, tools: Catalogue, has_job_conf: bool) -> Outcome<Recorded> {
+        let (tools, mut recorded) = (Rc::new(tools), Recorded::default());
+        if let Some(path) = &self.job {
+            let file = TextFile::new(files::display_name(path), files::read_text(path, limits::JOB_BYTES)?);
+            recorded = Engine::default().call(ReadJob { file, tools: ToolsInput::Read(tools.clone()) })?;
+        }
+        let mut job = self.read(recorded.job.clone(), has_job_conf)?;
+        if self.job.is_none() && self.tool.is_some() {
+            let (whole, notes) = tools
+                .complete(rules, job)
+                .map_err(|error| Failure::Message { message: error.message, help: error.help })?;
+            notes.iter().for_each(|note| output::remark(&note.message));
+            job = whole;
+        }
+        if let Some(note) = tools::default_note(rules, &job.tool).filter(|_| job.tool.id != TPV_DEFAULT_TOOL) {
+            output::remark(note);
+        }
+        recorded.amend(job);
+        recorded.gaps.iter().for_each(|gap| output::remark(&gap.message));
+        Ok(recorded)
+    }
 }

@@ -4,7 +4,7 @@
 //! read. So on a pipe each answer is out before the command waits for more. A long file is shared among threads.
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::Read;
 use std::num::NonZero;
 use std::sync::mpsc;
 use std::thread;
@@ -68,17 +68,10 @@ pub struct JobLines {
 }
 
 impl JobLines {
-    /// Opens a file, or standard input for `-`.
-    pub fn open(path: &str) -> Outcome<Self> {
+    pub fn new(path: &str, input: Box<dyn Read>) -> Self {
         let file = std::fs::metadata(path).ok().filter(|metadata| path != "-" && metadata.is_file());
-        let (input, total_bytes) = (files::open(path)?, file.map(|metadata| metadata.len()));
-        let path = path.to_owned();
-        Ok(Self { path, input, total_bytes, read_bytes: 0, next_line: 1, unfinished: Vec::new(), has_ended: false })
-    }
-
-    /// The input's length, if it is a file.
-    pub fn total_bytes(&self) -> Option<u64> {
-        self.total_bytes
+        let (path, total_bytes) = (path.to_owned(), file.map(|metadata| metadata.len()));
+        Self { path, input, total_bytes, read_bytes: 0, next_line: 1, unfinished: Vec::new(), has_ended: false }
     }
 
     /// Has a worker turn each batch into a result, and gives the results to `consume` in order, each with the bytes of
@@ -152,14 +145,7 @@ impl JobLines {
     fn read_into(&mut self, bytes: &mut Vec<u8>) -> Outcome<()> {
         let known = bytes.len();
         bytes.resize(known + BATCH_BYTES, 0);
-        let count = loop {
-            match self.input.read(&mut bytes[known..]) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                // Some WASI runtimes hand over a pipe that does not block.
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => thread::sleep(output::RETRY_PAUSE),
-                outcome => break outcome.map_err(|error| files::unreadable(&self.path, &error))?,
-            }
-        };
+        let count = files::read_some(&self.path, &mut self.input, &mut bytes[known..])?;
         bytes.truncate(known + count);
         let refusal = match bytes[..] {
             _ if self.read_bytes > 0 => None,

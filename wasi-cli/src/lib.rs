@@ -8,9 +8,11 @@ pub mod commands;
 pub mod embed;
 pub mod failure;
 pub mod files;
+mod git;
 pub mod job_args;
-mod job_conf;
+mod job_files;
 pub mod job_lines;
+mod lint_args;
 pub mod output;
 #[cfg(target_os = "wasi")]
 mod preopens;
@@ -19,6 +21,11 @@ pub mod render_args;
 pub mod replace;
 mod report;
 pub mod rule_args;
+mod rule_reader;
+pub mod site_file;
+mod suite_files;
+pub mod tool_args;
+mod url_cache;
 
 use std::process::ExitCode;
 

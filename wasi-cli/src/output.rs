@@ -57,6 +57,10 @@ pub fn note(text: impl Display) {
     let _ = write_patiently(&mut io::stderr(), format!("{text}\n").as_bytes());
 }
 
+pub fn remark(message: impl Display) {
+    note(format_args!("note: {message}"));
+}
+
 pub fn warning(message: impl Display) {
     note(format_args!("{}: {message}", label("warning", 33)));
 }

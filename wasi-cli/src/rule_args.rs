@@ -1,17 +1,20 @@
-//! The rule files of a command: paths and URLs, or the list in Galaxy's job configuration, and template variables.
+//! The rule files of a command: paths and URLs, the list in Galaxy's job configuration, or those of the site file.
 
 use std::time::Duration;
 
 use allot_core::api::{Engine, RuleFiles, TextFile};
-use allot_core::{limits, quantity};
+use allot_core::quantity;
 
 use crate::failure::{Failure, Outcome};
-use crate::job_conf::{self, Listed};
-use crate::{chance, files, output, report};
+use crate::git::{Revision, Stored};
+use crate::rule_reader::RuleReader;
+use crate::site_file::SiteFile;
+use crate::{chance, files, report};
 
 #[derive(clap::Args, Clone, Debug, PartialEq)]
 pub struct RuleArgs {
     /// Rule files or URLs in load order; later ones override earlier ones. A `.j2` file is rendered first
+    /// [default: those of the site file]
     #[arg(value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
     pub rules: Vec<String>,
     /// Take the rule files from Galaxy's job configuration, unless RULES are given
@@ -24,6 +27,12 @@ pub struct RuleArgs {
 /// How rule files are read, for commands that name them in their own way.
 #[derive(clap::Args, Clone, Debug, PartialEq)]
 pub struct ReadingArgs {
+    /// The site file [default: allot.yml, in this folder or the nearest above, unless rules are given]
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, help_heading = "Rules")]
+    pub site: Option<String>,
+    /// Fetch the site file's URLs, even if that was done within the hour
+    #[arg(long, help_heading = "Rules")]
+    pub refresh: bool,
     /// YAML or JSON with the variables of `.j2` files. May be repeated; later files win
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, help_heading = "Rules")]
     pub vars: Vec<String>,
@@ -37,47 +46,72 @@ impl RuleArgs {
         self.rules.is_empty() && self.job_conf.is_none()
     }
 
-    /// Loads the rules, and shows their warnings on stderr.
-    pub fn load(&self) -> Outcome<Engine> {
-        load(&self.read()?)
+    /// The site file that is named. With none named, it is looked for only if no rules are given either.
+    pub fn site(&self) -> Outcome<SiteFile> {
+        match &self.reading.site {
+            Some(path) => SiteFile::read(path),
+            None if self.is_empty() => SiteFile::find(),
+            None => Ok(SiteFile::default()),
+        }
     }
 
-    pub fn read(&self) -> Outcome<RuleFiles> {
-        match &self.job_conf {
-            _ if self.is_empty() => Err(Failure::with_help(
-                "no rule files were given",
-                "name them in load order, or give `--job-conf FILE`",
-            )),
-            Some(path) if self.rules.is_empty() => self.reading.read_job_conf(path),
-            _ => self.reading.read(&self.rules),
-        }
+    /// Loads the rules, and shows their warnings on stderr.
+    pub fn load(&self, site: &SiteFile) -> Outcome<Engine> {
+        load(&self.read(site)?)
+    }
+
+    /// The same, for a command that can do without rules.
+    pub fn load_if_any(&self, site: &SiteFile) -> Outcome<Engine> {
+        if self.is_empty() && site.path.is_none() { Ok(Engine::default()) } else { self.load(site) }
+    }
+
+    pub fn read(&self, site: &SiteFile) -> Outcome<RuleFiles> {
+        self.read_with(&self.reader(None), site, false)
+    }
+
+    /// The rules as they were at a git revision, and what had to be assumed about them.
+    pub fn read_at(&self, revision: &str, site: &SiteFile) -> Outcome<(RuleFiles, Vec<String>)> {
+        let mut paths = site.path.iter().chain(self.rules.iter().rev()).chain(&self.job_conf);
+        let revision = Revision::open(revision, paths.find(|path| !files::is_url(path)).map_or("-", String::as_str))?;
+        let reader = self.reader(Some(&revision));
+        let stored = site.path.as_ref().map(|path| Outcome::Ok((path, revision.file(path)?))).transpose()?;
+        let earlier = match stored {
+            Some((path, Stored::Text(text))) => SiteFile::parse(TextFile::new(path, text)).ok().or_else(|| {
+                let note = format!("`{path}` was faulty in {}, so it is taken as it is now", revision.name);
+                reader.notes.borrow_mut().push(note);
+                None
+            }),
+            _ => None,
+        };
+        let mut rules = self.read_with(&reader, earlier.as_ref().unwrap_or(site), earlier.is_none())?;
+        // They describe the server, which a change to the rules does not alter.
+        rules.answers = site.site.answers.as_map().map(|_| site.site.answers.to_string());
+        Ok((rules, reader.notes.take()))
+    }
+
+    fn reader<'a>(&self, revision: Option<&'a Revision>) -> RuleReader<'a> {
+        let ReadingArgs { url_timeout, refresh, .. } = self.reading;
+        RuleReader { url_timeout, refreshes_urls: refresh, revision, notes: Default::default() }
+    }
+
+    fn read_with(&self, reader: &RuleReader, site: &SiteFile, may_be_new: bool) -> Outcome<RuleFiles> {
+        let variables = reader.variables(&site.site, &self.reading.vars)?;
+        let files = match &self.job_conf {
+            _ if !self.rules.is_empty() => reader.paths(&self.rules)?,
+            Some(path) => reader.job_conf(path, &variables)?,
+            None if site.path.is_some() => reader.site(&site.site, &variables, may_be_new)?,
+            None => {
+                let help = "name them in load order, give `--job-conf FILE`, or write a site file with `allot init`";
+                return Err(Failure::with_help("no rule files were given", help));
+            }
+        };
+        Ok(RuleFiles { files, ..variables })
     }
 }
 
 impl ReadingArgs {
-    pub fn read(&self, paths: &[String]) -> Outcome<RuleFiles> {
-        Ok(RuleFiles { files: self.texts(paths)?, variables: self.texts(&self.vars)? })
-    }
-
-    fn read_job_conf(&self, path: &str) -> Outcome<RuleFiles> {
-        let texts = self.read(&[path.to_owned()])?;
-        let (prepared, _) = texts.render_all()?;
-        let read = |listed| match listed {
-            Listed::Path(path) => self.text(&path),
-            Listed::Inline(text) => Ok(text),
-        };
-        let files = job_conf::rules(&prepared[0])?.into_iter().map(read).collect::<Outcome<_>>()?;
-        Ok(RuleFiles { files, ..texts })
-    }
-
-    fn texts(&self, paths: &[String]) -> Outcome<Vec<TextFile>> {
-        paths.iter().map(|path| self.text(path)).collect()
-    }
-
-    fn text(&self, path: &str) -> Outcome<TextFile> {
-        let name = files::display_name(path).to_owned();
-        output::detail(format_args!("reading {name}"));
-        Ok(TextFile { name, text: files::fetch_text(path, limits::RULE_BYTES, self.url_timeout)? })
+    pub fn with_rules(&self, rules: &[String]) -> RuleArgs {
+        RuleArgs { rules: rules.to_vec(), job_conf: None, reading: self.clone() }
     }
 }
 

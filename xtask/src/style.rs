@@ -28,3 +28,18 @@ pub fn scripts() -> Outcome {
     ];
     outcomes.into_iter().collect()
 }
+
+/// actionlint reads an Action only through a workflow that uses it, so the example is pointed at this checkout's.
+pub fn action() -> Outcome {
+    const FOLDER: &str = "wasi-cli/hosts/github";
+    let tools = shell::cached("actionlint", "actionlint", |folder| {
+        command("micromamba create --quiet --yes --channel conda-forge actionlint --prefix").arg(folder).run()
+    })?;
+    let site = shell::target().join("action");
+    let (workflows, action) = (site.join(".github/workflows"), site.join(FOLDER));
+    [&workflows, &action, &site.join(".git")].into_iter().try_for_each(std::fs::create_dir_all)?;
+    std::fs::copy(format!("{FOLDER}/action.yml"), action.join("action.yml"))?;
+    let workflow = std::fs::read_to_string(format!("{FOLDER}/workflow.yml"))?;
+    std::fs::write(workflows.join("allot.yml"), workflow.replace("OWNER/allot/", "./").replace("@COMMIT", ""))?;
+    Command::new(tools.join("bin/actionlint")).current_dir(site).run()
+}

@@ -28,6 +28,7 @@ const REAL_HOSTS: &[Step] = &[
     ("schedulers", "real schedulers judge the output written for them", schedulers),
     ("tpv", "the decision cases and random rule sets, beside TPV", beside_tpv),
     ("templates", "generated templates and variables, beside ansible-core", beside_ansible),
+    ("action", "actionlint judges the GitHub Action and its workflow", style::action),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
     ("history", "advice from real PostgreSQL and `sacct`, in TPV and Slurm", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),

@@ -6,12 +6,16 @@
 
 extern crate alloc;
 
+pub mod check;
 pub mod diff;
 pub mod explain;
 pub mod lint;
 pub mod outline;
 pub mod probe;
+pub mod query;
 pub mod reference;
+pub mod site;
 pub mod suite;
 pub mod sweep;
 pub mod tidy;
+pub mod tools;

@@ -44,3 +44,11 @@ pub const RHAI_NESTING: usize = 64;
 pub const RHAI_ITEMS: usize = 100_000;
 /// Bytes of text in one Rhai value.
 pub const RHAI_TEXT_BYTES: usize = JOB_BYTES;
+/// Bytes of one file of tool XML or macros.
+pub const TOOL_XML_BYTES: usize = 4 << 20;
+/// Bytes of one listing of tools, or of a lock file.
+pub const TOOL_LIST_BYTES: usize = 256 << 20;
+/// Attributes of one XML element, and entities of one file.
+pub const XML_NAMES: usize = 1000;
+/// What expanding one tool's macros and tokens may cost, in bytes made. Bytes that are only searched count for less.
+pub const MACRO_WORK: usize = 32 << 20;

@@ -15,10 +15,8 @@ use super::engine::{Call, Engine};
 use super::error::Error;
 use super::files::{RuleFiles, TextFile, has_error};
 use super::job::JobInput;
+use super::tools::ToolsInput;
 use crate::schema::{DocumentKind, schema};
-
-/// What reading a file can report, before there are any rules to check.
-const READING_CODES: [&str; 3] = ["encoding", "template", "template-variable"];
 
 /// Every problem in the files, even in ones that cannot be loaded.
 #[derive(Clone, Default, Deserialize)]
@@ -29,12 +27,14 @@ pub struct Lint {
     pub ignore: Vec<Str>,
     /// Real jobs, which show what the rules alone cannot: which tool ids and parameters exist.
     pub jobs: Vec<JobInput>,
+    /// The site's real tools, which the rules are held to.
+    pub tools: ToolsInput,
 }
 
 impl Lint {
     /// Fails unless some finding can have this code.
     pub fn check_code(code: &str) -> Result<(), Error> {
-        if READING_CODES.contains(&code) || CHECKS.iter().any(|check| check.answers_to(code)) {
+        if lint::is_code(code) {
             return Ok(());
         }
         let help = did_you_mean(code, CHECKS.iter().map(|check| check.code));
@@ -57,7 +57,10 @@ impl Call for Lint {
         // A template that did not render is empty, and the rest would be blamed for what it should have held.
         if !has_error(&found) {
             found.retain(|it| !options.ignore.contains(&it.code));
-            found.extend(lint::lint(files, &options));
+            let mut rules = RuleSet::load_leniently(files);
+            rules.answers =
+                self.rules.as_ref().map_or_else(|| Ok(engine.rules()?.answers.clone()), RuleFiles::answers)?;
+            found.extend(lint::lint_with_tools(&rules, &options, &*self.tools.read()?));
         }
         Ok(found)
     }
@@ -92,6 +95,9 @@ pub struct Diff {
     pub new: RuleFiles,
     /// Without these, a job is searched for that each edit changes.
     pub jobs: Option<Vec<JobInput>>,
+    /// The site's real tools, which the jobs that are searched for then have.
+    #[serde(default)]
+    pub tools: ToolsInput,
     /// The most `changes` to list. The report still counts them all.
     pub max_changes: Option<usize>,
 }
@@ -114,7 +120,8 @@ impl Call for Diff {
     type Reply = DiffReply;
 
     fn answer(self, engine: &Engine) -> Result<DiffReply, Error> {
-        let comparer = Comparer::new(engine.rules()?.clone(), engine.load(&self.new)?.rules()?.clone());
+        let (old, new) = (engine.rules()?.clone(), engine.load(&self.new)?.rules()?.clone());
+        let comparer = Comparer::with_tools(old, new, &*self.tools.read()?);
         let jobs = self.jobs.map(JobInput::read_all).transpose()?;
         let (report, mut changes) = comparer.compare_all(jobs, &engine.options(None));
         changes.truncate(self.max_changes.unwrap_or(usize::MAX));

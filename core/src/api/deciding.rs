@@ -14,6 +14,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::engine::{Call, Engine};
 use super::error::Error;
 use super::job::JobInput;
+use super::tools::ToolsInput;
 
 /// What a job gets. A malformed job gets a decision too, whose status is `error`.
 #[derive(Clone, Default, Deserialize)]
@@ -25,6 +26,8 @@ pub struct Decide {
     pub now: Option<i64>,
     /// What the live host offers. Without it, the host is asked nothing.
     pub host: Option<Offer>,
+    /// With these, a tool's name will do for its id, and its form checks the job's parameters and fills in the rest.
+    pub tools: Option<ToolsInput>,
     /// Whether to add the reasons, as text.
     #[serde(default)]
     pub explain: bool,
@@ -71,6 +74,13 @@ impl Call for Decide {
             Ok(job) => job,
             Err(error) => return Ok(Decision::malformed_job(error).into()),
         };
+        let (job, notes) = match self.tools.map(ToolsInput::read).transpose()? {
+            None => (job, Vec::new()),
+            Some(tools) => match tools.complete(rules, Rc::unwrap_or_clone(job)) {
+                Ok((job, notes)) => (Rc::new(job), notes),
+                Err(error) => return Ok(Decision::malformed_job(error.to_string()).into()),
+            },
+        };
         let host = self.host.map(|offer| engine.host(offer)).transpose()?;
         let options = Options { seed: self.seed, now: self.now.or_else(|| engine.now()), host };
         let mut decided = if self.explain {
@@ -80,6 +90,7 @@ impl Call for Decide {
         } else {
             rules.decide(&job, &options).into()
         };
+        decided.decision.warnings.extend(notes);
         if let Some((target, placement)) = self.render.zip(decided.decision.placement()) {
             match placement.render(&job, target, &self.settings) {
                 Ok(rendered) => decided.rendered = Some(rendered),

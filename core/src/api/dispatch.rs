@@ -11,8 +11,10 @@ use super::deciding::{Decide, Decided, Explain, IdleAnswers, JobFiring, Render, 
 use super::engine::{Call, Engine};
 use super::error::Error;
 use super::files::{RuleFiles, TextFile, rule_files, variable_files};
+use super::site::{Check, Init, NewFindings, ReadJob, ReadSite};
 use super::sizing::Advise;
 use super::testing::{AddTest, Test, UpdateTests};
+use super::tools::{Query, Tools};
 
 const PROTOCOL: u32 = 1;
 
@@ -44,7 +46,7 @@ fn load(engine: &mut Engine, Load { protocol, files, variables }: Load) -> Resul
     if files.is_empty() {
         return Err(Error::new("no rule files were given"));
     }
-    *engine = engine.load(&RuleFiles { files, variables })?;
+    *engine = engine.load(&RuleFiles { files, variables, answers: None })?;
     let pool_store = engine.rules()?.globals().resource_pool_store.clone();
     Ok(Loaded { version: env!("CARGO_PKG_VERSION"), warnings: engine.warnings(), pool_store })
 }
@@ -97,6 +99,8 @@ requests! {
     Lint: Lint,
     Fix: Fix,
     Diff: Diff,
+    Tools: Tools,
+    Query: Query,
     Format: Format,
     Outline: GetOutline,
     Dump: Dump,
@@ -109,6 +113,11 @@ requests! {
     Inventory: ReadInventory,
     JobFromSbatch: JobFromSbatch,
     Nextflow: Nextflow,
+    Site: ReadSite,
+    Init: Init,
+    NewFindings: NewFindings,
+    Check: Check,
+    ReadJob: ReadJob,
     // No Slurm controller runs a browser's module, which is the smaller without this.
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
     Slurm: allot_clusters::slurm::Call,

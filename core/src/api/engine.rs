@@ -43,7 +43,10 @@ impl Engine {
     pub fn load(&self, rules: &RuleFiles) -> Result<Self, Error> {
         let (files, rendering) = rules.render_all()?;
         match self.rules.clone().unwrap_or_default().reload(files.clone()) {
-            Ok(rules) => Ok(Self { rules: Some(rules.into()), rendering: rendering.into(), ..self.clone() }),
+            Ok(mut loaded) => {
+                loaded.answers = rules.answers()?;
+                Ok(Self { rules: Some(loaded.into()), rendering: rendering.into(), ..self.clone() })
+            }
             Err(errors) => Err(Error::in_files([rendering, errors].concat(), files)),
         }
     }

@@ -41,9 +41,18 @@ pub struct RuleFiles {
     /// The templates' variables, as YAML or JSON. Later files win.
     #[serde(default, deserialize_with = "variable_files")]
     pub variables: Vec<TextFile>,
+    /// What the live host would say, for every job: a mapping like a job's `answers`, as JSON.
+    #[serde(default, deserialize_with = "json_text")]
+    pub answers: Option<String>,
 }
 
 impl RuleFiles {
+    pub(super) fn answers(&self) -> Result<Rc<[(Str, Data)]>, Error> {
+        let Some(text) = &self.answers else { return Ok(Rc::default()) };
+        let answers = Data::from_json(text).ok().and_then(|answers| answers.as_map().map(Rc::from));
+        answers.ok_or_else(|| Error::new("`answers` must be a mapping from names to values"))
+    }
+
     /// The files with their templates rendered, and what rendering had to say. One that failed to render is empty.
     pub fn render(&self) -> Result<(Vec<SourceFile>, Vec<Diagnostic>), Error> {
         let files: Vec<_> = self.variables.iter().map(TextFile::source).collect();
@@ -62,7 +71,7 @@ impl RuleFiles {
 
 impl<const COUNT: usize> From<[TextFile; COUNT]> for RuleFiles {
     fn from(files: [TextFile; COUNT]) -> Self {
-        Self { files: files.into(), variables: Vec::new() }
+        Self { files: files.into(), ..Self::default() }
     }
 }
 
@@ -75,13 +84,23 @@ pub(super) fn rule_files<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Text
     Vec::deserialize(input).map_err(|error| de::Error::custom(explain(error)))
 }
 
-/// Variables come as a list of files, as the text of one file, or as the variables themselves.
+/// Variables come as a list of files or its JSON, as the text of one file, or as the variables themselves.
 pub(super) fn variable_files<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<TextFile>, D::Error> {
     let file = |file: &Data| Some(TextFile::new(file.get("name")?.as_str()?, file.get("text")?.as_str()?));
     let variables = Data::deserialize(input)?;
-    Ok(match (variables.as_list().and_then(|list| list.iter().map(file).collect()), variables.as_str()) {
-        (Some(files), _) => files,
-        (None, Some(text)) => vec![TextFile::new("variables", text)],
-        (None, None) => vec![TextFile::new("<variables>", variables.to_string())],
-    })
+    let parsed = variables.as_str().and_then(|text| Data::from_json(text).ok());
+    Ok(
+        match (
+            parsed.as_ref().unwrap_or(&variables).as_list().and_then(|list| list.iter().map(file).collect()),
+            variables.as_str(),
+        ) {
+            (Some(files), _) => files,
+            (None, Some(text)) => vec![TextFile::new("variables", text)],
+            (None, None) => vec![TextFile::new("<variables>", variables.to_string())],
+        },
+    )
+}
+
+fn json_text<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<Data>::deserialize(input)?.map(|data| data.to_string()))
 }

@@ -12,8 +12,10 @@ mod engine;
 mod error;
 mod files;
 mod job;
+mod site;
 mod sizing;
 mod testing;
+mod tools;
 
 pub use authoring::{Diff, DiffReply, Dump, Fix, Format, GetOutline, GetReference, GetSchema, Lint};
 pub use clusters::{JobFromSbatch, Nextflow, NodeListing, ReadInventory};
@@ -23,5 +25,7 @@ pub use engine::{Call, Engine};
 pub use error::Error;
 pub use files::{RuleFiles, TextFile};
 pub use job::JobInput;
+pub use site::{Check, CheckedSuite, Init, NewFindings, ReadJob, ReadSite};
 pub use sizing::{Advice, Advise, HistoryFile, HistoryInput};
 pub use testing::{AddTest, Test, UpdateTests};
+pub use tools::{Query, Tools, ToolsInput};

@@ -8,7 +8,7 @@ type Target = fn(&[u8]);
 #[test]
 fn every_finding_comes_back_without_a_panic() {
     use exercise::*;
-    let targets: [(&str, Target); 10] = [
+    let targets: [(&str, Target); 11] = [
         ("rules", rules),
         ("lint", lint),
         ("diff", diff),
@@ -19,6 +19,7 @@ fn every_finding_comes_back_without_a_panic() {
         ("jobs", jobs),
         ("inventories", inventories),
         ("histories", histories),
+        ("tools", tools),
     ];
     let mut count = 0;
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fuzz/findings")).unwrap().flatten() {

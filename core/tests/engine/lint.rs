@@ -1,7 +1,7 @@
 //! The linter: each check's own examples, the cases in `tests/lint`, silencing, fixing, and the manual's page.
 //!
 //! In a case, `# expect: CODE...` at the end of a line lists what must be found there. Any other error or warning
-//! fails the test. A `.jsonl` file of the same name has the case's sample jobs.
+//! fails the test. A `.jsonl` file of the same name has the case's sample jobs, and an `.xml` file its tool.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -15,8 +15,15 @@ use allot_core::source::{Diagnostic, Severity, SourceFile};
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 fn lint_with(text: &str, jobs: &str) -> Vec<Diagnostic> {
+    lint_with_tools(text, jobs, "")
+}
+
+fn lint_with_tools(text: &str, jobs: &str, tools: &str) -> Vec<Diagnostic> {
+    let mut reader = allot_core::tools::Reader::default();
+    reader.add("tools", tools, &mut |_| Err(String::new())).unwrap();
     let jobs = jobs.trim().lines().map(|line| Rc::new(Job::from_json(line).unwrap())).collect();
-    lint::lint(vec![SourceFile::new("rules.yml", text)], &Options { jobs, ..Options::default() })
+    let rules = allot_core::RuleSet::load_leniently(vec![SourceFile::new("rules.yml", text)]);
+    lint::lint_with_tools(&rules, &Options { jobs, ..Options::default() }, &reader.finish())
 }
 
 fn codes(text: &str) -> Vec<String> {
@@ -36,7 +43,7 @@ fn cases() -> Vec<(String, String, String)> {
 fn each_bad_example_has_its_mistake_and_each_good_one_has_none() {
     let mut wrong = Vec::new();
     for check in CHECKS {
-        let (bad, good) = (lint_with(check.bad, check.jobs), lint_with(check.good, check.jobs));
+        let [bad, good] = [check.bad, check.good].map(|text| lint_with_tools(text, check.jobs, check.tools));
         let is_loud = |found: &&Diagnostic| found.code == check.code || found.severity > Severity::Hint;
         if bad.iter().filter(is_loud).map(|found| found.code.as_str()).ne([check.code]) {
             wrong.push(format!("{}, bad: {bad:#?}", check.code));
@@ -57,7 +64,8 @@ fn cases_have_the_findings_that_they_expect() {
             lines.flat_map(|(line, codes)| codes.split(' ').map(move |code| (line, code))).collect();
         expectations += expected.len();
         for text in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
-            let found = lint_with(&text, &jobs);
+            let tools = Path::new(ROOT).join("tests/lint").join(&name).with_extension("xml");
+            let found = lint_with_tools(&text, &jobs, &fs::read_to_string(tools).unwrap_or_default());
             let missing = expected
                 .iter()
                 .filter(|(line, code)| !found.iter().any(|it| it.place.line == *line && it.code == *code));

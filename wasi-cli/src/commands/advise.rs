@@ -1,10 +1,9 @@
 //! `allot advise`.
 
-use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use allot_core::advise::{Edits, Options};
-use allot_core::api::{Advise, Engine, HistoryInput};
+use allot_core::api::{Advise, HistoryInput};
 use allot_core::history::{GALAXY_SQL, HistoryReader};
 use allot_core::quantity;
 use allot_core::rules::RuleSet;
@@ -13,7 +12,7 @@ use allot_core::source::Diagnostic;
 use crate::failure::{Answer, Failure, Outcome};
 use crate::progress::Progress;
 use crate::rule_args::RuleArgs;
-use crate::{files, output, replace};
+use crate::{files, output, replace, site_file};
 
 /// Right-size tools from job history, with a backtest of the saving
 ///
@@ -22,7 +21,8 @@ use crate::{files, output, replace};
 #[derive(clap::Args)]
 pub struct Args {
     /// Past jobs: CSV, Galaxy's tables, `sacct -P`, `condor_history`, Nextflow traces or Snakemake benchmarks, gzip too; `-` is stdin
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "galaxy_sql")]
+    /// [default: the site file's `history`]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
     history: Vec<String>,
     /// Jobs that ran after the advice was deployed, to compare the saving achieved with the one expected
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -86,16 +86,19 @@ pub fn run(args: Args) -> Outcome {
     let options =
         Options { floor, margin, max_step, top, exclude: args.exclude, include: args.include, ..Options::default() };
     options.check().map_err(Failure::new)?;
-    if args.write && args.rules.is_empty() {
+    let site = args.rules.site()?;
+    let paths =
+        site_file::required(&args.history, &site.site.history, ["history was", "give `--history FILE`", "history"])?;
+    if args.write && args.rules.is_empty() && site.path.is_none() {
         return Err(Failure::with_help(
             "`--write` has no rule files to edit",
             "name them before `--history`, or use `--format rules`",
         ));
     }
-    let engine = if args.rules.is_empty() { Engine::default() } else { args.rules.load()? };
+    let engine = args.rules.load_if_any(&site)?;
     let writable = args.write.then(|| engine.rules()).transpose()?.map(|rules| writable(rules));
-    let progress = Progress::of_files(args.history.iter().chain(&args.later));
-    let history = read(&args.history, args.unnamed.as_deref(), &progress)?;
+    let progress = Progress::of_files(paths.iter().chain(&args.later));
+    let history = read(&paths, args.unnamed.as_deref(), &progress)?;
     let later = (!args.later.is_empty()).then(|| read(&args.later, args.unnamed.as_deref(), &progress)).transpose()?;
     progress.say("fitting and backtesting");
     let Args { write: edit, replace_expressions, .. } = args;
@@ -122,7 +125,7 @@ fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome
         let help = if is_rules { Some("rule files go before `--history`".to_owned()) } else { refusal.help };
         Failure::Message { message: format!("{}:{}: {}", refusal.place, refusal.place.column, refusal.message), help }
     };
-    let (mut reader, mut chunk) = (HistoryReader::new(unnamed), vec![0; 1 << 18]);
+    let mut reader = HistoryReader::new(unnamed);
     let mut named = std::collections::BTreeSet::new();
     for path in paths {
         if !named.insert(path) {
@@ -135,21 +138,13 @@ fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome
             let help = format!("name the files in it, such as `{}`", Path::new(path).join("*.csv").display());
             return Err(Failure::with_help(format_args!("cannot read `{path}`: it is a folder"), help));
         }
-        let mut input = files::open(path)?;
+        let input = files::open(path)?;
         progress.say(files::display_name(path));
         reader.start(files::display_name(path));
-        loop {
-            match input.read(&mut chunk) {
-                Ok(0) => break,
-                Ok(length) => {
-                    reader.feed(&chunk[..length]).map_err(refuse)?;
-                    progress.advance(length as u64);
-                }
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(output::RETRY_PAUSE),
-                Err(error) => return Err(files::unreadable(path, &error)),
-            }
-        }
+        files::each_piece(path, input, |piece| {
+            progress.advance(piece.len() as u64);
+            reader.feed(piece).map_err(refuse)
+        })?;
         reader.end().map_err(refuse)?;
     }
     Ok(HistoryInput::Read(reader.finish().map_err(refuse)?.into()))

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use allot_core::api::{Decide, Explain};
 use allot_core::decide::Decision;
 use allot_core::job::Job;
+use allot_core::recorded::{Recorded, Tally};
 use allot_core::render::{Settings, Target};
 use allot_core::rules::RuleSet;
 
@@ -13,10 +14,12 @@ use super::explain;
 use crate::chance::ChanceArgs;
 use crate::failure::{Answer, Failure, Outcome};
 use crate::job_args::JobArgs;
-use crate::job_lines::{Batch, JobLines};
+use crate::job_files::{self, Jobs};
+use crate::job_lines::Batch;
 use crate::output;
 use crate::render_args::RenderArgs;
 use crate::rule_args::{self, RuleArgs};
+use crate::tool_args::ToolArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +35,7 @@ pub struct Args {
     /// The form of the decision [default: text, or json with --jobs]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Decide many jobs: JSON lines in (`-` is stdin), one JSON decision a line out, in order
+    /// Decide many jobs: JSON lines or a history in (`-` is stdin), one JSON decision a line out, in order
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, conflicts_with = "one_job")]
     jobs: Option<String>,
     /// The most threads to use on a long file of jobs [default: one a core]
@@ -46,6 +49,8 @@ pub struct Args {
     output_format: explain::Format,
     #[command(flatten)]
     rules: RuleArgs,
+    #[command(flatten)]
+    tools: ToolArgs,
     #[command(flatten)]
     job: JobArgs,
     #[command(flatten)]
@@ -96,8 +101,9 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn decide_one(args: &Args) -> Outcome {
-    let engine = args.rules.load()?;
-    let job = Rc::new(args.job.read(args.rules.job_conf.is_some())?);
+    let site = args.rules.site()?;
+    let (engine, tools) = (args.rules.load(&site)?, args.tools.catalogue(&site)?);
+    let job = Rc::new(args.job.for_rules(engine.rules()?, tools, args.rules.job_conf.is_some())?.job);
     let seed = args.chance.or_fresh().seed;
     if args.explain {
         let explanation = engine.call(Explain { job: job.clone().into(), seed })?;
@@ -122,15 +128,32 @@ fn decide_many(args: &Args, path: &str) -> Outcome {
     if args.format.is_some_and(|format| format != Format::Json) {
         return Err(Failure::with_help("`--jobs` prints only JSON lines", "drop `--format`, or give one `--job`"));
     }
-    let (texts, chance) = (args.rules.read()?, args.chance.or_fresh());
+    let site = args.rules.site()?;
+    let (texts, chance) = (args.rules.read(&site)?, args.chance.or_fresh());
     let rules = rule_args::load(&texts)?.rules()?.clone();
+    let lines = match job_files::open(path, &args.tools.catalogue(&site)?)? {
+        Jobs::Lines(lines) => lines,
+        Jobs::Records(records) => return replay(&rules, chance, records),
+    };
     let new_worker = || {
         let rules = rule_args::load_quietly(&texts)?.rules()?.clone();
         Ok(move |batch: &Batch| answer(&rules, chance, batch))
     };
     let write = |lines: Vec<u8>, _| output::stream(&lines);
-    JobLines::open(path)?.run(args.threads, |batch| answer(&rules, chance, batch), new_worker, write)?;
+    lines.run(args.threads, |batch| answer(&rules, chance, batch), new_worker, write)?;
     std::mem::forget(rules);
+    Ok(Answer::Yes)
+}
+
+/// Each decision comes with its job, since the file's rows and its jobs need not be one to one.
+fn replay(rules: &RuleSet, chance: ChanceArgs, records: impl Iterator<Item = Recorded>) -> Outcome {
+    let (mut tally, mut options) = (Tally::default(), chance.options());
+    for (number, record) in (1..).zip(records) {
+        options.seed = chance.seed_for_line(number);
+        let line = serde_json::to_string(&tally.replay(rules, record, &options)).map_err(Failure::new)?;
+        output::stream((line + "\n").as_bytes())?;
+    }
+    output::note(tally);
     Ok(Answer::Yes)
 }
 

@@ -8,18 +8,23 @@ use allot_core::api::{Engine, RuleFiles};
 use allot_core::data::Data;
 use allot_core::decide::Options;
 use allot_core::diff::{Comparer, Finding, Report};
-use allot_core::job::{Job, JobFlags};
+use allot_core::job::{Job, JobError, JobFlags};
+use allot_core::tools::Catalogue;
 use clap::ValueHint;
 
 use crate::chance::ChanceArgs;
 use crate::failure::{Failure, Outcome};
-use crate::job_lines::{Batch, JobLines};
+use crate::job_files::{self, Jobs};
+use crate::job_lines::Batch;
 use crate::progress::Progress;
 use crate::rule_args::{self, ReadingArgs};
+use crate::site_file::SiteFile;
+use crate::tool_args::ToolArgs;
 use crate::{files, output};
 
 const EXAMPLES: &str = "\
 Examples:
+  allot diff --against origin/main
   allot diff --old main/tools.yml destinations.yml --new tools.yml destinations.yml
   allot diff --old main/rules.yml --new rules.yml --jobs last-year.jsonl --format markdown
 
@@ -31,12 +36,15 @@ The exit status is 0 when no job changes, and 1 when some do.";
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The rule files before the change, in load order
-    #[arg(long, required = true, num_args = 1.., value_name = "RULES", value_hint = ValueHint::FilePath)]
+    #[arg(long, num_args = 1.., value_name = "RULES", value_hint = ValueHint::FilePath)]
     old: Vec<String>,
-    /// The rule files after it
-    #[arg(long, required = true, num_args = 1.., value_name = "RULES", value_hint = ValueHint::FilePath)]
+    /// The rule files after it [default: those of the site file]
+    #[arg(long, num_args = 1.., value_name = "RULES", value_hint = ValueHint::FilePath)]
     new: Vec<String>,
-    /// The jobs to compare, as JSON lines (`-` is stdin) [default: probe jobs made from the rules]
+    /// Take the old rules from this git revision [default: HEAD, if no rules are given]
+    #[arg(long, value_name = "REV", conflicts_with = "old")]
+    against: Option<String>,
+    /// The jobs to compare, as JSON lines or a history (`-` is stdin) [default: probe jobs made from the rules]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     jobs: Option<String>,
     /// What the live host would say, for each job that has no such answer itself. May be repeated
@@ -49,6 +57,8 @@ pub struct Args {
     threads: Option<NonZero<usize>>,
     #[command(flatten)]
     reading: ReadingArgs,
+    #[command(flatten)]
+    tools: ToolArgs,
     #[command(flatten)]
     chance: ChanceArgs,
 }
@@ -116,23 +126,50 @@ fn answers(args: &Args) -> Outcome<Rc<[(Str, Data)]>> {
     Ok(flags.apply(Job::default()).map_err(Failure::new)?.answers)
 }
 
+/// The old rules and the new.
+fn read(args: &Args, site: &SiteFile) -> Outcome<[RuleFiles; 2]> {
+    let given = args.reading.with_rules(&args.new);
+    if !args.old.is_empty() {
+        return Ok([args.reading.with_rules(&args.old).read(site)?, given.read(site)?]);
+    } else if args.against.is_none() && !given.is_empty() {
+        return Err(Failure::with_help("there are no old rules", "give `--old RULES...` or `--against REV`"));
+    }
+    let (new, revision) = (given.read(site)?, args.against.as_deref().unwrap_or("HEAD"));
+    let (old, notes) = given.read_at(revision, site)?;
+    notes.iter().for_each(output::remark);
+    rule_args::load_quietly(&old).inspect_err(|_| output::remark(format_args!("these faults are in {revision}")))?;
+    Ok([old, new])
+}
+
 fn compare(args: &Args) -> Outcome<Report> {
-    let texts = [args.reading.read(&args.old)?, args.reading.read(&args.new)?];
+    let site = args.reading.with_rules(&args.new).site()?;
+    let (texts, tools) = (read(args, &site)?, args.tools.catalogue(&site)?);
     // What is wrong only with the old rules is no longer worth a warning.
-    let comparer_with = |load_new: fn(&RuleFiles) -> Outcome<Engine>| -> Outcome<Comparer> {
-        Ok(Comparer::new(rule_args::load_quietly(&texts[0])?.rules()?.clone(), load_new(&texts[1])?.rules()?.clone()))
+    let comparer_with = |load_new: fn(&RuleFiles) -> Outcome<Engine>, tools: &Catalogue| -> Outcome<Comparer> {
+        let (old, new) = (rule_args::load_quietly(&texts[0])?, load_new(&texts[1])?);
+        Ok(Comparer::with_tools(old.rules()?.clone(), new.rules()?.clone(), tools))
     };
-    let (comparer, options, given) = (comparer_with(rule_args::load)?, args.chance.options(), answers(args)?);
+    let (comparer, options, given) = (comparer_with(rule_args::load, &tools)?, args.chance.options(), answers(args)?);
     let Some(path) = &args.jobs else { return explore(&comparer, &options, &given, args.format) };
 
-    let (lines, mut report) = (JobLines::open(path)?, comparer.report());
+    let mut report = comparer.report();
+    let lines = match job_files::open(path, &tools)? {
+        Jobs::Lines(lines) => lines,
+        Jobs::Records(records) => {
+            for (number, record) in (1..).zip(records) {
+                let compared = compare_jobs(&comparer, args, &given, [(number, Ok(record.job))].into_iter());
+                compared.map_err(Failure::new)?.hand_over(&mut report)?;
+            }
+            return Ok(report);
+        }
+    };
     let progress = Progress::of_files([path].into_iter());
     let new_worker = || {
-        let comparer = comparer_with(rule_args::load_quietly)?;
+        let comparer = comparer_with(rule_args::load_quietly, &Catalogue::default())?;
         let given = answers(args)?;
-        Ok(move |batch: &Batch| compare_batch(&comparer, args, &given, batch))
+        Ok(move |batch: &Batch| compare_jobs(&comparer, args, &given, batch.jobs()))
     };
-    let worker = |batch: &Batch| compare_batch(&comparer, args, &given, batch);
+    let worker = |batch: &Batch| compare_jobs(&comparer, args, &given, batch.jobs());
     lines.run(args.threads, worker, new_worker, |compared, bytes| {
         compared.map_err(Failure::new)?.hand_over(&mut report)?;
         progress.advance(bytes);
@@ -161,21 +198,18 @@ fn explore(comparer: &Comparer, options: &Options, given: &[(Str, Data)], format
     written.map(|()| report)
 }
 
-fn compare_batch(
+fn compare_jobs(
     comparer: &Comparer,
     args: &Args,
     given: &[(Str, Data)],
-    batch: &Batch,
+    jobs: impl Iterator<Item = (u64, Result<Job, Box<JobError>>)>,
 ) -> serde_json::Result<Compared> {
     let (mut compared, mut options) = (Compared::default(), args.chance.options());
-    for (line, job) in batch.jobs() {
+    for (line, job) in jobs {
         options.seed = args.chance.seed_for_line(line);
         match job {
             Ok(mut job) => {
-                if !given.is_empty() {
-                    let lacking = given.iter().filter(|(name, _)| job.answers.iter().all(|(own, _)| own != name));
-                    job.answers = job.answers.iter().chain(lacking).cloned().collect();
-                }
+                job.add_answers(given);
                 compared.add(comparer, &Rc::new(job), &options, args.format)?;
             }
             Err(error) => compared.bad_lines.push(format!("line {line}: {error}")),

@@ -24,7 +24,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let merged = args.rules.load()?.call(Dump {})?;
+    let merged = args.rules.load(&args.rules.site()?)?.call(Dump {})?;
     match args.format {
         Format::Yaml => output::print_yaml(&merged)?,
         Format::Json => output::print_json(&merged)?,

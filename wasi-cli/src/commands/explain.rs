@@ -2,6 +2,7 @@
 
 use allot_core::Decision;
 use allot_core::api::{Explain, Why};
+use allot_core::recorded::{Comparison, Ran, Recorded};
 use serde::Serialize;
 
 use crate::chance::ChanceArgs;
@@ -9,6 +10,7 @@ use crate::failure::{Failure, Outcome};
 use crate::job_args::JobArgs;
 use crate::output;
 use crate::rule_args::RuleArgs;
+use crate::tool_args::ToolArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +37,8 @@ pub struct Args {
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
+    tools: ToolArgs,
+    #[command(flatten)]
     job: JobArgs,
     #[command(flatten)]
     chance: ChanceArgs,
@@ -47,23 +51,36 @@ pub enum Format {
     Yaml,
 }
 
+/// A reply, and for a job that has run, where its decision differs from that.
+#[derive(Serialize)]
+struct WithRecord<T> {
+    #[serde(flatten)]
+    reply: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ran: Option<Comparison>,
+}
+
 pub fn run(args: Args) -> Outcome {
-    let engine = args.rules.load()?;
-    let (job, seed) = (args.job.read(args.rules.job_conf.is_some())?.into(), args.chance.seed);
+    let site = args.rules.site()?;
+    let (engine, tools) = (args.rules.load(&site)?, args.tools.catalogue(&site)?);
+    let Recorded { job, ran, .. } = args.job.for_rules(engine.rules()?, tools, args.rules.job_conf.is_some())?;
+    let (job, seed) = (job.into(), args.chance.seed);
     if args.rule.is_empty() && args.destination.is_empty() {
         let explanation = engine.call(Explain { job, seed })?;
-        return print(args.format, &explanation, explanation.to_text(args.full), &explanation.decision);
+        return print(args.format, &explanation, explanation.to_text(args.full), &explanation.decision, &ran);
     }
     let reply = engine.call(Why { job, seed, rules: args.rule, destinations: args.destination })?;
     let text = reply.why.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
-    print(args.format, &reply, text, &reply.decision)
+    print(args.format, &reply, text, &reply.decision, &ran)
 }
 
-fn print(format: Format, document: &impl Serialize, text: String, decision: &Decision) -> Outcome {
+fn print(format: Format, reply: &impl Serialize, mut text: String, decision: &Decision, ran: &Ran) -> Outcome {
     if matches!(format, Format::Text) {
         decision.warnings.iter().for_each(|warning| output::warning(&warning.message));
     }
-    output::print(format.write(document, text)?)?;
+    let ran = (!ran.is_empty()).then(|| ran.compare(decision));
+    text.extend(ran.iter().map(|comparison| format!("\n{comparison}")));
+    output::print(format.write(&WithRecord { reply, ran }, text)?)?;
     Ok(decision.placement().is_some().into())
 }
 

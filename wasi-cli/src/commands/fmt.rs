@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use allot_core::api::{Engine, Format, TextFile};
 use allot_core::limits;
+use allot_core::source::is_template;
 
 use crate::failure::{Failure, Outcome};
 use crate::replace::{self, Rewritten};
+use crate::site_file::{self, SiteFile};
 use crate::{files, output};
 
 const URL_TIMEOUT: Duration = Duration::from_secs(30);
@@ -15,9 +17,12 @@ const URL_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(clap::Args)]
 #[command(after_help = "With neither flag, the one file that is given is printed, as `tpv format` does.")]
 pub struct Args {
-    /// Rule files (`-` is stdin)
-    #[arg(value_name = "FILE", required = true, value_hint = clap::ValueHint::FilePath)]
+    /// Rule files (`-` is stdin) [default: the site's own, but for templates]
+    #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<String>,
+    /// The site file [default: allot.yml, in this folder or the nearest above]
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, conflicts_with = "files")]
+    site: Option<String>,
     /// Change the files in place
     #[arg(short, long)]
     write: bool,
@@ -26,7 +31,18 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    let mut own = Vec::new();
+    for source in SiteFile::unless_given(&args.files, args.site.as_deref())?.site.rules {
+        match &source.file.path {
+            path if files::is_url(path) => {}
+            path if is_template(path) || !source.at.is_empty() => {
+                output::remark(format_args!("`{path}` is left alone, since it is more than plain rules"));
+            }
+            _ => own.push(source.file),
+        }
+    }
+    args.files = site_file::required(&args.files, &own, ["rule file to tidy was", "name one", "rules"])?;
     if args.files.len() > 1 && !args.write && !args.check {
         return Err(Failure::with_help("only one file can be printed", "give `--write` or `--check`"));
     }

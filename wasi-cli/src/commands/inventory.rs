@@ -3,6 +3,7 @@
 use allot_core::api::{Engine, ReadInventory, TextFile};
 
 use crate::failure::{Answer, Outcome};
+use crate::site_file::{self, SiteFile};
 use crate::{files, output};
 
 /// Kubernetes lists tens of kilobytes for each node.
@@ -20,9 +21,12 @@ It tells by itself which listing it is given:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The listing (`-` is stdin)
+    /// The listing (`-` is stdin) [default: the site file's `nodes`]
     #[arg(value_hint = clap::ValueHint::FilePath)]
-    file: String,
+    file: Option<String>,
+    /// The site file [default: allot.yml, in this folder or the nearest above]
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, conflicts_with = "file")]
+    site: Option<String>,
     /// Print a rule file that gives the nodes to this destination, to load after the others
     #[arg(long, value_name = "ID", conflicts_with = "format")]
     destination: Option<String>,
@@ -38,7 +42,11 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let listing = TextFile::new(files::display_name(&args.file), files::read_text(&args.file, LISTING_BYTES)?);
+    let site = SiteFile::unless_given(args.file.as_slice(), args.site.as_deref())?.site;
+    let path =
+        &site_file::required(args.file.as_slice(), site.nodes.as_slice(), ["listing was", "name its file", "nodes"])?
+            [0];
+    let listing = TextFile::new(files::display_name(path), files::read_text(path, LISTING_BYTES)?);
     let nodes = Engine::default().call(ReadInventory { listing, destination: args.destination })?;
     nodes.inventory.warnings.iter().for_each(|warning| output::warning(&warning.message));
     match args.format {

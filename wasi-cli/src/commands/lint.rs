@@ -2,39 +2,33 @@
 
 use std::fmt::Write;
 
-use allot_core::api::{Engine, Fix, JobInput, Lint, RuleFiles};
+use allot_core::api::{Engine, Fix, Lint, NewFindings, RuleFiles};
+use allot_core::check::{Findings, annotation};
 use allot_core::lint::{CHECKS, Declined, Fixed};
 use allot_core::rules::RuleSet;
-use allot_core::source::{Diagnostic, Severity, Sources, did_you_mean};
+use allot_core::source::{Diagnostic, Severity, Sources};
 
 use crate::failure::{Answer, Failure, Outcome};
-use crate::job_lines::JobLines;
+use crate::lint_args::{LintArgs, advice};
 use crate::replace::{self, Rewritten};
 use crate::rule_args::RuleArgs;
-use crate::{files, output, report};
+use crate::site_file::SiteFile;
+use crate::{output, report};
 
 /// More hints than this would bury the errors and warnings, so they are only counted.
 const MOST_HINTS_SHOWN: usize = 10;
-/// Sample jobs are held in memory.
-const MOST_JOBS: usize = 100_000;
 
 /// Find mistakes in rule files
 ///
 /// The exit status is 1 if there is an error or a warning. Hints do not change it.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Sample jobs as JSON lines, `-` for stdin. They show which tool ids and parameters really exist
-    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
-    jobs: Option<String>,
-    /// Codes to leave out, separated by commas: ours, or TPV's T101 to T104
-    #[arg(long, value_name = "CODES", value_delimiter = ',')]
-    ignore: Vec<String>,
     /// Apply the fixes that are no guess and change nothing else, and report what is left
     #[arg(long)]
     fix: bool,
-    /// Show every hint, however many there are
-    #[arg(long)]
-    hints: bool,
+    /// Report only what is new since this git revision
+    #[arg(long, value_name = "REV", conflicts_with = "fix")]
+    against: Option<String>,
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -47,6 +41,8 @@ pub struct Args {
     /// TPV's flag. There is no temporary code to keep
     #[arg(long, hide = true)]
     preserve_temp_code: bool,
+    #[command(flatten)]
+    lint: LintArgs,
     #[command(flatten)]
     rules: RuleArgs,
 }
@@ -68,26 +64,21 @@ pub fn run(args: Args) -> Outcome {
     if args.preserve_temp_code {
         output::warning("`--preserve-temp-code` has no effect: code is checked where it stands");
     }
-    let mut lint = Lint::default();
-    for code in args.ignore.iter().map(|code| code.trim()).filter(|code| !code.is_empty()) {
-        match Lint::check_code(code) {
-            Ok(()) => lint.ignore.push(code.into()),
-            Err(_) => output::warning(format_args!("there is no check named `{code}`; {}", advice(code))),
-        }
-    }
-    lint.jobs = args.jobs.as_deref().map(read_jobs).transpose()?.unwrap_or_default();
-    let (sources, found) = match args.rules.read() {
+    let site = args.rules.site()?;
+    let (lint, shows_hints) = (args.lint.request(&site, None)?, args.lint.hints || site.site.lint.hints);
+    let (sources, findings) = match args.rules.read(&site) {
         Ok(mut rules) => {
             if args.fix {
                 fix(&mut rules, &lint)?;
             }
-            (Sources(rules.render()?.0), Engine::default().call(Lint { rules: Some(rules), ..lint })?)
+            (Sources(rules.render()?.0), findings(&args, &site, Lint { rules: Some(rules), ..lint })?)
         }
-        Err(Failure::Diagnostics(found, sources)) => (sources, found),
+        Err(Failure::Diagnostics(found, sources)) => (sources, Findings::all_new(found)),
         Err(failure) => return Err(failure),
     };
+    let found = &findings.new;
     let hints = found.iter().filter(|it| it.severity == Severity::Hint).count();
-    let shown = found.iter().filter(|it| it.severity != Severity::Hint || args.hints || hints <= MOST_HINTS_SHOWN);
+    let shown = found.iter().filter(|it| it.severity != Severity::Hint || shows_hints || hints <= MOST_HINTS_SHOWN);
     match args.format {
         Format::Json => output::print_json(&found)?,
         Format::Github => output::print(shown.map(annotation).collect::<String>())?,
@@ -97,17 +88,17 @@ pub fn run(args: Args) -> Outcome {
         }
     }
     if !matches!(args.format, Format::Json) {
-        output::print(summary(
-            &found,
-            if args.fix { 0 } else { fixable(&found, &sources) },
-            !args.hints && hints > MOST_HINTS_SHOWN,
-        ))?;
+        let fixable = if args.fix { 0 } else { fixable(found, &sources) };
+        output::print(summary(&findings, args.against.is_some(), fixable, !shows_hints && hints > MOST_HINTS_SHOWN))?;
     }
-    Ok((hints == found.len()).into())
+    Ok(findings.pass().into())
 }
 
-fn advice(code: &str) -> String {
-    did_you_mean(code, CHECKS.iter().map(|check| check.code)).unwrap_or_else(|| "`--list` has them all".into())
+fn findings(args: &Args, site: &SiteFile, lint: Lint) -> Outcome<Findings> {
+    let Some(revision) = &args.against else { return Ok(Findings::all_new(Engine::default().call(lint)?)) };
+    let (old, notes) = args.rules.read_at(revision, site)?;
+    notes.iter().for_each(output::remark);
+    Ok(Engine::default().call(NewFindings { lint, old })?)
 }
 
 fn describe(code: Option<&str>) -> Outcome {
@@ -124,22 +115,6 @@ fn describe(code: Option<&str>) -> Outcome {
             .collect(),
     };
     output::print(lines.join("\n").trim_end().to_owned() + "\n").map(|()| Answer::Yes)
-}
-
-fn read_jobs(path: &str) -> Outcome<Vec<JobInput>> {
-    let (mut lines, mut jobs, name) = (JobLines::open(path)?, Vec::new(), files::display_name(path));
-    while let Some(batch) = lines.next_batch()? {
-        for (line, job) in batch.jobs() {
-            if jobs.len() == MOST_JOBS {
-                output::warning(format_args!("only the first {MOST_JOBS} jobs of `{name}` are used"));
-                return Ok(jobs);
-            }
-            let refuse =
-                |error| Failure::with_help(format_args!("{name}:{line}: {error}"), "each line is one job, as JSON");
-            jobs.push(job.map_err(refuse)?.into());
-        }
-    }
-    Ok(jobs)
 }
 
 fn fix(rules: &mut RuleFiles, lint: &Lint) -> Outcome<()> {
@@ -167,26 +142,6 @@ fn fix(rules: &mut RuleFiles, lint: &Lint) -> Outcome<()> {
     Ok(())
 }
 
-/// A workflow command. Text from the files is escaped, so that it cannot start a command of its own.
-fn annotation(found: &Diagnostic) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let level = match found.severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Hint => "notice",
-    };
-    let (place, file) = (&found.place, data(&found.place.file).replace(':', "%3A").replace(',', "%2C"));
-    // GitHub takes columns only within one line.
-    let columns = format!(",col={},endColumn={}", place.column, place.end_column);
-    let columns = if place.line == place.end_line { &*columns } else { "" };
-    let message =
-        data(&[Some(&*found.message), found.help.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("\n"));
-    format!(
-        "::{level} file={file},line={},endLine={}{columns},title={}::{message}\n",
-        place.line, place.end_line, found.code
-    )
-}
-
 fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
@@ -200,22 +155,15 @@ fn fixable(found: &[Diagnostic], sources: &Sources) -> usize {
     if sure.is_empty() || is_stuck() { 0 } else { sure.len() }
 }
 
-fn summary(found: &[Diagnostic], fixable: usize, hides_hints: bool) -> String {
-    let of = |severity| found.iter().filter(move |it| it.severity == severity);
-    let kinds = [
-        (Severity::Error, "error", "errors"),
-        (Severity::Warning, "warning", "warnings"),
-        (Severity::Hint, "hint", "hints"),
-    ];
-    let counts = kinds.into_iter().filter(|(severity, ..)| of(*severity).next().is_some());
-    let counts: Vec<String> = counts.map(|(severity, one, many)| count(of(severity).count(), one, many)).collect();
-    let mut text = if found.is_empty() { "no findings".to_owned() } else { counts.join(", ") };
+fn summary(findings: &Findings, is_since: bool, fixable: usize, hides_hints: bool) -> String {
+    let mut text = findings.summary(is_since);
     if fixable > 0 {
         let _ = write!(text, "; `--fix` mends {fixable}");
     }
     if hides_hints {
         let mut by_code = std::collections::BTreeMap::<&str, usize>::new();
-        of(Severity::Hint).for_each(|hint| *by_code.entry(&hint.code).or_default() += 1);
+        let hints = findings.new.iter().filter(|it| it.severity == Severity::Hint);
+        hints.for_each(|hint| *by_code.entry(&hint.code).or_default() += 1);
         text += "\n`--hints` shows the hints:";
         text.extend(by_code.iter().map(|(code, number)| format!("\n{number:>6} {code}")));
     }

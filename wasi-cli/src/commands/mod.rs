@@ -1,18 +1,22 @@
 //! The subcommands. Each is a file with an `Args` type, whose doc comment is its help, and a `run` function.
 
 mod advise;
+mod check;
 mod completions;
 mod decide;
 mod diff;
 mod dump;
 mod explain;
 mod fmt;
+mod init;
 mod inventory;
 mod lint;
 mod nextflow;
+mod query;
 mod schema;
 mod serve;
 mod test;
+mod tools;
 
 use clap::CommandFactory;
 
@@ -44,10 +48,14 @@ pub enum Command {
     Lint(lint::Args),
     Test(test::Args),
     Diff(diff::Args),
+    Check(check::Args),
+    Init(init::Args),
     #[command(visible_alias = "format")]
     Fmt(fmt::Args),
     Dump(dump::Args),
     Schema(schema::Args),
+    Tools(tools::Args),
+    Query(query::Args),
     Inventory(inventory::Args),
     Nextflow(nextflow::Args),
     Serve(serve::Args),
@@ -63,9 +71,13 @@ impl Command {
             Self::Lint(args) => lint::run(args),
             Self::Test(args) => test::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Init(args) => init::run(args),
             Self::Fmt(args) => fmt::run(args),
             Self::Dump(args) => dump::run(args),
             Self::Schema(args) => schema::run(args),
+            Self::Query(args) => query::run(args),
+            Self::Tools(args) => tools::run(args),
             Self::Inventory(args) => inventory::run(args),
             Self::Nextflow(args) => nextflow::run(args),
             Self::Serve(args) => serve::run(args),

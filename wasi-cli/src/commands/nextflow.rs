@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let engine = args.rules.load()?;
+    let engine = args.rules.load(&args.rules.site()?)?;
     let config =
         pipeline(&args)?.config(engine.rules()?, args.attempts, &args.render.settings(), &args.chance.options());
     config.warnings.iter().for_each(|warning| output::warning(&warning.message));

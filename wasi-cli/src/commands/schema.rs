@@ -5,7 +5,7 @@ use allot_core::DocumentKind;
 use crate::failure::{Answer, Outcome};
 use crate::output;
 
-/// Print the JSON Schema of rule files, jobs, decisions or test suites
+/// Print the JSON Schema of rule files, jobs, decisions, test suites or the site file
 #[derive(clap::Args)]
 pub struct Args {
     /// The kind of document
@@ -19,6 +19,7 @@ enum Document {
     Job,
     Decision,
     Suite,
+    Site,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -26,6 +27,7 @@ pub fn run(args: Args) -> Outcome {
         Document::Rules => DocumentKind::Rules,
         Document::Job => DocumentKind::Job,
         Document::Decision => DocumentKind::Decision,
+        Document::Site => DocumentKind::Site,
         Document::Suite => DocumentKind::Suite,
     }))?;
     Ok(Answer::Yes)

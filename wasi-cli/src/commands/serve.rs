@@ -3,8 +3,6 @@
 use std::io::{self, BufRead, Read};
 use std::rc::Rc;
 
-use allot_core::api::Engine;
-
 use crate::embed::{MESSAGE_BYTES, Session};
 use crate::failure::{Answer, Outcome};
 use crate::rule_args::RuleArgs;
@@ -12,14 +10,16 @@ use crate::{files, output};
 
 /// Run as a scheduler's engine: one JSON request a line on stdin, and its questions and reply on stdout
 #[derive(clap::Args)]
-#[command(after_help = "Without RULES, the first request must load them. docs/embedding.md describes the protocol.")]
+#[command(
+    after_help = "Without RULES or a site file, the first request must load them. docs/embedding.md describes the protocol."
+)]
 pub struct Args {
     #[command(flatten)]
     rules: RuleArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let engine = if args.rules.is_empty() { Engine::default() } else { args.rules.load()? };
+    let engine = args.rules.load_if_any(&args.rules.site()?)?;
     let ask = |question: &[u8]| write_line(question).and_then(|()| read_line()).ok().flatten();
     let mut session = Session::new(engine, Rc::new(ask));
     while let Some(request) = read_line()? {

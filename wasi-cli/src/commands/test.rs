@@ -1,24 +1,24 @@
 //! `allot test`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use allot_core::api::{Engine, Test, TextFile, UpdateTests};
-use allot_core::limits;
-use allot_core::source::Sources;
-use allot_core::suite::{Report, Suite};
+use allot_core::suite::Report;
 
 use crate::failure::{Failure, Outcome};
 use crate::replace::{self, Rewritten};
 use crate::rule_args::{ReadingArgs, RuleArgs};
-use crate::{files, output};
+use crate::site_file::{self, SiteFile};
+use crate::{output, suite_files};
 
 const GAPS_SHOWN: usize = 10;
 
 /// Run suites of jobs against the rules, and report which rules they reach
 #[derive(clap::Args)]
 pub struct Args {
-    /// YAML files of jobs, and the parts of their decisions to expect
-    #[arg(value_name = "SUITE", required = true, value_hint = clap::ValueHint::FilePath)]
+    /// YAML files of jobs, and the parts of their decisions to expect; or folders of them
+    /// [default: the site file's `tests`]
+    #[arg(value_name = "SUITE", value_hint = clap::ValueHint::FilePath)]
     suites: Vec<String>,
     /// Make failed tests expect what is decided now. Comments are kept
     #[arg(long)]
@@ -58,23 +58,37 @@ pub fn run(args: Args) -> Outcome {
             "save the suite as a file, or drop `--update`",
         ));
     }
-    for path in &args.suites {
-        let file = TextFile::new(files::display_name(path), files::read_text(path, limits::RULE_BYTES)?);
-        let refuse = |diagnostics| Failure::Diagnostics(diagnostics, Sources(vec![file.source()]));
-        let wanted = rules_of(&args, &Suite::read(file.source()).map_err(refuse)?, path)?;
+    let given = RuleArgs { job_conf: args.job_conf.clone(), ..args.reading.with_rules(&args.rules) };
+    let mut site =
+        if args.suites.is_empty() || args.reading.site.is_some() { given.site()? } else { SiteFile::default() };
+    let paths = site_file::required(&args.suites, &site.site.tests, ["test suite was", "name one", "tests"])?;
+    for path in &suite_files::expand(&paths)? {
+        let (file, suite) = suite_files::read(path)?;
+        let wanted = suite_files::rules_of(&suite, path, &given);
+        if wanted.is_empty() && site.path.is_none() {
+            site = SiteFile::find()?;
+        }
+        if wanted.is_empty() && site.path.is_none() {
+            let help = "list them under `rules:`, give `--rules`, or write a site file with `allot init`";
+            return Err(Failure::with_help(format_args!("`{path}` names no rules"), help));
+        }
         let (_, engine) = match loaded.take() {
             Some(same) if same.0 == wanted => loaded.insert(same),
-            _ => loaded.insert((wanted.clone(), wanted.load()?)),
+            _ => loaded.insert((wanted.clone(), wanted.load(&site)?)),
         };
         let mut report = engine.call(Test { suite: file.clone() })?;
         if args.update && report.failed > 0 {
             let text = engine.call(UpdateTests { suite: file.clone() })?;
-            notes.push(format!("updated {} of {} tests in {path}", report.failed, report.tests.len()));
+            let failed = report.failed;
             report = engine.call(Test { suite: TextFile::new(path, &text) })?;
+            notes.push(format!("updated {} of {} tests in {path}", failed - report.failed, report.tests.len()));
+            notes.extend((report.failed > 0).then(|| "a `contains` or `matches` is kept: change it yourself".into()));
             updated.push(Rewritten { path: path.clone(), old: file.source().text().to_owned(), new: text });
         }
         total.add(report);
     }
+    total.coverage.leave_out(&site.site.borrowed());
+    updated.retain(|file| file.new != file.old);
     replace::rewrite_all(&updated)?;
     notes.iter().for_each(output::note);
     if let Some(path) = &args.junit {
@@ -86,34 +100,4 @@ pub fn run(args: Args) -> Outcome {
         Format::Junit => output::print(total.junit())?,
     }
     Ok((total.failed == 0).into())
-}
-
-fn rules_of(args: &Args, suite: &Suite, path: &str) -> Outcome<RuleArgs> {
-    let beside = |names: &[allot_core::Str]| names.iter().map(|name| beside(path, name)).collect::<Vec<_>>();
-    let reading = ReadingArgs { vars: [beside(&suite.vars), args.reading.vars.clone()].concat(), ..args.reading };
-    let given = RuleArgs { rules: args.rules.clone(), job_conf: args.job_conf.clone(), reading };
-    match (given.is_empty(), suite.rules.is_empty()) {
-        (false, _) => Ok(given),
-        (true, false) => Ok(RuleArgs { rules: beside(&suite.rules), ..given }),
-        (true, true) => Err(Failure::with_help(
-            format_args!("`{path}` names no rules"),
-            "list them under `rules:`, or give `--rules`",
-        )),
-    }
-}
-
-/// A path that a suite names, in its shortest spelling, so that coverage adds up over suites in several folders.
-fn beside(suite: &str, name: &str) -> String {
-    if files::is_url(name) {
-        return name.to_owned();
-    }
-    let mut path = PathBuf::new();
-    for part in Path::new(suite).with_file_name("").join(name).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => drop(path.pop()),
-            _ => path.push(part),
-        }
-    }
-    path.to_string_lossy().into_owned()
 }

@@ -113,3 +113,26 @@ fn a_read_only_file_is_not_replaced_even_by_root_and_then_neither_are_the_others
         assert!(!folder.run("ls -A").ends(0).contains(".tmp"), "{command}");
     }
 }
+
+#[test]
+fn a_sites_url_is_kept_and_serves_offline_with_a_warning() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let site = format!("version: 1\nrules: ['http://{}/a.yml']", server.local_addr().unwrap());
+    let serving = std::thread::spawn(move || {
+        for status in ["200 OK", "503 Down", "503 Down"] {
+            let (mut client, _) = server.accept().unwrap();
+            BufReader::new(&client).lines().find(|line| line.as_ref().unwrap().is_empty());
+            write!(client, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{RULES}", RULES.len()).unwrap();
+        }
+    });
+    let folder = Folder::new().with("allot.yml", site);
+    let decide = |flags| folder.run(&format!("XDG_CACHE_HOME=$PWD/cache {DIRECT} allot decide --tool bwa {flags}"));
+    for ran in [decide(""), decide("")] {
+        assert!(ran.ends(0).contains("4 cores") && ran.stderr.is_empty(), "{ran:#?}");
+    }
+    folder.run("touch -d '3 hours ago' cache/allot/urls/*").ends(0);
+    let stale = decide("");
+    assert!(stale.ends(0).contains("4 cores") && stale.stderr.contains("fetched 3h ago"), "{stale:#?}");
+    decide("--refresh").refuses(&["allot.yml:2", "503", "`copy:`"]);
+    serving.join().unwrap();
+}

@@ -18,7 +18,8 @@ use super::leaves::section;
 use super::pair::{Pair, Sides};
 use super::report::{Changed, Finding, HostNeed, Report};
 use super::wording::tool_name;
-use crate::probe;
+use crate::probe::{self, RealTools};
+use crate::tools::Catalogue;
 
 const MOST_CAUSES: usize = 5;
 
@@ -27,6 +28,8 @@ pub struct Comparer {
     new: Rc<RuleSet>,
     pub(super) edits: Vec<Edit>,
     index: credit::Index,
+    /// For each side.
+    pub(super) real: Vec<Rc<RealTools>>,
 }
 
 /// A job whose decision differs.
@@ -46,9 +49,15 @@ pub struct Change {
 
 impl Comparer {
     pub fn new(old: impl Into<Rc<RuleSet>>, new: impl Into<Rc<RuleSet>>) -> Self {
+        Self::with_tools(old, new, &Catalogue::default())
+    }
+
+    /// Its probe jobs have the real ids, versions, types and forms of these tools.
+    pub fn with_tools(old: impl Into<Rc<RuleSet>>, new: impl Into<Rc<RuleSet>>, tools: &Catalogue) -> Self {
         let (old, new) = (old.into(), new.into());
+        let real = RealTools::of_sides(tools, &[&old, &new]);
         let edits = edits::between([&old, &new]);
-        Self { index: credit::Index::new(&edits), edits, old, new }
+        Self { index: credit::Index::new(&edits), edits, old, new, real }
     }
 
     pub(super) fn sides(&self) -> [&RuleSet; 2] {
@@ -69,12 +78,18 @@ impl Comparer {
     /// The jobs of a survey of both rule sets, each once, and a report that says what they leave out.
     pub fn probe_jobs(&self, options: &Options, answers: &[(Str, Data)]) -> (Vec<Rc<Job>>, Report) {
         let (mut jobs, mut report) = (OrderedMap::default(), Report { probed: true, ..self.report() });
-        for rules in [&self.new, &self.old] {
-            let probes = probe::jobs(rules, options, answers);
+        for (rules, real) in self.sides().into_iter().zip(&self.real).rev() {
+            let probes = probe::jobs_of(rules, real, options, answers);
             report.note_gaps(rules, &probes);
             jobs.extend(probes.jobs.into_iter().map(|probe| (probe.job.to_data().to_string(), probe.job)));
         }
         (jobs.into_values().collect(), report)
+    }
+
+    /// A probe job as Galaxy would make it, unless the site cannot have such a job.
+    pub(super) fn realise(&self, job: &Rc<Job>) -> Option<Rc<Job>> {
+        let [old, new] = [0, 1].map(|side| self.real[side].realise(self.sides()[side], job));
+        if self.real[1].known(&job.tool).0.is_empty() { old.and(new) } else { new.or(old) }
     }
 
     /// `seed` is one that a search chose.
@@ -97,7 +112,8 @@ impl Comparer {
 
         let [old, new] = pair.decisions.clone();
         let effect = Effect::of(&old, &new, &differences);
-        let outcome = Outcome::new(&job, seed, effect, &differences, &folded);
+        let shown = if sides.is_eager { self.real[1].essence(&job) } else { job.clone() };
+        let outcome = Outcome::new(&shown, seed, effect, &differences, &folded);
         let (tool, shifts) = (tool_name(&job.tool), shifts(&job, &differences));
         let share = |credit: &Credit| {
             let (edit, keys, tool) = (credit.edit, credit.keys.clone(), tool.clone());
@@ -106,7 +122,7 @@ impl Comparer {
                 |it: &&Difference| names(credit).iter().any(|name| *name == it.key || (it.key == section(name)));
             let own: Vec<_> = differences.iter().filter(is_own).cloned().collect();
             if credit.part == Part::Setting && credits.len() > 1 && !own.is_empty() && !names(credit).contains(&WHOLE) {
-                let outcome = Outcome::new(&job, seed, Effect::Reconfigured, &own, &[]);
+                let outcome = Outcome::new(&shown, seed, Effect::Reconfigured, &own, &[]);
                 return Share { edit, keys, outcome, is_alone: effect != Effect::Moved, tool, shifts: Vec::new() };
             }
             let is_alone = credits.iter().all(|other| other.edit == edit || other.part == Part::Setting);
@@ -116,7 +132,7 @@ impl Comparer {
             let outcome = if rest.is_empty() || others.is_empty() {
                 outcome.clone()
             } else {
-                Outcome::new(&job, seed, effect, &rest, &folded)
+                Outcome::new(&shown, seed, effect, &rest, &folded)
             };
             Share { edit, keys, outcome, is_alone, tool, shifts: shifts.clone() }
         };

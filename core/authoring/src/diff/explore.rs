@@ -78,7 +78,7 @@ fn explore(comparer: &Comparer, options: &Options, answers: &[(Str, Data)], each
     let (proved, finds) = (vec![Default::default(); edits.len()], vec![Default::default(); edits.len()]);
     let mut explorer =
         Explorer { comparer, options, report, each, counted, shown, surveyed, limits_met, proved, finds, wanted: None };
-    let mut search = Search::new(&comparer.sides(), options, answers, FakeHost::IdleServer);
+    let mut search = Search::new(&comparer.sides(), &comparer.real, options, answers, FakeHost::IdleServer);
     let open = edits.iter().enumerate().filter(|(_, edit)| !edit.is_harmless());
     let goals = open.map(|(number, edit)| (number, guide(edit), goal(comparer, edit)));
     // Edits to single tools take few trials, and leave the rest to the others.
@@ -193,16 +193,17 @@ impl Explorer<'_> {
                     continue;
                 };
                 for side in (0..2).filter(|side| is_learnt[*side]) {
-                    search.learn(side, &self.trial(&mut pair, side));
+                    search.learn(side, &self.trial(probe.job.clone(), &mut pair, side));
                 }
             }
         }
     }
 
-    fn trial(&self, pair: &mut Pair, side: usize) -> Trial {
+    /// `job` is as the search made it, without the defaults of its form.
+    fn trial(&self, job: Rc<Job>, pair: &mut Pair, side: usize) -> Trial {
         let trace = Sides { rules: self.comparer.sides(), options: self.options, is_eager: true }.trace(pair, side);
         Trial {
-            job: pair.job.clone(),
+            job,
             trace,
             is_rerouted: pair.is_rerouted(),
             is_placed: pair.decisions.iter().any(|it| it.placement().is_some()),
@@ -211,6 +212,7 @@ impl Explorer<'_> {
 
     /// Counts the job unless it was counted before. `None` if nothing is to be learnt from it.
     fn compare(&mut self, job: &Rc<Job>, seed: Option<u64>, traced: bool) -> Option<Pair> {
+        let job = &self.comparer.realise(job)?;
         let is_new = self.counted.insert(hash(&job.to_data().to_string()) ^ seed.map_or(0, |seed| seed + 1));
         let is_spent = self.limits_met.iter().filter(|id| **id == job.tool.id).count() >= MOST_LIMITS[0];
         if is_spent || self.report.stopped.is_some() || (!is_new && (self.wanted.is_none() || !traced)) {
@@ -228,9 +230,11 @@ impl Explorer<'_> {
         if !is_new {
             return Some(pair);
         }
+        // A version that the site may not have is shown only where no other shows the edit.
+        let is_real = !self.comparer.real[1].has_made_up_version(job);
         match self.comparer.examine(&sides, &mut pair, seed) {
             (finding, None) => self.report.add(finding),
-            (finding, Some(change)) if self.wanted.is_none() || is_slow => self.record(finding, change),
+            (finding, Some(change)) if (self.wanted.is_none() && is_real) || is_slow => self.record(finding, change),
             (finding, Some(change)) if self.is_first(&finding, &change) => {
                 let (finding, change) = self.plainest(&sides, finding, change);
                 self.record(finding, change);
@@ -238,7 +242,7 @@ impl Explorer<'_> {
             // The jobs that a search passes through are mostly odd, and would only blur the report.
             (finding, Some(change)) => {
                 let is_wanted = finding.credits().any(|(edit, _)| self.wanted.is_some_and(|wanted| wanted.0 == edit));
-                let is_listed = !traced || self.surveyed.contains(&hash(&job.tool.id));
+                let is_listed = is_real && (!traced || self.surveyed.contains(&hash(&job.tool.id)));
                 if is_wanted && is_listed && is_ordinary(&change) && !self.shown.contains(&way(&finding, &change, true))
                 {
                     self.record(finding, change);
@@ -263,9 +267,9 @@ impl Explorer<'_> {
         for step in plainer::STEPS {
             let mut job = Job::clone(&change.job);
             step(&mut job);
-            if job != *change.job
-                && let (other, Some(plain)) =
-                    self.comparer.examine(sides, &mut sides.decide(&Rc::new(job), false), change.seed)
+            if let Some(job) = self.comparer.realise(&Rc::new(job))
+                && job != change.job
+                && let (other, Some(plain)) = self.comparer.examine(sides, &mut sides.decide(&job, false), change.seed)
                 && plain.effect == change.effect
                 && other.credits().eq(finding.credits())
             {
@@ -281,7 +285,9 @@ impl Explorer<'_> {
             let is_wording = |key: &usize| self.comparer.edits[edit].keys[*key].name == "fail";
             self.proved[edit].extend(keys.iter().filter(|key| change.effect != Effect::Reworded || is_wording(key)));
             if is_ordinary(&change) && change.effect != Effect::Reworded {
-                self.finds[edit].entry(way(&finding, &change, false)).or_insert(change.job.clone());
+                self.finds[edit]
+                    .entry(way(&finding, &change, false))
+                    .or_insert_with(|| self.comparer.real[1].essence(&change.job));
             }
         }
         self.report.add(finding);
@@ -292,7 +298,14 @@ impl Explorer<'_> {
     fn say_what_stood_in_the_way(&mut self, number: usize, side: usize, nearest: Option<Trial>) {
         let (edit, account) = (&self.comparer.edits[number], &mut self.report.edits[number]);
         let Some(Trial { trace, is_placed, .. }) = nearest else {
-            return account.leave_open("no job could be made for it".into());
+            let is_absent =
+                !edit.heirs.is_empty() && edit.heirs.iter().all(|key| self.comparer.real[side].is_absent(key));
+            let reason = if is_absent {
+                "its key matches none of the site's known tools"
+            } else {
+                "no job could be made for it"
+            };
+            return account.leave_open(reason.into());
         };
         let mut fired = trace.rules.iter().filter(|run| run.outcome == RuleOutcome::Fired);
         let mut tried = trace.destinations.iter().filter(|run| run.attempt != Attempt::None);
@@ -321,7 +334,7 @@ impl Judge for Explorer<'_> {
     fn judge(&mut self, job: Rc<Job>, seed: Option<u64>) -> Option<Trial> {
         let (_, side) = self.wanted?;
         let mut pair = self.compare(&job, seed, seed.is_none()).filter(|_| seed.is_none())?;
-        Some(self.trial(&mut pair, side))
+        Some(self.trial(job, &mut pair, side))
     }
 
     fn note(&mut self, job: Rc<Job>) {

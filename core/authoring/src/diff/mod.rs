@@ -17,7 +17,7 @@ mod order;
 mod pair;
 mod report;
 mod text;
-mod wording;
+pub(crate) mod wording;
 
 pub use account::{Account, EditedKey, Shift, Standing};
 pub use comparer::{Change, Comparer};
@@ -25,3 +25,4 @@ pub use difference::{Difference, Effect};
 pub use edit::Cause;
 pub use group::{Example, Group, Outcome};
 pub use report::{Finding, HostNeed, Report, Totals};
+pub(crate) use text::code;

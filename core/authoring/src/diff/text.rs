@@ -28,7 +28,7 @@ fn jobs(count: u64) -> String {
 }
 
 /// A code span that no text can break out of, in a table or outside one.
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     format!("`` {} ``", cut(text, 1000).replace('`', "'").replace('|', "\\|"))
 }
 

@@ -17,6 +17,13 @@ const LEAD: usize = 24;
 pub(super) fn describe(job: &Job) -> String {
     let mut parts = Vec::from_iter(job.id.map(|id| format!("job {id}")));
     parts.push(job.tool.id.to_string());
+    parts.extend(circumstances(job));
+    cut(&parts.join(", "), 300)
+}
+
+/// All about the job but its tool's id, a few words for each thing.
+pub(crate) fn circumstances(job: &Job) -> Vec<String> {
+    let mut parts = Vec::new();
     parts.extend(
         job.tool.version.iter().filter(|it| !job.tool.id.ends_with(it.as_str())).map(|it| format!("version {it}")),
     );
@@ -39,7 +46,7 @@ pub(super) fn describe(job: &Job) -> String {
     parts.extend(idle::rows(job).filter(|rows| !rows.is_empty()).map(|_| "on a busy server".into()));
     leaves("", &job.params, &mut parts);
     leaves("", &Data::map(job.answers.iter().filter(|(name, _)| name != idle::KEY).cloned()), &mut parts);
-    cut(&parts.join(", "), 300)
+    parts
 }
 
 fn leaves(path: &str, data: &Data, parts: &mut Vec<String>) {
@@ -55,7 +62,7 @@ fn leaves(path: &str, data: &Data, parts: &mut Vec<String>) {
 }
 
 /// On one line, with nothing that a terminal would act on.
-pub(super) fn cut(text: &str, most: usize) -> String {
+pub(crate) fn cut(text: &str, most: usize) -> String {
     let mut out: String = text.trim().chars().take(most).map(|it| if it.is_control() { ' ' } else { it }).collect();
     out.extend(text.trim().chars().nth(most).map(|_| "..."));
     out

@@ -14,10 +14,14 @@ use allot_model::job::Job;
 use super::failures::{self, Failure};
 use super::free_names::{self, Read};
 use super::tree;
+use crate::probe::RealTools;
+use crate::tools::Catalogue;
 
 pub(super) struct Analysis<'a> {
     pub rules: &'a RuleSet,
     pub samples: &'a [Rc<Job>],
+    /// The site's tools, as far as they are known.
+    pub tools: Rc<RealTools>,
     /// Each entry and each rule, as written.
     pub stanzas: Vec<Stanza<'a>>,
     /// Each piece of code as written.
@@ -133,7 +137,7 @@ impl Block<'_> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(rules: &'a RuleSet, samples: &'a [Rc<Job>]) -> Self {
+    pub fn new(rules: &'a RuleSet, samples: &'a [Rc<Job>], tools: &Catalogue) -> Self {
         let mut stanzas = Vec::new();
         for definition in rules.definitions() {
             stanzas.push(Stanza { definition, node: &definition.body, entity: &definition.entity });
@@ -148,8 +152,9 @@ impl<'a> Analysis<'a> {
         let keys = PATTERN_KINDS.into_iter().flat_map(|kind| rules.entries(kind).keys().map(move |key| (kind, key)));
         let examples = keys.map(|(kind, key)| ((kind, key.clone()), pattern::example(key))).collect();
         let all_loaded = rules.problems().iter().all(|it| it.severity < Severity::Error || it.code == "code-syntax");
-        let failures = failures::gather(rules, samples, all_loaded);
-        Self { rules, samples, stanzas, blocks, merged, examples, failures, all_loaded, block_at, heirs }
+        let tools = RealTools::of(tools, rules);
+        let failures = failures::gather(rules, &tools, samples, all_loaded);
+        Self { rules, samples, tools, stanzas, blocks, merged, examples, failures, all_loaded, block_at, heirs }
     }
 
     /// Where some bytes of a block's code stand in its file.

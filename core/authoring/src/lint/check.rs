@@ -20,6 +20,8 @@ pub struct Check {
     pub good: &'static str,
     /// Sample jobs that the examples need, as JSON lines.
     pub jobs: &'static str,
+    /// The tools that the examples need, as XML or a listing.
+    pub tools: &'static str,
     #[serde(skip)]
     pub(super) run: fn(&Analysis, &mut Report),
 }
@@ -27,7 +29,7 @@ pub struct Check {
 impl Check {
     /// A check that runs nothing, because loading reports its findings. The other checks take their defaults from it.
     pub(super) const ON_LOAD: Self =
-        Self { code: "", tpv_code: None, about: "", bad: "", good: "", jobs: "", run: |_, _| {} };
+        Self { code: "", tpv_code: None, about: "", bad: "", good: "", jobs: "", tools: "", run: |_, _| {} };
 
     /// Whether `name`, from `--ignore` or `# noqa`, means this check.
     pub fn answers_to(&self, name: &str) -> bool {

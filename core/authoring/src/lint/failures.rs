@@ -7,7 +7,7 @@ use allot_engine::rules::{Kind, RuleSet};
 use allot_lang::value::exceptions::LIMIT_EXCEEDED;
 use allot_model::job::Job;
 
-use crate::probe::{self, Probe};
+use crate::probe::{self, Probe, RealTools};
 
 const MOST_FAILURES: usize = 2000;
 /// A job that meets a limit takes long, and the next will most likely meet it too.
@@ -49,7 +49,7 @@ pub(super) fn options() -> Options {
 }
 
 /// Jobs are run only on rules that are whole, since they would otherwise fail for what was left out.
-pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], all_loaded: bool) -> Vec<Failure> {
+pub(super) fn gather(rules: &RuleSet, tools: &Rc<RealTools>, samples: &[Rc<Job>], all_loaded: bool) -> Vec<Failure> {
     if !all_loaded {
         return Vec::new();
     }
@@ -60,7 +60,8 @@ pub(super) fn gather(rules: &RuleSet, samples: &[Rc<Job>], all_loaded: bool) -> 
     let is_useful = |probe: &Probe| {
         probe.job.user.is_some() || probe.entry == Span::default() || with_rules.contains_key(&probe.entry)
     };
-    let probes = probe::jobs(rules, &options, &[]).jobs.into_iter().filter(is_useful).map(|probe| (probe.job, false));
+    let probes =
+        probe::jobs_of(rules, tools, &options, &[]).jobs.into_iter().filter(is_useful).map(|probe| (probe.job, false));
     for (job, is_sample) in samples.iter().map(|job| (job.clone(), true)).chain(probes) {
         let decision = rules.decide(&job, &options);
         let key = match &decision.verdict {

@@ -9,6 +9,7 @@ use super::analysis::Analysis;
 use super::check::Report;
 use super::checks::CHECKS;
 use super::noqa;
+use crate::tools::Catalogue;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -19,8 +20,8 @@ pub struct Options {
 }
 
 /// The findings, before their fixes have been tested for harm.
-pub(super) fn findings(rules: &RuleSet, options: &Options) -> Vec<Diagnostic> {
-    let analysis = Analysis::new(rules, &options.jobs);
+pub(super) fn findings(rules: &RuleSet, options: &Options, tools: &Catalogue) -> Vec<Diagnostic> {
+    let analysis = Analysis::new(rules, &options.jobs, tools);
     let mut report = Report { checks: CHECKS, code: "", found: OrderedMap::default() };
     for check in CHECKS {
         report.code = check.code;

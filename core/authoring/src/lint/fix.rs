@@ -12,6 +12,7 @@ use super::failures;
 use super::findings::{Options, findings};
 use super::patch::{patched, without_overlaps};
 use crate::probe;
+use crate::tools::Catalogue;
 
 /// One fix can bring another to light.
 const MOST_ROUNDS: usize = 10;
@@ -79,7 +80,7 @@ struct Mender<'a> {
 impl Mender<'_> {
     /// The findings whose fix is sure, can be written, and has not been declined.
     fn sure_findings(&mut self, rules: &RuleSet) -> Vec<Diagnostic> {
-        let mut found = findings(rules, self.options);
+        let mut found = findings(rules, self.options, &Catalogue::default());
         found.retain(|found| {
             let Some(fix) = found.fix.as_ref().filter(|fix| !fix.is_guess) else { return false };
             let is_same = |it: &Declined| {

@@ -25,6 +25,10 @@ impl fmt::Display for Check {
         if !self.jobs.is_empty() {
             writeln!(out, "\nWith these sample jobs:\n\n```json\n{}\n```", self.jobs.trim())?;
         }
+        if !self.tools.is_empty() {
+            let language = if self.tools.trim().starts_with('<') { "xml" } else { "json" };
+            writeln!(out, "\nWith these [tools](tools.md):\n\n```{language}\n{}\n```", self.tools.trim())?;
+        }
         Ok(())
     }
 }

@@ -119,3 +119,20 @@ pub(super) fn brief(text: &str) -> String {
     let kept = &line[..line.floor_char_boundary(LONGEST)];
     if kept.len() < text.trim().len() { format!("{kept}...") } else { kept.into() }
 }
+
+/// For a call of `job_args_match` with a literal: each path of keys, and what stands at its end.
+pub(super) fn wanted(call: &Expr) -> Vec<(Vec<&str>, &Expr)> {
+    let argument = Call::of_helper(call, "job_args_match").and_then(|call| call.argument(2, "args"));
+    let Some(Expr { kind: ExprKind::Dict(entries), .. }) = argument else { return Vec::new() };
+    let paths = entries.iter().filter_map(|(key, value)| {
+        let (mut path, mut value) = (vec![key.as_ref()?.as_str()?], value);
+        while let ExprKind::Dict(inner) = &value.kind
+            && let [(key, next)] = &inner[..]
+        {
+            path.push(key.as_ref()?.as_str()?);
+            value = next;
+        }
+        Some((path, value))
+    });
+    paths.collect()
+}

@@ -11,7 +11,9 @@ use super::aspect::set_answer;
 use super::goal::{Goal, heirs};
 use super::plainer;
 use super::prober::{FakeHost, met_limit};
+use super::real::RealTools;
 use super::search::{Judge, Search, Trial};
+use crate::tools::Catalogue;
 
 /// How many jobs are decided before the whole rule set is surveyed for better starts, and how many after.
 const FIRST_TRIALS: usize = 1000;
@@ -26,7 +28,8 @@ pub fn job_firing(rules: &RuleSet, options: &Options, rule: Span) -> Option<Rc<J
     let entries = heirs(rules, kind, &definition.key).into_iter().map(|entry| entry.key.clone()).collect();
     let goal = Goal { kind: Some(kind), entries, rules: vec![rule.clone()], ..Goal::default() };
     let mut judge = Firing { rules, options, rule: rule.span, found: None, limits_met: 0 };
-    let mut search = Search::new(&[rules], options, &[], FakeHost::EmptyAnswers);
+    let mut search =
+        Search::new(&[rules], &[RealTools::of(&Catalogue::default(), rules)], options, &[], FakeHost::EmptyAnswers);
     search.run(&goal, 0, &mut judge, &mut { FIRST_TRIALS });
     if !judge.is_satisfied() {
         for probe in search.survey(0).jobs {

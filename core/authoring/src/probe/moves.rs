@@ -79,7 +79,9 @@ pub(super) fn crossed(job: &Job, donor: &Job) -> Job {
 impl<'a> Mutator<'a> {
     pub fn new(probers: Vec<Prober<'a>>) -> Self {
         let sites = probers.iter().flat_map(|prober| &prober.tools);
-        let tools: OrderedMap<Str, ()> = sites.map(|site| (site.job.tool.matching_id(), ())).collect();
+        let real = probers.iter().flat_map(|prober| prober.real.sample(1)).map(|tool| tool.id());
+        let tools: OrderedMap<Str, ()> =
+            sites.map(|site| site.job.tool.matching_id()).chain(real).map(|id| (id, ())).collect();
         let (mut common, mut requests) = (Vec::new(), Vec::new());
         add(&mut common, Aspect::SignedIn, [false, true].map(Data::Bool));
         add(&mut common, Aspect::Size(Vec::new()), [0.0, 0.125, 4.0, 16.0, 64.0, 1000.0].map(|gib| number(gib * GIB)));
@@ -156,7 +158,9 @@ impl<'a> Mutator<'a> {
     ) {
         let tables: Vec<&Table> = entries.iter().map(|entity| &entity.context).collect();
         for part in parts {
-            for clue in self.probers[side].clues_under(&[&tables[..], &[&part.context]].concat(), part) {
+            let mut found = self.probers[side].clues_under(&[&tables[..], &[&part.context]].concat(), part);
+            self.probers[side].real.add_versions(&job.tool, &mut found);
+            for clue in found {
                 if clue.aspect != Aspect::ToolId {
                     add(clues, clue.aspect, clue.values);
                     continue;

@@ -17,6 +17,7 @@ use allot_model::job::{Job, Tool};
 use super::aspect::{Aspect, EMAIL, new_input, new_user, set_answer};
 use super::clue::{Clue, Clues, is_small};
 use super::follow::DataFlow;
+use super::real::RealTools;
 use super::term::Term;
 
 /// An entry, and a job that it applies to.
@@ -50,6 +51,7 @@ pub(crate) enum FakeHost {
 
 pub(super) struct Prober<'a> {
     pub rules: &'a RuleSet,
+    pub real: Rc<RealTools>,
     pub options: &'a Options,
     /// A signed-in user's job for a tool that has no entry.
     pub plain: Job,
@@ -76,7 +78,13 @@ const MOST_CARRIERS: usize = 24;
 const MOST_LIMITS: usize = 3;
 
 impl<'a> Prober<'a> {
-    pub fn new(rules: &'a RuleSet, options: &'a Options, answers: &[(Str, Data)], fake_host: FakeHost) -> Self {
+    pub fn new(
+        rules: &'a RuleSet,
+        real: Rc<RealTools>,
+        options: &'a Options,
+        answers: &[(Str, Data)],
+        fake_host: FakeHost,
+    ) -> Self {
         let tool = Tool { id: UNLISTED_TOOL.into(), ..Tool::default() };
         let (user, inputs) = (Some(new_user(EMAIL)), vec![new_input("input".into())]);
         let now = options.now.is_none().then_some(FIXED_TIME);
@@ -86,8 +94,20 @@ impl<'a> Prober<'a> {
         let tags = tags.into_keys().map(Data::Str).collect();
         let (assumed, unanswered, tools, missed, terms) = Default::default();
         let (empty_answers, limits_met) = Default::default();
-        let mut prober =
-            Self { rules, options, plain, assumed, unanswered, empty_answers, limits_met, tools, missed, tags, terms };
+        let mut prober = Self {
+            rules,
+            real,
+            options,
+            plain,
+            assumed,
+            unanswered,
+            empty_answers,
+            limits_met,
+            tools,
+            missed,
+            tags,
+            terms,
+        };
         let unanswered = prober.plain.clone();
         let needed_host = prober.assume_answers();
         prober.empty_answers = prober.assumed.clone();
@@ -100,12 +120,14 @@ impl<'a> Prober<'a> {
 
     /// `None` once several jobs have met a limit.
     pub fn decide(&self, job: &Rc<Job>) -> Option<Decision> {
+        let job = &self.real.realise(self.rules, job).unwrap_or_else(|| job.clone());
         let decision = (self.limits_met.get() < MOST_LIMITS).then(|| self.rules.decide(job, self.options))?;
         self.limits_met.set(self.limits_met.get() + usize::from(met_limit(&decision)));
         Some(decision)
     }
 
     pub fn trace(&self, job: &Rc<Job>) -> Option<(Decision, Trace)> {
+        let job = &self.real.realise(self.rules, job).unwrap_or_else(|| job.clone());
         let traced = (self.limits_met.get() < MOST_LIMITS).then(|| self.rules.trace(job, self.options))?;
         self.limits_met.set(self.limits_met.get() + usize::from(met_limit(&traced.0)));
         Some(traced)
@@ -165,7 +187,11 @@ impl<'a> Prober<'a> {
             if entry.entity.is_abstract || default.is_some_and(|default| default.key == entry.key) {
                 continue;
             }
-            let Some(example) = pattern::example(&entry.key) else {
+            if kind == Kind::Tool && self.real.is_absent(&entry.key) {
+                continue;
+            }
+            let real = self.real.toolbox.of_entry(&entry.key).next().filter(|_| kind == Kind::Tool);
+            let Some(example) = real.map(|tool| tool.id().into()).or_else(|| pattern::example(&entry.key)) else {
                 self.missed.push(entry.entity.span);
                 continue;
             };
@@ -212,6 +238,9 @@ impl<'a> Prober<'a> {
         let mut clues = self.clues_under(&tables.collect::<Vec<_>>(), part);
         // No job of the survey asks for more than its entries give, or leaves the usual time.
         clues.retain(|clue| !matches!(clue.aspect, Aspect::Amount(_) | Aspect::Now));
+        if let Some(tool) = self.real.toolbox.of_entry(&entry.key).next().filter(|_| entry.entity.kind == Kind::Tool) {
+            self.real.add_versions(&tool.to_tool(), &mut clues);
+        }
         clues
     }
 

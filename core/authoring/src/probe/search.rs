@@ -17,6 +17,7 @@ use super::goal::{Bound, Goal, course, is_scaled};
 use super::moves::{Mutator, add, crossed, moved, set_tool, words};
 use super::names;
 use super::prober::{FakeHost, Prober, UNLISTED_TOOL, combinations};
+use super::real::RealTools;
 use super::survey::{Probes, survey};
 
 /// Decides jobs for a search, and keeps what it was looking for.
@@ -52,8 +53,18 @@ const MOST_KNOWN: usize = 2000;
 const MOST_LEADS: usize = 2000;
 
 impl<'a> Search<'a> {
-    pub fn new(sides: &[&'a RuleSet], options: &'a Options, answers: &[(Str, Data)], fake_host: FakeHost) -> Self {
-        let probers = sides.iter().map(|rules| Prober::new(rules, options, answers, fake_host)).collect();
+    pub fn new(
+        sides: &[&'a RuleSet],
+        real: &[Rc<RealTools>],
+        options: &'a Options,
+        answers: &[(Str, Data)],
+        fake_host: FakeHost,
+    ) -> Self {
+        let probers = sides
+            .iter()
+            .zip(real)
+            .map(|(rules, real)| Prober::new(rules, real.clone(), options, answers, fake_host))
+            .collect();
         Self { moves: Mutator::new(probers), known: vec![OrderedMap::default(); sides.len()] }
     }
 
@@ -192,7 +203,9 @@ impl GoalSearch<'_, '_> {
             let people = moves.common.iter().filter(|clue| clue.aspect == aspect).flat_map(|clue| &clue.values);
             let people: Vec<Str> = people.filter_map(Data::as_str).map(Str::from).collect();
             let known = if kind == Kind::Tool { &moves.tools } else { &people };
-            let names = names::matching(&sides, kind, &goal.entries, known);
+            // An entry that a real tool meets needs no made-up one.
+            let is_met = |key: &Str| kind == Kind::Tool && moves.probers.iter().any(|it| it.real.toolbox.is_met(key));
+            let names = names::matching(&sides, kind, &goal.entries, known, &is_met);
             jobs.extend(names.iter().filter_map(|name| moved(&plain, &aspect, &Data::Str(name.clone()))));
             let overlaps = names::overlapping(&sides, kind, &goal.entries).into_iter();
             self.overlaps = overlaps.filter_map(|name| moved(&plain, &aspect, &Data::Str(name))).collect();

@@ -9,6 +9,7 @@ use allot_model::job::{Held, Job, Tool};
 
 use super::clue;
 use super::prober::{EntryJob, Prober, user_defined_tool};
+use crate::tools::KnownTool;
 
 pub struct Probe {
     pub job: Rc<Job>,
@@ -44,6 +45,8 @@ pub(super) fn survey(prober: &mut Prober) -> Probes {
 const TRIALS: usize = 200;
 /// The same for all the rules of a rule set together.
 const ALL_TRIALS: usize = 20_000;
+/// How many real tools are tried of those that meet the same entries.
+const MOST_ALIKE: usize = 20;
 
 struct Survey<'p, 'a> {
     prober: &'p mut Prober<'a>,
@@ -120,6 +123,12 @@ impl Survey<'_, '_> {
                 clues.retain(|clue| !usual.contains(clue));
                 self.vary(&site, part, &clues);
             }
+        }
+        let (real, plain) = (self.prober.real.clone(), &self.prober.plain);
+        let surveyed: OrderedMap<&Str, ()> = self.prober.tools.iter().map(|site| (&site.job.tool.id, ())).collect();
+        for id in real.sample(MOST_ALIKE).map(KnownTool::id).filter(|id| !surveyed.contains_key(id)) {
+            let job = Rc::new(Job { tool: Tool { id, ..Tool::default() }, ..plain.clone() });
+            self.jobs.push(Probe { job, kind: Kind::Tool, entry: Span::default(), rule: None, is_plain: true });
         }
     }
 

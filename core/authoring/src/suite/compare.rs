@@ -11,6 +11,7 @@ use allot_engine::decide::Decision;
 use serde::{Deserialize, Serialize};
 
 use super::definition::Test;
+use super::matcher::{self, is_matcher};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -31,6 +32,13 @@ impl fmt::Display for Mismatch {
         let shown = |data: &Data| if *data == Data::Null { "nothing".to_owned() } else { data.to_string() };
         match self.key.as_str() {
             "expect" => out.write_str("the test expects nothing yet; fill in `expect`, or let `--update` do it"),
+            key if is_matcher(&self.expected) => {
+                let wish = |(verb, wanted): &(Str, Data)| {
+                    format!("{} {wanted}", if verb == "contains" { "contain" } else { "match" })
+                };
+                let wishes: Vec<String> = self.expected.as_map().unwrap_or_default().iter().map(wish).collect();
+                write!(out, "{key}: expected it to {}, got {}", wishes.join(" and "), shown(&self.actual))
+            }
             "message" => write!(out, "message: expected it to hold {}, got {}", self.expected, shown(&self.actual)),
             key => write!(out, "{key}: expected {}, got {}", shown(&self.expected), shown(&self.actual)),
         }
@@ -81,6 +89,12 @@ fn compare(path: &str, expected: &Node, actual: &Data, differs: &mut dyn FnMut(&
                 items.iter().filter_map(|item| Some((item.get("name")?.as_str()?, item.get("value")?.clone())));
             compare(path, expected, &Data::map(variables), differs);
         }
+        // In a mapping, `contains` and `matches` are keys like any other.
+        (Content::Map(_), _) if actual.as_map().is_none() && is_matcher(&expected.to_data()) => {
+            if !matcher::holds(expected, actual, &is_item) {
+                differs(path, expected, actual);
+            }
+        }
         (Content::Map(entries), Data::Map(found)) if !entries.is_empty() || found.is_empty() => {
             for (key, value) in entries.iter() {
                 let key = key.key_text();
@@ -89,17 +103,19 @@ fn compare(path: &str, expected: &Node, actual: &Data, differs: &mut dyn FnMut(&
             }
         }
         (Content::List(items), Data::List(found)) if items.len() == found.len() => {
-            let mut is_same = true;
-            for (item, found) in items.iter().zip(found.iter()) {
-                compare("[]", item, found, &mut |_, _, _| is_same = false);
-            }
-            if !is_same {
+            if !items.iter().zip(found.iter()).all(|(item, found)| is_item(item, found)) {
                 differs(path, expected, actual);
             }
         }
         (Content::Scalar(value), _) if is_same(path, value, actual) => {}
         _ => differs(path, expected, actual),
     }
+}
+
+fn is_item(expected: &Node, actual: &Data) -> bool {
+    let mut is_same = true;
+    compare("[]", expected, actual, &mut |_, _, _| is_same = false);
+    is_same
 }
 
 fn is_same(path: &str, expected: &Data, actual: &Data) -> bool {

@@ -77,6 +77,13 @@ impl Coverage {
         }
     }
 
+    /// Leaves out what is written in the files of others, such as the shared database.
+    pub fn leave_out(&mut self, files: &[String]) {
+        for items in [&mut self.rules, &mut self.destinations] {
+            items.retain(|item| !files.contains(&item.place.file));
+        }
+    }
+
     /// A line for each rule that never fired and each destination that was never chosen.
     pub fn gaps(&self) -> Vec<String> {
         let gaps = |items: &[Covered], unreached: &str, unmet: &str| -> Vec<String> {

@@ -3,6 +3,7 @@
 mod compare;
 mod coverage;
 mod definition;
+mod matcher;
 mod read;
 mod report;
 #[cfg(feature = "schema")]

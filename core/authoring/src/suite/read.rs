@@ -7,6 +7,7 @@ use allot_base::source::{Diagnostic, Problem, SourceFile, Sources, Span, did_you
 use allot_model::job::Job;
 
 use super::definition::{Suite, Test, VERSION};
+use super::matcher;
 
 pub(super) const DECISION_KEYS: &[&str] = &[
     "status",
@@ -121,6 +122,11 @@ impl Reader<'_> {
             self.refuse(expect.span, message, "write parts of the decision, such as `{cores: 4}`");
         }
         self.check_keys(expect, DECISION_KEYS);
+        let mut faults = Vec::new();
+        matcher::faults(expect, &mut faults);
+        for (node, message) in faults {
+            self.refuse(node.span, message, "write text after `contains`, and a regular expression after `matches`");
+        }
         if let Some(status) = expect.get("status").filter(|status| !STATUSES.contains(&&*status.key_text())) {
             self.unknown("status", status, STATUSES);
         }

@@ -11,8 +11,9 @@ use allot_engine::decide::Decision;
 use allot_engine::rewrite::{self, Rewrite};
 use allot_model::job::Job;
 
-use super::compare::{document, mismatches};
+use super::compare::{Mismatch, document, mismatches};
 use super::definition::{Suite, Test, VERSION};
+use super::matcher::{holds_matcher, is_matcher};
 use super::report::{Report, TestResult};
 
 /// What a new expectation holds, of the keys that the decision has.
@@ -21,11 +22,14 @@ const RECORDED: [&str; 9] = ["status", "destination", "cores", "mem", "gpus", "w
 type Edit = (Range<usize>, String);
 
 impl Suite {
-    /// The suite's text with each failed test of its own `report` expecting what was decided.
+    /// The suite's text with each failed test of its own `report` expecting what was decided. A `contains` or `matches`
+    /// is kept as it is, so a test in which one does not hold still fails.
     pub fn updated(&self, report: &Report) -> Result<String, Vec<Diagnostic>> {
         let (text, results) = (self.file.text(), || self.tests.iter().zip(&report.tests));
-        let mut edits: Vec<Edit> =
-            results().filter(|(_, it)| !it.passed).flat_map(|(test, it)| mend(text, test, it)).collect();
+        let needs_update = |test: &Test, found: &[Mismatch]| found.iter().any(|it| is_mendable(test, it));
+        let failed: Vec<_> =
+            results().enumerate().filter(|(_, (test, it))| needs_update(test, &it.mismatches)).collect();
+        let mut edits: Vec<Edit> = failed.iter().flat_map(|(_, (test, it))| mend(text, test, it)).collect();
         edits.sort_by_key(|(bytes, _)| bytes.start);
         let (mut updated, mut copied) = (String::new(), 0);
         for (bytes, new) in edits {
@@ -36,8 +40,7 @@ impl Suite {
             }
         }
         updated += &text[copied..];
-        let (after, failed) = (SourceFile::new(self.file.name.clone(), &updated), results().enumerate());
-        let failed: Vec<_> = failed.filter(|(_, (_, result))| !result.passed).collect();
+        let after = SourceFile::new(self.file.name.clone(), &updated);
         let Some((_, (first, _))) = failed.first() else { return Ok(updated) };
         let refuse = |test: &Test, reason: &dyn fmt::Display| {
             let help = "write out the anchors and aliases in its `expect`, or change it yourself";
@@ -49,7 +52,8 @@ impl Suite {
             .map_err(|it| refuse(first, &it))?;
         let again = Suite::read(after).map_err(|_| refuse(first, &"the result would not be a suite"))?;
         for (index, (test, result)) in &failed {
-            if again.tests.get(*index).is_none_or(|new| !mismatches(new, &result.decision, &self.file).is_empty()) {
+            let still_fails = |new| needs_update(new, &mismatches(new, &result.decision, &self.file));
+            if again.tests.get(*index).is_none_or(still_fails) {
                 return Err(refuse(test, &"it would still fail"));
             }
         }
@@ -96,17 +100,25 @@ fn refusal(file: &SourceFile, span: Span, message: &str, help: &str) -> Vec<Diag
     vec![Problem::error("invalid-suite", span, message).help(help).locate(&Sources(vec![file.clone()]))]
 }
 
+/// Whether it can be put right without dropping a `contains` or `matches`. Another status replaces the whole `expect`.
+fn is_mendable(test: &Test, mismatch: &Mismatch) -> bool {
+    match (mismatch.value_span, test.expectation()) {
+        (None, Some(whole)) => !holds_matcher(&whole.to_data()),
+        _ => !holds_matcher(&mismatch.expected),
+    }
+}
+
 /// Replaces the values that are wrong, or the whole expectation when the status is.
 fn mend(text: &str, test: &Test, result: &TestResult) -> Vec<Edit> {
     let own = test.node.entry("expect").filter(|(key, _)| test.node.span.contains(key.span));
-    let value_edit = |mismatch: &super::compare::Mismatch| {
+    let value_edit = |mismatch: &Mismatch| {
         let (key, bytes) = (&own?.0, mismatch.value_span?.bytes());
         let is_simple =
             !bytes.is_empty() && !text[bytes.clone()].contains('\n') && bytes.start >= key.span.end as usize;
         let is_on_its_keys_line = text[..bytes.start].trim_end_matches(' ').ends_with(':');
         (is_simple && is_on_its_keys_line).then(|| (bytes, flow(&mismatch.actual)))
     };
-    if let Some(edits) = result.mismatches.iter().map(value_edit).collect() {
+    if let Some(edits) = result.mismatches.iter().filter(|it| is_mendable(test, it)).map(value_edit).collect() {
         return edits;
     }
     let is_same_status = result.mismatches.iter().all(|mismatch| mismatch.value_span.is_some());
@@ -140,6 +152,9 @@ fn recorded(decision: &Decision, old: Option<&Node>) -> Data {
 }
 
 fn selected(actual: &Data, pattern: &Data) -> Data {
+    if actual.as_map().is_none() && (is_matcher(pattern) || (pattern.as_list().is_some() && holds_matcher(pattern))) {
+        return pattern.clone();
+    }
     let Some(keys) = pattern.as_map().filter(|keys| !keys.is_empty()) else { return actual.clone() };
     let part = |key: &str| match actual {
         Data::List(variables) => variables.iter().rfind(|it| it.get("name") == Some(&key.into()))?.get("value"),
@@ -149,6 +164,7 @@ fn selected(actual: &Data, pattern: &Data) -> Data {
         Data::List(_) | Data::Map(_) => {
             Data::map(keys.iter().map(|(key, inner)| (key.clone(), selected(part(key).unwrap_or(&Data::Null), inner))))
         }
+        _ if holds_matcher(pattern) => pattern.clone(),
         _ => actual.clone(),
     }
 }

@@ -41,7 +41,11 @@ pub(super) struct Decider<'a> {
 
 impl<'a> Decider<'a> {
     pub fn new(rules: &'a RuleSet, job: &Rc<Job>, options: &Options, trace: Option<&'a mut Trace>) -> Self {
-        let mut runtime = Runtime::for_job(job.clone());
+        let mut answered = job.clone();
+        if !rules.answers.is_empty() && options.host.is_none() {
+            Rc::make_mut(&mut answered).add_answers(&rules.answers);
+        }
+        let mut runtime = Runtime::for_job(answered);
         (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
         runtime.host = Link::to(options.host.clone());
         Self { rules, runtime, trace, author: Author::default(), demand: None, ignores_node_sizes: false, among: None }

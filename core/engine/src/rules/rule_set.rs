@@ -1,5 +1,6 @@
 //! Loading rule files into a rule set, and looking entries up in it.
 
+use allot_base::data::Data;
 use allot_base::limits;
 use allot_base::prelude::*;
 use allot_base::source::{Diagnostic, Problem, Severity, SourceFile, Sources, Span, yaml};
@@ -37,6 +38,8 @@ pub struct RuleSet {
     pub(crate) selections: selections::Selections,
     /// How much of [`limits::INHERITED`] inheritance has used so far.
     pub(super) merged: usize,
+    /// The site's own `answers`, for each job that has none of that name. A live host is asked instead.
+    pub answers: Rc<[(Str, Data)]>,
 }
 
 impl RuleSet {
@@ -61,8 +64,16 @@ impl RuleSet {
         Self::load_after(&Self::default(), files)
     }
 
+    /// The same rules, on a site that has lost the destinations with these ids.
+    pub fn without_destinations(&self, ids: &[String]) -> Self {
+        let mut rules = Self::load_after(self, self.sources.0.clone());
+        let all = rules.destinations.drain(..).zip(rules.offered.drain(..));
+        (rules.destinations, rules.offered) = all.filter(|(entry, _)| ids.iter().all(|id| entry.key != *id)).unzip();
+        rules
+    }
+
     fn load_after(earlier: &Self, files: Vec<SourceFile>) -> Self {
-        let mut rules = Self { sources: Sources(files), ..Self::default() };
+        let mut rules = Self { sources: Sources(files), answers: earlier.answers.clone(), ..Self::default() };
         let (mut bytes, mut unnamed_rules) = (0, 0);
         for number in 0..rules.sources.0.len() {
             bytes += rules.sources.0[number].text().len();

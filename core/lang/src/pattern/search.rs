@@ -37,6 +37,11 @@ impl Pattern {
         Ok(found.map(|whole| [Some(whole)].into_iter().chain(groups).collect()))
     }
 
+    /// Whether Python's `re.search` finds it. It fails only on a limit.
+    pub fn is_found_in(&self, text: &str) -> Outcome<bool> {
+        Ok(Search::new(self, text, Anchor::Anywhere).find(0)?.is_some())
+    }
+
     pub(super) fn backtracking_match(&self, text: &str) -> Outcome<bool> {
         Ok(Search::new(self, text, Anchor::Start).find(0)?.is_some())
     }

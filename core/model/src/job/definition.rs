@@ -23,6 +23,16 @@ pub struct Job {
     pub answers: Rc<[(Str, Data)]>,
 }
 
+impl Job {
+    /// Adds each of these answers that it has none of its own for.
+    pub fn add_answers(&mut self, answers: &[(Str, Data)]) {
+        if !answers.is_empty() {
+            let lacking = answers.iter().filter(|(name, _)| self.answers.iter().all(|(own, _)| own != name));
+            self.answers = self.answers.iter().chain(lacking).cloned().collect();
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tool {
     pub id: Str,

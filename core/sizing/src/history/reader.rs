@@ -63,6 +63,11 @@ impl HistoryReader {
         self.end()
     }
 
+    /// Whether the last file has shown the header of some format, even if it then proved unusable.
+    pub fn knows_format(&self) -> bool {
+        self.rows.has_header || matches!(self.rows.mode, Mode::Ads(_))
+    }
+
     /// Fails if no job in any file could be used.
     pub fn finish(self) -> Result<History, Diagnostic> {
         let Rows { mut intake, shared, .. } = self.rows;
@@ -106,6 +111,7 @@ struct Rows {
     held: Vec<(u64, String)>,
     /// Whether this is a last line with no line end.
     may_be_cut_short: bool,
+    has_header: bool,
 }
 
 #[derive(Default)]
@@ -190,6 +196,7 @@ impl Rows {
     }
 
     fn open(&mut self, mut table: Table) -> Result<(), Refusal> {
+        self.has_header = true;
         if let Mode::Table(before) = &mut self.mode {
             before.layout.end(&mut self.intake, &mut self.shared);
         }

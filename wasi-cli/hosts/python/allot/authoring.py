@@ -20,16 +20,21 @@ def _rule_files(sources: Source | Sequence[Source], variables: Mapping[str, Any]
     return {"files": files, "variables": dict(variables or {})}
 
 
+def _tool_files(paths: Paths) -> list[dict[str, str]]:
+    return [rule_sources.read(path, at + 1) for at, path in enumerate(paths)]
+
+
 def lint(
     sources: Source | Sequence[Source],
     *,
     variables: Mapping[str, Any] | None = None,
     ignore: Sequence[str] = (),
     jobs: Jobs = (),
+    tools: Paths = (),
 ) -> list[Document]:
     """Returns a diagnostic for every problem in the files, even in ones that cannot be loaded."""
-    rules = _rule_files(sources, variables)
-    return list(call_without_rules("lint", rules=rules, ignore=list(ignore), jobs=[dict(job) for job in jobs]))
+    rules, given = _rule_files(sources, variables), [dict(job) for job in jobs]
+    return list(call_without_rules("lint", rules=rules, ignore=list(ignore), jobs=given, tools=_tool_files(tools)))
 
 
 def test(rules: Rules, suite: Source) -> Document:
@@ -43,10 +48,21 @@ def diff(
     *,
     variables: Mapping[str, Any] | None = None,
     jobs: Jobs | None = None,
+    tools: Paths = (),
 ) -> Document:
     """Returns the jobs that change if the `new` files replace the `old` rules. Without `jobs`, it searches for some."""
     given = None if jobs is None else [dict(job) for job in jobs]
-    return dict(old.call("diff", new=_rule_files(new, variables), jobs=given))
+    return dict(old.call("diff", new=_rule_files(new, variables), jobs=given, tools=_tool_files(tools)))
+
+
+def tools(paths: Paths) -> list[Document]:
+    """Returns the tools in Galaxy's XML files, listings and lock files. Name the files of macros too."""
+    return list(call_without_rules("tools", tools=_tool_files(paths)))
+
+
+def query(rules: Rules, *, tools: Paths = (), **options: object) -> Document:
+    """Returns `rows` of what each tool gets, and `notes`. The options are `where`, `without`, `user` and `roles`."""
+    return dict(rules.call("query", tools=_tool_files(tools), **options))
 
 
 def fmt(source: Source) -> str:

@@ -3,8 +3,8 @@
 use allot_core::quantity::{self, format_bytes};
 use allot_core::sweep::{OCTAVES, shared_out};
 
+use super::document::{JobDocument, Outcome};
 use super::value::spell_value;
-use super::{JobDocument, Outcome};
 
 /// The slider has four notches for each doubling, after one for an empty input.
 pub const LAST_NOTCH: u32 = (OCTAVES.end - OCTAVES.start) * 4 + 1;

@@ -1,11 +1,11 @@
 //! Arguments of `job_args_match` that it cannot follow.
 
 use allot_base::prelude::*;
-use allot_lang::script::python::ast::{Expr, ExprKind};
+use allot_lang::script::python::ast::ExprKind;
 
 use crate::lint::analysis::Analysis;
 use crate::lint::check::{Check, Report};
-use crate::lint::tree::Call;
+use crate::lint::tree::wanted;
 
 pub const CHECK: Check = Check {
     code: "args-match-shape",
@@ -59,21 +59,4 @@ fn run(analysis: &Analysis, report: &mut Report) {
             }
         }
     }
-}
-
-/// For a call of `job_args_match` with a literal: each path of keys, and what stands at its end.
-pub(super) fn wanted(call: &Expr) -> Vec<(Vec<&str>, &Expr)> {
-    let argument = Call::of_helper(call, "job_args_match").and_then(|call| call.argument(2, "args"));
-    let Some(Expr { kind: ExprKind::Dict(entries), .. }) = argument else { return Vec::new() };
-    let paths = entries.iter().filter_map(|(key, value)| {
-        let (mut path, mut value) = (vec![key.as_ref()?.as_str()?], value);
-        while let ExprKind::Dict(inner) = &value.kind
-            && let [(key, next)] = &inner[..]
-        {
-            path.push(key.as_ref()?.as_str()?);
-            value = next;
-        }
-        Some((path, value))
-    });
-    paths.collect()
 }

@@ -29,6 +29,7 @@ tools:
     jobs: r#"
 {"tool": "fold", "params": {"mode": "quick"}}"#,
     run,
+    ..Check::ON_LOAD
 };
 
 /// What made-up jobs do not have as real ones do.

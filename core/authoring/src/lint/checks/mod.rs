@@ -30,14 +30,18 @@ mod minimum_skipped;
 mod misplaced_setting;
 mod missing_braces;
 mod missing_context;
+mod missing_parameter;
 mod missing_runner;
+mod missing_tool;
 mod misspelt_context;
 mod misspelt_param;
 mod native_specification;
+mod never_equal;
 mod no_destination;
 mod null_keeps_inherited;
 mod param_mismatch;
 mod prefix_match;
+mod repeated_entry;
 mod resubmit_expression;
 mod rule_order;
 mod shadowed_rule;
@@ -52,6 +56,7 @@ mod unknown_code;
 mod unknown_key;
 mod unknown_tag;
 mod unknown_tool;
+mod unmet_version;
 mod unrendered_template;
 mod user_amount_replaces;
 mod version_test;
@@ -65,7 +70,7 @@ use super::check::Check;
 macro_rules! listed {
     ($(&$check:path,)*) => {
         if cfg!(all(target_family = "wasm", target_os = "unknown")) {
-            &[$(&Check { about: "", bad: "", good: "", jobs: "", ..$check },)*]
+            &[$(&Check { about: "", bad: "", good: "", jobs: "", tools: "", ..$check },)*]
         } else {
             &[$(&$check,)*]
         }
@@ -142,6 +147,11 @@ pub static CHECKS: &[&Check] = listed![
     &wrong_arguments::CHECK,
     &wrong_result::CHECK,
     &zero_bound::CHECK,
+    &missing_parameter::CHECK,
+    &missing_tool::CHECK,
+    &never_equal::CHECK,
+    &repeated_entry::CHECK,
+    &unmet_version::CHECK,
     &native_specification::CHECK,
     &no_destination::CHECK,
     &job_fails::CHECK,

@@ -10,7 +10,6 @@ use allot_engine::rules::Field;
 use allot_lang::script::python::ast::{Comparison, Constant, Expr, ExprKind};
 use allot_lang::value::Operator;
 
-use super::args_match_shape::wanted;
 use crate::lint::analysis::{Analysis, Block, Stage};
 use crate::lint::check::{Check, Report};
 use crate::lint::{failures, tree};
@@ -88,7 +87,7 @@ type Note<'a> = &'a mut dyn FnMut(&Range<u32>, Option<(String, String)>);
 /// Says nothing where the job is no evidence either way, as when it is in another branch of the tool's form.
 fn examine(block: &Block, test: &Expr, params: &Data, seen: &[ObservedValue], note: Note) {
     let value_of = |part: &Expr| seen.iter().rfind(|it| it.range == part.range).and_then(|it| it.data.as_ref());
-    for (path, value) in wanted(test) {
+    for (path, value) in tree::wanted(test) {
         let reached = path.iter().scan(params, |at, key| at.get(key).inspect(|next| *at = next)).count();
         let at = path[..reached].iter().fold(params, |at, key| at.get(key).unwrap_or(at));
         match path.get(reached) {

@@ -1,0 +1,37 @@
+name: allot check
+description: Checks a change to a site's job rules, and reports its new findings, its tests and the jobs that it affects.
+
+inputs:
+  site:
+    description: The site file, from the repository's root.
+    default: allot.yml
+  against:
+    description: The revision to compare with. By default a pull request's base, or the commit before a push.
+    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+  comment:
+    description: "Whether to keep the report in a comment on the pull request. That takes `pull-requests: write`."
+    default: "false"
+  token:
+    description: The token that writes the comment.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/install.sh" --key >> "$GITHUB_OUTPUT"'
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/allot
+        key: allot-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
+    - shell: bash
+      run: '"$GITHUB_ACTION_PATH/install.sh"'
+    - shell: bash
+      run: '"$GITHUB_ACTION_PATH/check.sh"'
+      # Inputs reach the script as variables, so that none is ever read as code.
+      env:
+        ALLOT_SITE: ${{ inputs.site }}
+        ALLOT_AGAINST: ${{ inputs.against }}
+        ALLOT_COMMENT_ON: ${{ inputs.comment == 'true' && github.event.pull_request.number || '' }}
+        GH_TOKEN: ${{ inputs.token }}

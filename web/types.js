@@ -20,8 +20,21 @@ function withoutOptionalNulls(_key, schema) {
   return schema;
 }
 
+/**
+ * The compiler drops the keys that stand beside `allOf` or `oneOf`, such as an enum's tag, unless they are a part too.
+ * @param {string} _key
+ * @param {Schema | null} schema
+ */
+function withKeysAsPart(_key, schema) {
+  if (!schema?.properties || !(schema.allOf ?? schema.oneOf)) return schema;
+  const { allOf = [], oneOf, description, ...own } = schema;
+  return { description, allOf: [own, ...allOf, ...(oneOf ? [{ oneOf }] : [])] };
+}
+
 const generated = (/** @type {string} */ name) => new URL(`generated/${name}`, import.meta.url);
-const definitions = JSON.parse(readFileSync(generated("types.json"), "utf8"), withoutOptionalNulls);
+const definitions = JSON.parse(readFileSync(generated("types.json"), "utf8"), (key, schema) =>
+  withKeysAsPart(key, withoutOptionalNulls(key, schema)),
+);
 
 const twin = Object.keys(definitions).find((name) => /\d$/.test(name));
 if (twin) throw new Error(`two Rust types are named ${twin.slice(0, -1)}; give the new one a schemars(rename = "...")`);

@@ -247,3 +247,24 @@ def test_recorded_jobs_replay_in_diff(tmp_path):
     assert json.loads(jobs.read_text().splitlines()[-1])["user"]["email"] == "nobody"
     use_rules(OPEN, record_jobs=tmp_path / "no/such/folder")
     assert submit("").returncode == 0 and "the job is not recorded" in controller_log()
+
+
+@pytest.mark.parametrize(
+    "options, expected",
+    [
+        ("-c 4 --mem=6G -t 90", {"cores": 4, "mem": 6, "walltime": 5400}),
+        ("-n 3 -c 2 -N 1 --mem-per-cpu=1G", {"cores": 2, "tasks": 3, "mem": 6}),
+        ("-N 2 --ntasks-per-node=2 --mem=2G", {"nodes": 2, "tasks": 4, "total_mem": 4}),
+        ("--gres=gpu:t4:2 --mem-per-gpu=3G", {"gpus": 2, "mem": 6}),
+        ("--gpus=1 --cpus-per-gpu=3", {"gpus": 1, "cores": 3}),
+    ],
+)
+@pytest.mark.parametrize("layout", [[], ["--oneliner"]])
+def test_a_job_is_read_back_from_scontrol(options, expected, layout, tmp_path):
+    use_rules()
+    record = run("scontrol", *layout, "show", "job", queued(f"-J 'my job' {options}")["JobId"]).stdout
+    (tmp_path / "rules.yml").write_text(OPEN)
+    command = [os.environ["ALLOT"], "decide", tmp_path / "rules.yml", "--jobs", "-"]
+    job = json.loads(run(*command, stdin=None, input=record, check=True).stdout)["job"]
+    assert "my job" in json.dumps(job["tool"])
+    has(job["request"], expected)

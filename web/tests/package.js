@@ -104,7 +104,7 @@ it("speaks to schedulers as the command does", async () => {
     rules.nextflowConfig({ files: parts }).text,
     native(["nextflow", path, "--pipeline", "tests/hosts/pipeline"]),
   );
-  assert.match(rules.nextflowConfig({ scripts: [parts[1].text], attempts: 3 }).text, /'20480 MB'/);
+  assert.match(rules.nextflowConfig({ scripts: [parts[1].text], attempts: 3 }).text, /'24576 MB'/);
   assert.throws(() => rules.nextflowConfig({}), /no process/);
 
   const { text } = await allot.inventory(file(listing), { destination: "cluster" });

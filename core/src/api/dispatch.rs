@@ -11,7 +11,6 @@ use super::deciding::{Decide, Decided, Explain, IdleAnswers, JobFiring, Render, 
 use super::engine::{Call, Engine};
 use super::error::Error;
 use super::files::{RuleFiles, TextFile, rule_files, variable_files};
-use super::site::{Check, Init, NewFindings, ReadJob, ReadSite};
 use super::sizing::Advise;
 use super::testing::{AddTest, Test, UpdateTests};
 use super::tools::{Query, Tools};
@@ -113,12 +112,17 @@ requests! {
     Inventory: ReadInventory,
     JobFromSbatch: JobFromSbatch,
     Nextflow: Nextflow,
-    Site: ReadSite,
-    Init: Init,
-    NewFindings: NewFindings,
-    Check: Check,
-    ReadJob: ReadJob,
-    // No Slurm controller runs a browser's module, which is the smaller without this.
+    // The rest serve a checkout or a scheduler. The browser's download has no room for them.
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    Site: super::site::ReadSite,
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    Init: super::site::Init,
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    NewFindings: super::site::NewFindings,
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    Check: super::site::Check,
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    ReadJob: super::site::ReadJob,
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
     Slurm: allot_clusters::slurm::Call,
 }

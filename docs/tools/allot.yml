@@ -1,0 +1,4 @@
+version: 1
+rules: [rules.yml]
+tools: [site/]
+tests: [tests.yml]

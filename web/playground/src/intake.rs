@@ -1,12 +1,12 @@
 //! The user's files on their way in: those still loading, those that wait for an answer, and what became of them.
 
 use allot_core::quantity::format_bytes;
-use allot_workspace::adding::{Added, Answers, Incoming, Question};
+use allot_workspace::adding::{Added, Incoming, Question};
 use allot_workspace::{Id, Kind};
 use yew::prelude::*;
 
 use crate::page;
-use crate::pending::Loading;
+use crate::pending::{Intake, Loading};
 use crate::state::{Pane, State, use_store};
 use crate::widgets::{Dialog, count};
 

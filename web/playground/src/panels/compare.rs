@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
-use crate::engine::{Call, Failure, Lane, Rules, use_engine};
-use crate::state::{Store, use_store};
+use crate::engine::{Call, Failure, Lane, use_engine};
+use crate::state::{Rules, Store, use_store};
 use crate::widgets::{answered, count, place_link, prose, section};
 
 const MOST_GROUPS: usize = 50;

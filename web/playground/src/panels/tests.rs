@@ -11,9 +11,9 @@ use web_sys::HtmlInputElement;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::engine::{Call, Failure, Lane, Rules, reply, use_engine};
+use crate::engine::{Call, Failure, Lane, reply, use_engine};
 use crate::rules::{download, download_all};
-use crate::state::{State, Store, use_store};
+use crate::state::{Rules, State, Store, use_store};
 use crate::widgets::{answered, button, place_link, prose, section};
 
 const MOST_GAPS: usize = 30;

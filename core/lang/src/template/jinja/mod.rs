@@ -1,6 +1,7 @@
 //! Renders a rule file as Ansible's `template` module would, and keeps track of where each line came from.
 
 mod budget;
+mod builtins;
 mod changeable;
 mod filters;
 mod guard;
@@ -79,14 +80,14 @@ fn settings(text: &str) -> Result<(SyntaxConfig, usize), Box<Problem>> {
 }
 
 fn environment(syntax: SyntaxConfig) -> Environment<'static> {
-    let mut environment = Environment::new();
+    let mut environment = Environment::empty();
     environment.set_syntax(syntax);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
     environment.set_debug(false);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_fuel(Some(limits::STEPS));
     environment.set_recursion_limit(limits::NESTING);
-    environment.remove_global("debug");
+    builtins::add_to(&mut environment);
     library::add_to(&mut environment);
     filters::add_to(&mut environment);
     budget::add_to(&mut environment);

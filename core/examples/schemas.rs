@@ -5,7 +5,7 @@
 
 use allot_core::suite::Suite;
 use allot_core::{Decision, Diagnostic, Job, advise, decide, diff, explain, gpu, inventory, nextflow};
-use allot_core::{outline, reference, render, suite, sweep};
+use allot_core::{outline, query, reference, render, suite, sweep, tools};
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 
@@ -24,10 +24,12 @@ const EXPORTED: &[fn(&mut SchemaGenerator) -> Schema] = &[
     SchemaGenerator::subschema_for::<inventory::Inventory>,
     SchemaGenerator::subschema_for::<nextflow::Config>,
     SchemaGenerator::subschema_for::<outline::Outline>,
+    SchemaGenerator::subschema_for::<query::Table>,
     SchemaGenerator::subschema_for::<reference::Reference>,
     SchemaGenerator::subschema_for::<render::Rendering>,
     SchemaGenerator::subschema_for::<suite::Report>,
     SchemaGenerator::subschema_for::<sweep::Sweep>,
+    SchemaGenerator::subschema_for::<tools::Summary>,
 ];
 
 fn documents() -> [(&'static str, Schema); 3] {

@@ -88,6 +88,17 @@ it("reloads edited files as it loads them, and keeps the earlier rules", async (
   assert.throws(() => before.reload([{ name: "a.yml", text: text.replace("2}", "2") }]), allot.AllotError);
 });
 
+it("holds rules to real tools as the command does", async () => {
+  const tools = ["fold.xml", "macros.xml", "listing.json"].map((name) => file(`docs/tools/site/${name}`));
+  const printed = (...words) => JSON.parse(native([...words, "--format", "json"]));
+  const [rules, mistakes] = ["rules", "mistakes"].map((name) => `docs/tools/${name}.yml`);
+  assert.deepEqual(await allot.tools(tools), printed("tools", "docs/tools/site"));
+  const { rows } = (await allot.load([file(rules)])).query({ tools, where: "gpus > 0" });
+  assert.deepEqual(rows, printed("query", rules, "--tools", "docs/tools/site", "--where", "gpus > 0"));
+  const codes = (await allot.lint([file(mistakes)], { tools })).map(({ code }) => code);
+  assert.deepEqual(codes, ["never-equal", "missing-tool"]);
+});
+
 it("speaks to schedulers as the command does", async () => {
   const [path, job, listing] = ["rules.yml", "job.yml", "sinfo.txt"].map((name) => `examples/gpu-toil/${name}`);
   const rules = await allot.load([file(path)]);

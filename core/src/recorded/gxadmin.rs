@@ -54,7 +54,7 @@ pub(super) fn read_table(text: &str) -> Read<Vec<Recorded>> {
             let message = format!("the row has {} cells, and the header {}", cells.len(), names.len());
             return Err(DocumentError::new(message, Some(bytes)).help("give what `gxadmin jsonquery` prints"));
         }
-        let value = |name: &Str, cell: &str| match cell.parse() {
+        let value = |name: &Str, cell: &str| match cell.trim_end_matches(".0").parse() {
             Ok(number) if ["id", "job_id", "user_id"].contains(&name.as_str()) => Data::Int(number),
             _ => cell.into(),
         };

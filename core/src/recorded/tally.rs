@@ -44,6 +44,9 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.outcomes.is_empty() {
+            return out.write_str("the file has no jobs");
+        }
         let mut outcomes = Vec::from_iter(&self.outcomes);
         outcomes.sort_by_key(|(_, count)| core::cmp::Reverse(**count));
         let jobs: u64 = self.outcomes.values().sum();

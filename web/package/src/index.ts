@@ -55,6 +55,21 @@ export interface Pipeline {
   attempts?: number;
 }
 
+export interface ToolOptions {
+  /** The site's tools: Galaxy's XML with its macros, saved answers of `/api/tools` and lock files, named by their paths. */
+  tools?: readonly RuleFile[];
+}
+
+export interface QueryOptions extends ToolOptions {
+  /** Keeps the rows for which this expression, in the rules' language, is true. */
+  where?: string;
+  /** The ids of destinations to drain. */
+  without?: readonly string[];
+  /** Whose jobs they are. By default, those of a signed-in user who has no entry. */
+  user?: string;
+  roles?: readonly string[];
+}
+
 function seedOf(options: DecideOptions = {}, randomByDefault = false): number | undefined {
   checkKeys(options, ["random", "seed"]);
   const { random, seed } = options;
@@ -143,6 +158,12 @@ export class RuleSet {
     return this.#ask("job_firing", { file: String(rule.file), line: rule.line });
   }
 
+  /** What each tool gets, with a row for each condition that changes it. */
+  query(options: QueryOptions = {}): types.QueryTable {
+    checkKeys(options, ["tools", "where", "without", "user", "roles"]);
+    return this.#ask("query", { ...options, tools: options.tools?.map(plain) }, options.tools);
+  }
+
   /** Runs a YAML test suite against these rules, whichever files it names. */
   test(suite: RuleFile): Located<types.TestReport> {
     const report = this.#ask<types.TestReport>("test", { suite: plain(suite) }, [suite]);
@@ -191,7 +212,7 @@ export async function load(files: readonly RuleFile[], options: LoadOptions = {}
   return new RuleSet(files, options.variables);
 }
 
-export interface LintOptions extends LoadOptions {
+export interface LintOptions extends LoadOptions, ToolOptions {
   /** The codes of checks to leave out. */
   ignore?: readonly string[];
   /** Real jobs, which show what the rules alone cannot: which tool ids and parameters exist. */
@@ -203,12 +224,13 @@ export async function lint(
   files: readonly RuleFile[],
   options: LintOptions = {},
 ): Promise<Located<types.Diagnostic>[]> {
-  checkKeys(options, ["variables", "ignore", "jobs"]);
+  checkKeys(options, ["variables", "ignore", "jobs", "tools"]);
   await init();
   const request = {
     rules: ruleFiles(files, options.variables),
     ignore: options.ignore,
     jobs: options.jobs?.map(textOf),
+    tools: options.tools?.map(plain),
   };
   return new Positions(files).locate(ask<types.Diagnostic[]>(bare(), "lint", request, files));
 }
@@ -220,7 +242,7 @@ export async function outline(files: readonly RuleFile[], options: LoadOptions =
   return ask(bare(), "outline", { rules: ruleFiles(files, options.variables) }, files);
 }
 
-export interface DiffOptions extends LoadOptions {
+export interface DiffOptions extends LoadOptions, ToolOptions {
   /** The variables of the old files, if they are not `variables`. */
   oldVariables?: LoadOptions["variables"];
   /** Without these, jobs are made from the rules themselves. */
@@ -235,12 +257,19 @@ export async function diff(
   newFiles: readonly RuleFile[],
   options: DiffOptions = {},
 ): Promise<types.DiffReport & { changes: types.Change[] }> {
-  checkKeys(options, ["variables", "oldVariables", "jobs", "maxChanges"]);
+  checkKeys(options, ["variables", "oldVariables", "jobs", "maxChanges", "tools"]);
   await init();
   const { variables, oldVariables = variables, jobs, maxChanges = Infinity } = options;
   const max_changes = Math.floor(Math.min(maxChanges, 2 ** 31));
-  const request = { new: ruleFiles(newFiles, variables), jobs: jobs?.map(textOf), max_changes };
+  const given = { jobs: jobs?.map(textOf), tools: options.tools?.map(plain) };
+  const request = { new: ruleFiles(newFiles, variables), ...given, max_changes };
   return withRules(oldFiles, oldVariables, (before) => ask(before, "diff", request, newFiles));
+}
+
+/** The id, version and parameters of each tool in these files, which are as the option `tools` takes them. */
+export async function tools(files: readonly RuleFile[]): Promise<types.ToolSummary[]> {
+  await init();
+  return ask(bare(), "tools", { tools: files.map(plain) }, files);
 }
 
 /** The file's text, tidied. It keeps comments and never changes a decision. */

@@ -7,6 +7,7 @@ use allot_model::job::Job;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "QueryRow"))]
 pub struct Row {
     /// A real id if `known`, and else one that was made from the entry's key.
     pub tool: Str,
@@ -31,6 +32,7 @@ pub struct Row {
 
 /// In a drain, what the job gets with every destination.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "BeforeDrain"))]
 pub struct Before {
     /// Its destination, or its status if it has none.
     pub was: Str,

@@ -34,6 +34,7 @@ pub struct Question {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "QueryTable"))]
 pub struct Table {
     pub rows: Vec<Row>,
     /// What was assumed or left out.

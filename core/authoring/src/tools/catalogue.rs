@@ -89,6 +89,7 @@ pub struct Catalogue {
 
 /// A tool as `allot tools` shows it. A repository whose tools are not known has its own id, and no version.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ToolSummary"))]
 pub struct Summary {
     pub id: Str,
     pub version: Option<Str>,
@@ -101,6 +102,7 @@ pub struct Summary {
 
 /// A parameter that stands in several branches of a form is there once, with the options of them all.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ToolParameter"))]
 pub struct Parameter {
     pub path: String,
     #[serde(rename = "type")]

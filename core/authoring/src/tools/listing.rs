@@ -25,9 +25,13 @@ fn gather(item: &Data, found: &mut Vec<KnownTool>) {
         return items.iter().for_each(|item| gather(item, found));
     }
     let text = |key| item.get(key).and_then(Data::as_str).filter(|text| !text.is_empty());
-    // The panel also has labels and workflows.
+    // The panel also has labels, empty sections and workflows.
     let class = text("model_class").unwrap_or("Tool");
-    let Some(id) = text("id").filter(|_| class.ends_with("Tool")) else { return };
+    let Some(id) =
+        text("id").filter(|_| !["ToolSection", "ToolSectionLabel", "Workflow", "StoredWorkflow"].contains(&class))
+    else {
+        return;
+    };
     let (repository, name, version) = id::split(id);
     let versions = item.get("versions").and_then(Data::as_list);
     let tool = KnownTool {

@@ -71,6 +71,23 @@ def explain_says_why_the_rule_did_not_fire():
         assert re.search(answer, said), said
 
 
-for check in (lint_finds_the_live_faults, a_misspelt_gpus_is_caught, explain_says_why_the_rule_did_not_fire):
+def real_tools_show_the_dead_rules_and_raise_no_other_alarm():
+    # Two rules compare AlphaFold's conditional with text, and one key has `/tools/` for `/repos/`.
+    expected = {"eu": [(267, "never-equal"), (277, "never-equal"), (925, "missing-tool")], "au": []}
+    for site, faults in expected.items():
+        said = [
+            json.loads(allot("lint", "--format", "json", *rules_of(site), *tools, status=1))
+            for tools in ([], ["--tools", FOLDER / "../tools/xml"])
+        ]
+        alarms = [(it["line"], it["code"]) for it in said[1] if it["severity"] != "hint" and it not in said[0]]
+        assert alarms == faults, f"{site}: {alarms}"
+
+
+for check in (
+    lint_finds_the_live_faults,
+    a_misspelt_gpus_is_caught,
+    explain_says_why_the_rule_did_not_fire,
+    real_tools_show_the_dead_rules_and_raise_no_other_alarm,
+):
     check()
     print(f"ok: {check.__name__.replace('_', ' ')}")

@@ -14,7 +14,9 @@ const WASI_FLAGS: &str = "-Clink-arg=-zstack-size=8388608";
 
 /// A panic is a bare trap, which leaves out its messages; and the standard library has its smallest algorithms.
 const SMALLEST: &str = "-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size";
-const SMALLEST_FLAGS: &str = "-Ctarget-feature=+simd128 -Zunstable-options -Cpanic=immediate-abort";
+/// LLVM inlines whatever is called once, into functions so long that they compress badly: 3% of the download.
+const SMALLEST_FLAGS: &str =
+    "-Ctarget-feature=+simd128 -Zunstable-options -Cpanic=immediate-abort -Cllvm-args=-inline-max-stacksize=32";
 
 /// A Rust toolchain that can build for one target.
 pub struct Cross {

@@ -247,3 +247,17 @@ destinations: {local: {runner: local}}
     let alarms = found.as_array().unwrap().iter().filter(|it| it["severity"] != "hint").map(|it| &it["help"]);
     assert_eq!(Vec::from_iter(alarms), ["did you mean `shed.example.org/repos/lab/ocr/ocr/.*`?"]);
 }
+
+#[test]
+fn a_lock_file_blames_a_key_only_where_it_cannot_well_be_right() {
+    let names = ["fold", "fold_plot", "tbprofiler", "tb_profile", "charts"];
+    let lock = names.map(|name| format!("- {{name: {name}, owner: lab, tool_shed_url: shed.example.org}}\n")).concat();
+    let keys = ["lab/fold/fold", "lab/fold/fold_plot", "lab/tbprofiler/tb_profile", "other/charts/charts"];
+    let rules = keys.map(|key| format!("  shed.example.org/repos/{key}/.*: {{mem: 1}}\n")).concat();
+    let folder =
+        Folder::new().with("tools.yaml.lock", format!("tools:\n{lock}")).with("site.yml", format!("tools:\n{rules}"));
+    let found = folder.run("allot lint site.yml --tools tools.yaml.lock --format json").json();
+    let missing = found.as_array().unwrap().iter().filter(|it| it["code"] == "missing-tool");
+    let missing = missing.map(|it| format!("{} {}", it["line"], it["severity"].as_str().unwrap()));
+    assert_eq!(Vec::from_iter(missing), ["3 warning", "4 hint", "5 hint"]);
+}

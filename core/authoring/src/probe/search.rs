@@ -167,7 +167,8 @@ impl GoalSearch<'_, '_> {
     }
 
     fn keep(&mut self, trial: &Trial) {
-        let nearness = self.goal.nearness(&trial.trace, trial.is_placed) + 30 * i32::from(trial.is_rerouted);
+        // A job that the edit already sends another way is nearer than one that only fires the rule on both sides.
+        let nearness = self.goal.nearness(&trial.trace, trial.is_placed) + 50 * i32::from(trial.is_rerouted);
         // A role or tag that changes nothing yet may do so with another tool, or another answer from the host.
         let extras = trial.job.user.as_ref().map_or(0, |user| user.roles.len().min(2)) as u64;
         if self.courses.insert((course(&trial.trace, &|_| true) ^ extras, nearness)) {

@@ -19,6 +19,8 @@ pub(crate) struct Absence<'a> {
 pub(crate) enum Cause {
     /// This key would match a tool that has no entry yet.
     Meant(String),
+    /// The same, but the key may as well be right, for a tool that the lock files do not tell of.
+    Perhaps(String),
     /// The tool is installed, but in these versions.
     OtherVersions(Vec<Str>),
     /// With the id that is most like the key, if any is.
@@ -61,7 +63,7 @@ pub(crate) fn absences<'a>(toolbox: &Toolbox, rules: &'a RuleSet) -> Vec<Absence
             let all = versions.iter().map(|tool| tool.version().into());
             versions.iter().any(|tool| tool.lists_versions).then(|| Cause::OtherVersions(all.collect()))
         } else if let Some(meant) = finder.meant(key) {
-            Some(Cause::Meant(meant))
+            Some(meant)
         } else {
             (lacks_repository || is_unlisted).then(|| Cause::NotInstalled(finder.most_alike(key)))
         };
@@ -71,7 +73,7 @@ pub(crate) fn absences<'a>(toolbox: &Toolbox, rules: &'a RuleSet) -> Vec<Absence
 }
 
 impl Finder<'_> {
-    fn meant(&self, key: &Key) -> Option<String> {
+    fn meant(&self, key: &Key) -> Option<Cause> {
         let key_for =
             |tool: &KnownTool| match tool.repository.as_deref().or(key.repository().filter(|_| !tool.is_listed)) {
                 Some(repository) => format!("{}/{}/.*", with_repos(repository), tool.name),
@@ -95,11 +97,11 @@ impl Finder<'_> {
             self.orphans.iter().find(is_elsewhere).or_else(|| self.orphans.iter().find(is_misspelt))
         });
         let is_other = |meant: &String| meant.strip_suffix(".*") != Some(&key.start);
-        by_tool.map(|tool| key_for(tool)).filter(is_other).or_else(|| self.by_repository(key))
+        by_tool.map(|tool| key_for(tool)).filter(is_other).map(Cause::Meant).or_else(|| self.by_repository(key))
     }
 
     /// Lock files know only repositories.
-    fn by_repository(&self, key: &Key) -> Option<String> {
+    fn by_repository(&self, key: &Key) -> Option<Cause> {
         let repository = key.repository()?;
         let (own_owner, own_name) = repository.rsplit_once('/')?;
         let is_installed = self.toolbox.catalogue.has_repository(repository);
@@ -112,10 +114,14 @@ impl Finder<'_> {
         let is_named = |tool: &str| {
             keys_matching(self.rules, &format!("{owner}/{name}/{tool}/1.0")).iter().any(|key| key.contains(tool))
         };
-        match tool {
-            Some(tool) => (!is_named(tool)).then(|| format!("{owner}/{name}/{tool}/.*")),
-            None => Some(format!("{owner}/{name}/.*")),
-        }
+        let meant = match tool {
+            Some(tool) => (!is_named(tool)).then(|| format!("{owner}/{name}/{tool}/.*"))?,
+            None => format!("{owner}/{name}/.*"),
+        };
+        // Two owners may each have such a tool. The slip is to take one repository of a suite for all of it.
+        let is_suite = name.starts_with(own_name) || self.spelt.get(repository) > Some(&1);
+        let is_sure = *owner == own_owner && (!is_installed || is_suite);
+        Some(if is_sure { Cause::Meant(meant) } else { Cause::Perhaps(meant) })
     }
 
     fn most_alike(&self, key: &Key) -> Option<Str> {

@@ -33,6 +33,7 @@ fn run(analysis: &Analysis, report: &mut Report) {
             _ if report.has_blamed(span) => {}
             Cause::Meant(key) => report.warning(span, message, format!("did you mean `{key}`?")),
             _ if has_heirs => {}
+            Cause::Perhaps(key) => report.hint(span, message, format!("did you mean `{key}`?")),
             Cause::NotInstalled(Some(id)) => report.hint(span, message, format!("the nearest is `{id}`")),
             Cause::NotInstalled(None) => report.hint(span, message, UNUSED),
             Cause::OtherVersions(all) => {

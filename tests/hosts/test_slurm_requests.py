@@ -254,7 +254,7 @@ def test_recorded_jobs_replay_in_diff(tmp_path):
     [
         ("-c 4 --mem=6G -t 90", {"cores": 4, "mem": 6, "walltime": 5400}),
         ("-n 3 -c 2 -N 1 --mem-per-cpu=1G", {"cores": 2, "tasks": 3, "mem": 6}),
-        ("-N 2 --ntasks-per-node=2 --mem=2G", {"nodes": 2, "tasks": 4, "total_mem": 4}),
+        ("-p wide -N 2 --ntasks-per-node=2 --mem=2G", {"nodes": 2, "tasks": 4, "total_mem": 4}),
         ("--gres=gpu:t4:2 --mem-per-gpu=3G", {"gpus": 2, "mem": 6}),
         ("--gpus=1 --cpus-per-gpu=3", {"gpus": 1, "cores": 3}),
     ],

@@ -305,3 +305,17 @@ a destination's limit on time that only a long request meets:
     destinations: {cluster: {runner: slurm, max_walltime: «2d¦1d»}}
   standings: [changes_jobs]
   says: ["walltime: 172800 -> 86400"]
+
+a rank that goes on without the host, and an edit that only a busy server shows:
+  rules: |
+    tools:
+      trimmer:
+        rank: |
+          try:
+              busy = {row[0]: «row[-1]¦-row[-1]» for row in app.model.context.execute("select")}
+          except Exception:
+              busy = {}
+          sorted(candidate_destinations, key=lambda site: busy.get(site.id, 0))
+    destinations: {north: {runner: slurm}, south: {runner: slurm}}
+  standings: [changes_jobs]
+  says: [on a busy server]

@@ -199,8 +199,11 @@ impl Explorer<'_> {
         }
     }
 
-    /// `job` is as the search made it, without the defaults of its form.
-    fn trial(&self, job: Rc<Job>, pair: &mut Pair, side: usize) -> Trial {
+    /// `job` is as the search made it, without the defaults of its form. It keeps the server that it turned out to need.
+    fn trial(&self, mut job: Rc<Job>, pair: &mut Pair, side: usize) -> Trial {
+        if job.answers != pair.job.answers {
+            Rc::make_mut(&mut job).answers = pair.job.answers.clone();
+        }
         let trace = Sides { rules: self.comparer.sides(), options: self.options, is_eager: true }.trace(pair, side);
         Trial {
             job,

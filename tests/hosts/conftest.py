@@ -13,7 +13,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--mixes", type=int, default=mixes, help="how many mixes of Slurm's options to try; 300 is in full"
     )
-    parser.addoption("--mixes-seed", type=int, default=1)
+    parser.addoption("--mixes-seed", type=int, default=os.environ.get("ALLOT_MIXES_SEED", "1"))
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from slurm_bed import as_queued, can_ever_run, inventory, outcome, use_rules
 
+#: With no plug-in at all, Slurm 22.05.8's controller divides by zero on one task whose GPUs take two nodes.
+KILLS_SLURM = re.compile(r"-n 1 .*--gpus=\S+ --gpus-per-node=\S+ --cpus-per-gpu")
 OPEN = "destinations: {cluster: {runner: slurm}}"
 AMPLE = "destinations: {cluster: {runner: slurm, max_cores: 32, max_mem: 250, max_gpus: 5, max_walltime: 2d}}"
 CLAMPS = "destinations: {cluster: {runner: slurm, max_cores: 4, max_mem: 8, max_gpus: 1, max_walltime: 1h}}"
@@ -93,7 +95,7 @@ def plain(pytestconfig):
     draw, wanted, jobs = random.Random(pytestconfig.getoption("mixes_seed")), pytestconfig.getoption("mixes"), {}
     use_rules()
     while lacking := wanted - sum(job is not None for job in jobs.values()):
-        lines = [mix(draw) for _ in range(lacking)]
+        lines = [line for line in (mix(draw) for _ in range(lacking)) if not KILLS_SLURM.search(line)]
         for line, job in zip(lines, each(as_queued, lines), strict=True):
             if job is None or can_ever_run(line):
                 jobs[line] = job
@@ -154,6 +156,9 @@ def test_no_way_round(plain, case):
             faults += [f"{line}: ran with {amount}\n{ran.said}" for amount in excess(line, ran, *limits)]
         elif ran.is_refused and re.search(r"allot: (?!the job gets|the site's rules cannot|an interactive)", ran.said):
             counts["refused"] += 1
+        elif re.search(r"allot: the job gets --time=\S+\n.*Unable to create step", ran.said):
+            # Its sizes are as submitted. Whether such a step starts depends on the nodes that happened to be free.
+            counts["fail as submitted"] += 1
         else:
             failed[line] = ran.said
     # Slurm takes some requests in which no step can start, with or without the plug-in.

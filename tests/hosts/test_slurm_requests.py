@@ -268,3 +268,16 @@ def test_a_job_is_read_back_from_scontrol(options, expected, layout, tmp_path):
     job = json.loads(run(*command, stdin=None, input=record, check=True).stdout)["job"]
     assert "my job" in json.dumps(job["tool"])
     has(job["request"], expected)
+
+
+@pytest.mark.parametrize("more", ["", "--ntasks-per-socket=4"])
+def test_mincpus_brings_no_more_gpus(more):
+    use_rules(CLAMPS)
+    ran = outcome(f"sbatch -p wide -N 2 -n 2 --gpus-per-task=1 --mincpus=4 --mem=1G {more}")
+    assert [node["gpus"] for node in ran.nodes] == [1, 1], ran.said
+
+
+def test_a_spread_job_with_fewer_gpus_still_starts_its_step():
+    use_rules(CLAMPS)
+    ran = outcome("sbatch -p wide -n 6 --gpus=4 -c 1 --spread-job")
+    assert ran.report and max(node["gpus"] for node in ran.nodes) == 1, ran.said

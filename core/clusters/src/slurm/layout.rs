@@ -77,11 +77,15 @@ impl Request {
         let parts = [self.fixed_tasks(), self.gpus_of_job()].into_iter().flatten().min();
         let most = match given(self.max_nodes) {
             Some(most) => most.min(parts.unwrap_or(most)),
-            None if self.bitflags.is_some_and(|flags| flags & SPREAD_JOB != 0) => parts.unwrap_or(1),
+            None if self.is_spread() => parts.unwrap_or(1),
             None => needed.or(parts).or(self.min_cpus.map(|cpus| cpus / self.cpus_of_task())).unwrap_or(1),
         };
         let existing = site.machines.iter().fold(0, |sum: u64, machine| sum.saturating_add(machine.count));
         (fewest, most.min(existing).max(fewest))
+    }
+
+    pub fn is_spread(&self) -> bool {
+        self.bitflags.is_some_and(|flags| flags & SPREAD_JOB != 0)
     }
 
     pub fn cpus_of_task(&self) -> u64 {
@@ -142,13 +146,15 @@ impl Request {
         })
     }
 
-    /// `--gpus-per-socket` sets only the least that a node gives. So does a typed `--gpus-per-task` beside
-    /// `--cpus-per-gpu`, where Slurm 22.05 takes each core for a task.
+    /// `--gpus-per-socket` sets only the least that a node gives. So does `--gpus-per-task` beside `--mincpus`,
+    /// or a typed one beside `--cpus-per-gpu`, where Slurm 22.05 takes each core for a task.
     fn may_get_more_gpus(&self) -> bool {
         let has_spare_cores = !self.gpu_types().is_empty()
             && (self.tres_per_task.gpus().zip(self.cpus_per_tres.for_each_gpu()))
                 .is_some_and(|(gpus, cpus)| gpus.saturating_mul(cpus) > self.cpus_of_task());
-        self.tres_per_node.gpus().is_none() && (self.tres_per_socket.gpus().is_some() || has_spare_cores)
+        let has_least_cores = self.tres_per_task.gpus().is_some() && self.pn_min_cpus > Some(self.cpus_of_task());
+        self.tres_per_node.gpus().is_none()
+            && (self.tres_per_socket.gpus().is_some() || has_spare_cores || has_least_cores)
     }
 
     /// The part of a card that its `shard` or `mps` come to.

@@ -88,6 +88,11 @@ impl<'a> Review<'a> {
         self.limit_spread(&mut grant, usual, placed);
         self.check_partitions(&grant, usual, placed)?;
         self.limit_other_defaults(&mut grant, usual, placed)?;
+        // Slurm would spread it over more nodes than it has GPUs left, and then start no step.
+        let (fewest, most_now) = grant.request.node_range(&grant.site);
+        if most_now < most && grant.request.is_spread() {
+            grant.request.set_nodes(fewest, most_now);
+        }
         Ok(grant)
     }
 

@@ -1,7 +1,8 @@
 //! Hands out the block that was freed last.
 //!
 //! A decision makes a few hundred small objects and frees them all. A general allocator spreads the next decision's
-//! over fresh memory, which pushes the rules out of the processor's caches.
+//! over fresh memory, which pushes the rules out of the processor's caches. On two real sites' rules, `decide --jobs`
+//! takes 11 to 12% longer without this under WASI, and 4% longer natively.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;

@@ -21,8 +21,7 @@ use crate::shell::Outcome;
 const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
-  play [--dev] [--port N]         build the playground and serve it on loopback; --dev rebuilds soonest, and
-                                  --release builds what `dist` does
+  play [--dev] [--port N]         build the playground and serve it on loopback; --dev leaves it unoptimised
   test [STEP...] [--real-hosts]   run the checks; --real-hosts adds those that install and start real schedulers
   prepare                         do the longest builds of `test`, to run beside it
   types                           derive the JSON Schemas and TypeScript types again

@@ -21,21 +21,28 @@ pub fn profile() -> String {
     std::env::var("ALLOT_WEB_PROFILE").unwrap_or_else(|_| "web".into())
 }
 
-/// `cargo xtask play [--dev | --release] [--port N]`.
+/// `cargo xtask play [--dev] [--port N]`. It serves an unoptimised page as soon as it can, and then replaces it.
 pub fn play(arguments: &[String]) -> Outcome {
-    let (mut profile, mut port, mut words) = ("web-quick", 8080_u16, arguments.iter());
+    let (mut last_profile, mut port, mut words) = (profile(), 8080_u16, arguments.iter());
     while let Some(word) = words.next() {
         match word.as_str() {
-            "--dev" => profile = "web-dev",
-            "--release" => profile = "web",
+            "--dev" => last_profile = "web-dev".into(),
             "--port" => port = words.next().and_then(|port| port.parse().ok()).ok_or("--port takes a port's number")?,
-            _ => return Err(format!("unknown option `{word}`; there are --dev, --release and --port N").into()),
+            _ => return Err(format!("unknown option `{word}`; there are --dev and --port N").into()),
         }
     }
-    generate(profile)?;
-    eprintln!("\n== Bundling the page");
-    command("node web/build.js playground").run()?;
-    command("node web/serve.js dist/playground").arg(port.to_string()).run()
+    let build = |profile| build_modules(profile).and_then(|()| command("node web/build.js playground").run());
+    eprintln!("== Building the engine and the page for the browser. The first time, this takes a minute or two.");
+    build("web-dev")?;
+    let mut server = command("node web/serve.js dist/playground").arg(port.to_string()).spawn()?;
+    if last_profile != "web-dev" {
+        eprintln!("\n== You can use the page now. A quicker engine is being built, which large rule sets need.");
+        match build(&last_profile) {
+            Ok(()) => eprintln!("\n== The quicker engine is ready. Reload http://127.0.0.1:{port}/ to use it."),
+            Err(error) => eprintln!("\n== The quicker engine could not be built, so the first one stays: {error}"),
+        }
+    }
+    if server.wait()?.success() { Ok(()) } else { Err("the server stopped".into()) }
 }
 
 pub fn playground() -> Outcome {
@@ -125,31 +132,25 @@ fn node_tests(name: &str) -> Outcome {
 /// Fills `web/generated`, once however many steps need it.
 pub fn generate(profile: &str) -> Outcome {
     static DONE: OnceLock<()> = OnceLock::new();
-    if DONE.get().is_some() {
-        return Ok(());
+    if DONE.get().is_none() {
+        build_modules(profile)?;
+        DONE.get_or_init(|| ());
     }
-    // `cargo xtask prepare` may be doing the same.
-    let _lock = shell::lock("web")?;
-    eprintln!("\n== Building the engine and the page for the browser. The first time, this takes some minutes.");
-    // Both of these wait for downloads, so they run at once.
-    let (tools, built) = std::thread::scope(|scope| {
-        let tools = scope.spawn(|| build_tools().map_err(|error| error.to_string()));
-        let built = compile(profile);
-        (tools.join(), built)
-    });
-    tools.map_err(|_| "building the web tools panicked")??;
-    let built = built?;
-    eprintln!("\n== Writing the JavaScript that calls them");
-    for name in ["engine", "playground"] {
-        bind(&built.join(format!("allot_{name}.wasm")), name, profile)?;
-    }
-    DONE.get_or_init(|| ());
     Ok(())
 }
 
-fn build_tools() -> Outcome {
-    install_node_modules()?;
-    command("cargo build --locked --package allot-web-tools").run()
+fn build_modules(profile: &str) -> Outcome {
+    // `cargo xtask prepare` may be doing the same.
+    let _lock = shell::lock("web")?;
+    // npm mostly waits for downloads, so it runs beside the compiler.
+    let (installed, built) = std::thread::scope(|scope| {
+        let npm = scope.spawn(|| install_node_modules().map_err(|error| error.to_string()));
+        let built = command("cargo build --locked --package allot-web-tools").run().and_then(|()| compile(profile));
+        (npm.join(), built)
+    });
+    installed.map_err(|_| "installing the npm packages panicked")??;
+    let built = built?;
+    ["engine", "playground"].iter().try_for_each(|name| bind(&built.join(format!("allot_{name}.wasm")), name, profile))
 }
 
 /// Builds both modules, and gives the folder that they are in.

@@ -32,7 +32,7 @@ pub fn play(arguments: &[String]) -> Outcome {
         }
     }
     let build = |profile| build_modules(profile).and_then(|()| command("node web/build.js playground").run());
-    eprintln!("== Building the engine and the page for the browser. The first time, this takes a minute or two.");
+    eprintln!("== Building the engine and the page for the browser. The first time, this takes a few minutes.");
     build("web-dev")?;
     let mut server = command("node web/serve.js dist/playground").arg(port.to_string()).spawn()?;
     if last_profile != "web-dev" {

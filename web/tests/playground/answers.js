@@ -103,7 +103,10 @@ it("speaks plainly of slips, and waits for nothing when there are no rules", () 
 
     await app.add({ "site.yml.j2": rules("    mem: {{ lacking }}") });
     await app.press("Replace the example");
-    await app.editor.locator(".cm-lintRange", { hasText: /^lacking$/ }).last().hover();
+    await app.editor
+      .locator(".cm-lintRange", { hasText: /^lacking$/ })
+      .last()
+      .hover();
     await app.shows(app.page.locator(".cm-tooltip-lint"), "in a file of variables");
     assert.doesNotMatch(await app.page.locator("main").innerText(), /`|--vars/);
 

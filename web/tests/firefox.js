@@ -37,7 +37,7 @@ function using(page) {
         text,
       )
       .catch(async () => assert.fail(`no ${text} in: ${await read(selector)}`));
-  const field = (label) => `::-p-xpath(//label[span="${label}"]/input)`;
+  const field = (label) => `::-p-xpath(//input[../span="${label}" or @aria-label="${label}"])`;
   return {
     shows,
     press: (name) => page.locator(`::-p-xpath(//button[contains(., "${name}") or @aria-label="${name}"])`).click(),

@@ -68,7 +68,7 @@ fn path_read<'a>(reading: &Reading, used: &Use<'a>) -> Option<Vec<&'a str>> {
             _ => false,
         };
     match used.values[..] {
-        [Constant::Str(key)] if used.is_membership && reading.tools.iter().all(is_dict) => {
+        [Constant::Str(key)] if used.is_membership && (used.path.is_empty() || reading.tools.iter().all(is_dict)) => {
             Some([&used.path[..], &[key.as_str()]].concat())
         }
         _ => Some(used.path.clone()).filter(|path| !path.is_empty()),

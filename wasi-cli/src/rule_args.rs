@@ -83,9 +83,10 @@ impl RuleArgs {
             }),
             _ => None,
         };
-        let mut rules = self.read_with(&reader, earlier.as_ref().unwrap_or(site), earlier.is_none())?;
+        let (may_be_new, mut then) = (earlier.is_none(), earlier.unwrap_or_else(|| site.clone()));
         // They describe the server, which a change to the rules does not alter.
-        rules.answers = site.site.answers.as_map().map(|_| site.site.answers.to_string());
+        then.site.answers = site.site.answers.clone();
+        let rules = self.read_with(&reader, &then, may_be_new)?;
         Ok((rules, reader.notes.take()))
     }
 

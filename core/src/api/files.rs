@@ -89,16 +89,11 @@ pub(super) fn variable_files<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<
     let file = |file: &Data| Some(TextFile::new(file.get("name")?.as_str()?, file.get("text")?.as_str()?));
     let variables = Data::deserialize(input)?;
     let parsed = variables.as_str().and_then(|text| Data::from_json(text).ok());
-    Ok(
-        match (
-            parsed.as_ref().unwrap_or(&variables).as_list().and_then(|list| list.iter().map(file).collect()),
-            variables.as_str(),
-        ) {
-            (Some(files), _) => files,
-            (None, Some(text)) => vec![TextFile::new("variables", text)],
-            (None, None) => vec![TextFile::new("<variables>", variables.to_string())],
-        },
-    )
+    let files = parsed.as_ref().unwrap_or(&variables).as_list().and_then(|list| list.iter().map(file).collect());
+    Ok(files.unwrap_or_else(|| match variables.as_str() {
+        Some(text) => vec![TextFile::new("variables", text)],
+        None => vec![TextFile::new("<variables>", variables.to_string())],
+    }))
 }
 
 fn json_text<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {

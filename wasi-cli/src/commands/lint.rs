@@ -15,9 +15,6 @@ use crate::rule_args::RuleArgs;
 use crate::site_file::SiteFile;
 use crate::{output, report};
 
-/// More hints than this would bury the errors and warnings, so they are only counted.
-const MOST_HINTS_SHOWN: usize = 10;
-
 /// Find mistakes in rule files
 ///
 /// The exit status is 1 if there is an error or a warning. Hints do not change it.
@@ -77,8 +74,7 @@ pub fn run(args: Args) -> Outcome {
         Err(failure) => return Err(failure),
     };
     let found = &findings.new;
-    let hints = found.iter().filter(|it| it.severity == Severity::Hint).count();
-    let shown = found.iter().filter(|it| it.severity != Severity::Hint || shows_hints || hints <= MOST_HINTS_SHOWN);
+    let shown = findings.shown(shows_hints);
     match args.format {
         Format::Json => output::print_json(&found)?,
         Format::Github => output::print(shown.map(annotation).collect::<String>())?,
@@ -89,7 +85,8 @@ pub fn run(args: Args) -> Outcome {
     }
     if !matches!(args.format, Format::Json) {
         let fixable = if args.fix { 0 } else { fixable(found, &sources) };
-        output::print(summary(&findings, args.against.is_some(), fixable, !shows_hints && hints > MOST_HINTS_SHOWN))?;
+        let hides_hints = findings.shown(shows_hints).count() < found.len();
+        output::print(summary(&findings, args.against.is_some(), fixable, hides_hints))?;
     }
     Ok(findings.pass().into())
 }

@@ -10,8 +10,6 @@ use crate::diff::{self, Effect, code};
 use crate::suite;
 
 const GAPS_SHOWN: usize = 10;
-/// More hints than this would bury the errors and warnings, so they are only counted.
-const MOST_HINTS_SHOWN: usize = 10;
 /// GitHub takes comments of up to 65,536 characters.
 const LONGEST_COMMENT: usize = 64_000;
 
@@ -88,9 +86,7 @@ impl Report {
     }
 
     fn shown(&self) -> impl Iterator<Item = &Diagnostic> {
-        let hints = self.findings.new.iter().filter(|found| found.severity == Severity::Hint).count();
-        let shows_hints = self.shows_all_hints || hints <= MOST_HINTS_SHOWN;
-        self.findings.new.iter().filter(move |found| found.severity > Severity::Hint || shows_hints)
+        self.findings.shown(self.shows_all_hints)
     }
 
     /// `annotate` shows one finding with its source.

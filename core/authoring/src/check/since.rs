@@ -4,6 +4,9 @@ use allot_base::prelude::*;
 use allot_base::source::{Diagnostic, Severity, Sources};
 use serde::Serialize;
 
+/// More hints than this would bury the errors and warnings, so they are only counted.
+const MOST_HINTS_SHOWN: usize = 10;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Findings {
@@ -22,6 +25,13 @@ impl Findings {
     /// Whether none of the new ones is an error or a warning.
     pub fn pass(&self) -> bool {
         self.new.iter().all(|found| found.severity == Severity::Hint)
+    }
+
+    /// The new ones that a report lists.
+    pub fn shown(&self, wants_all_hints: bool) -> impl Iterator<Item = &Diagnostic> {
+        let hints = self.new.iter().filter(|found| found.severity == Severity::Hint).count();
+        let shows_hints = wants_all_hints || hints <= MOST_HINTS_SHOWN;
+        self.new.iter().filter(move |found| found.severity > Severity::Hint || shows_hints)
     }
 
     /// Such as "1 new warning; 9 from before are not shown, and 1 is fixed".

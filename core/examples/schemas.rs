@@ -5,7 +5,7 @@
 
 use allot_core::suite::Suite;
 use allot_core::{Decision, Diagnostic, Job, advise, decide, diff, explain, gpu, inventory, nextflow};
-use allot_core::{outline, query, reference, render, suite, sweep, tools};
+use allot_core::{outline, query, reference, render, simulate, suite, sweep, tools};
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 
@@ -27,6 +27,7 @@ const EXPORTED: &[fn(&mut SchemaGenerator) -> Schema] = &[
     SchemaGenerator::subschema_for::<query::Table>,
     SchemaGenerator::subschema_for::<reference::Reference>,
     SchemaGenerator::subschema_for::<render::Rendering>,
+    SchemaGenerator::subschema_for::<simulate::Report>,
     SchemaGenerator::subschema_for::<suite::Report>,
     SchemaGenerator::subschema_for::<sweep::Sweep>,
     SchemaGenerator::subschema_for::<tools::Summary>,

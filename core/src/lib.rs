@@ -16,6 +16,7 @@ pub use allot_base::{OrderedMap, Str};
 pub use allot_engine::decide::{Decision, Options};
 pub use allot_engine::rules::RuleSet;
 pub use allot_model::job::Job;
+pub use allot_sizing::simulate;
 #[doc(hidden)]
 pub use released::*;
 pub use schema::{DocumentKind, schema};

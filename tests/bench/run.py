@@ -7,6 +7,7 @@ reading and writing the JSON, on one thread, and no two of its jobs are alike.
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 from functools import cache
@@ -15,6 +16,7 @@ from pathlib import Path
 import generate
 import history
 import measure
+import queue_history
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -203,9 +205,20 @@ def advise():
     path.unlink()
 
 
+def simulate():
+    most = 1_000_000 if options.full else 200_000
+    files = ["--history", options.scratch / "sacct.psv", "--nodes", options.scratch / "sinfo.txt", "--format", "json"]
+    for jobs, backlog in [(most // 10, 0), (most, 0), (most // 10, 15_000), (most, 15_000)]:
+        queue_history.write(options.scratch, jobs, backlog)
+        taken, peak = measure.seconds_and_peak([*native(), "simulate", *files], (0,))
+        report = json.loads(measure.run([*native(), "simulate", *files], stdout=subprocess.PIPE).stdout)
+        waiting = statistics.median(report["simulated"]["timeline"]["waiting"])
+        show("simulate", f"{jobs:,} jobs, of which {waiting:,.0f} wait at a time, in {taken:.1f} s and {peak:.0f} MiB")
+
+
 PARTS = {
     part.__name__: part
-    for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff, advise, keystroke)
+    for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff, advise, simulate, keystroke)
 }
 
 if __name__ == "__main__":

@@ -70,4 +70,5 @@ AccountingStoragePort=16821
 AccountingStoragePass=$folder/munge.sock
 AccountingStoreFlags=job_comment
 JobAcctGatherFrequency=task=1
-JobAcctGatherParams=OverMemoryKill" "$here/../schedulers/with-slurm.sh" "$@"
+JobAcctGatherParams=OverMemoryKill
+${EXTRA_CONF:-}" "$here/../schedulers/with-slurm.sh" "$@"

@@ -9,6 +9,7 @@ pub mod embed;
 pub mod failure;
 pub mod files;
 mod git;
+mod history_files;
 pub mod job_args;
 mod job_files;
 pub mod job_lines;

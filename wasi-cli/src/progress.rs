@@ -30,6 +30,18 @@ impl Progress {
         self.0.set_message(activity.to_owned());
     }
 
+    /// Starts again, as a bar that is told what share of the work is done.
+    pub fn of_shares(&self, activity: &str) -> impl Fn(f64) + use<> {
+        const STEPS: f64 = 1000.0;
+        let bar = self.0.clone();
+        let style = indicatif::ProgressStyle::with_template("{spinner} [{bar:30}] {percent}%  {wide_msg}");
+        style.into_iter().for_each(|style| bar.set_style(style.progress_chars("=> ")));
+        bar.set_length(STEPS as u64);
+        bar.set_position(0);
+        self.say(activity);
+        move |share| bar.set_position((share * STEPS) as u64)
+    }
+
     pub fn finish(self) {
         self.0.finish_and_clear();
     }
@@ -47,6 +59,10 @@ impl Progress {
     pub fn advance(&self, _: u64) {}
 
     pub fn say(&self, _: &str) {}
+
+    pub fn of_shares(&self, _: &str) -> impl Fn(f64) + use<> {
+        |_| {}
+    }
 
     pub fn finish(self) {}
 }

@@ -18,6 +18,7 @@ const PARTS: &[Step] = &[
     ("memory", "memory over many different jobs, with code that builds cycles", || Ok(())),
     ("diff", "time and memory of diff as the jobs grow", || Ok(())),
     ("advise", "time and memory of advise on a long history", || Ok(())),
+    ("simulate", "time and memory of simulate on 1,000 nodes, with a backlog and without", || Ok(())),
     ("keystroke", "from a keystroke in the playground to its decision", || web::playground().and(web::browser())),
 ];
 const BESIDE_TPV: [&str; 5] = ["decide", "wasi", "npm", "wheel", "lint"];

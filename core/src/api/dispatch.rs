@@ -11,7 +11,7 @@ use super::deciding::{Decide, Decided, Explain, IdleAnswers, JobFiring, Render, 
 use super::engine::{Call, Engine};
 use super::error::Error;
 use super::files::{RuleFiles, TextFile, rule_files, variable_files};
-use super::sizing::Advise;
+use super::sizing::{Advise, Simulate};
 use super::testing::{AddTest, Test, UpdateTests};
 use super::tools::{Query, Tools};
 
@@ -109,6 +109,7 @@ requests! {
     UpdateTests: UpdateTests,
     AddTest: AddTest,
     Advise: Advise,
+    Simulate: Simulate,
     Inventory: ReadInventory,
     JobFromSbatch: JobFromSbatch,
     Nextflow: Nextflow,
@@ -117,6 +118,8 @@ requests! {
     Site: super::site::ReadSite,
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
     Init: super::site::Init,
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    FirstRules: super::first_rules::FirstRules,
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
     NewFindings: super::site::NewFindings,
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]

@@ -4,12 +4,12 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::{Diagnostic, Severity, SourceFile, read_variables};
 use allot_lang::template;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::error::Error;
 
 /// A file's text, and the name that messages call it by.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "a file as `{ name, text }`, both strings", deny_unknown_fields)]
 pub struct TextFile {
     pub name: String,

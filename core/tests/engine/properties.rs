@@ -5,17 +5,12 @@ use std::rc::Rc;
 use allot_core::diff::Comparer;
 use allot_core::{Job, Options, RuleSet, SourceFile, lint, probe, tidy};
 
+use crate::draw::Draw;
+
 const RULE_SETS: u64 = 40;
 const JOBS_EACH: usize = 30;
 
-struct Draw(u64);
-
 impl Draw {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
-        (self.0 >> 33) as usize % bound
-    }
-
     fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
         (1..items.len()).for_each(|index| items.swap(index, self.below(index + 1)));
         items

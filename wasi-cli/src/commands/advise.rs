@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use allot_core::advise::{Edits, Options};
-use allot_core::api::{Advise, HistoryInput};
+use allot_core::api::Advise;
 use allot_core::history::{GALAXY_SQL, HistoryReader};
 use allot_core::quantity;
 use allot_core::rules::RuleSet;
-use allot_core::source::Diagnostic;
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::progress::Progress;
 use crate::rule_args::RuleArgs;
-use crate::{files, output, replace, site_file};
+use crate::{history_files, output, replace};
 
 /// Right-size tools from job history, with a backtest of the saving
 ///
@@ -30,6 +29,9 @@ pub struct Args {
     /// The tool of the jobs whose history names none
     #[arg(long, value_name = "TOOL")]
     unnamed: Option<String>,
+    /// A scheduler's listing of its nodes, to show what the advice does to waiting [default: the site file's `nodes`]
+    #[arg(long, value_name = "LISTING")]
+    nodes: Option<String>,
     /// Print the query that exports a history from Galaxy's database
     #[arg(long, exclusive = true)]
     galaxy_sql: bool,
@@ -87,8 +89,7 @@ pub fn run(args: Args) -> Outcome {
         Options { floor, margin, max_step, top, exclude: args.exclude, include: args.include, ..Options::default() };
     options.check().map_err(Failure::new)?;
     let site = args.rules.site()?;
-    let paths =
-        site_file::required(&args.history, &site.site.history, ["history was", "give `--history FILE`", "history"])?;
+    let paths = history_files::paths(&args.history, &site)?;
     if args.write && args.rules.is_empty() && site.path.is_none() {
         return Err(Failure::with_help(
             "`--write` has no rule files to edit",
@@ -98,11 +99,15 @@ pub fn run(args: Args) -> Outcome {
     let engine = args.rules.load_if_any(&site)?;
     let writable = args.write.then(|| engine.rules()).transpose()?.map(|rules| writable(rules));
     let progress = Progress::of_files(paths.iter().chain(&args.later));
-    let history = read(&paths, args.unnamed.as_deref(), &progress)?;
-    let later = (!args.later.is_empty()).then(|| read(&args.later, args.unnamed.as_deref(), &progress)).transpose()?;
+    let nodes = history_files::listing_if_any(&args.nodes, &site)?;
+    let has_nodes = nodes.is_some() || engine.rules().is_ok_and(|rules| rules.machines().has_nodes());
+    let reader = || HistoryReader::new(args.unnamed.as_deref());
+    let history = history_files::read(&paths, if has_nodes { reader().for_queue() } else { reader() }, &progress)?;
+    let later = (!args.later.is_empty()).then(|| history_files::read(&args.later, reader(), &progress)).transpose()?;
     progress.say("fitting and backtesting");
     let Args { write: edit, replace_expressions, .. } = args;
-    let advice = engine.call(Advise { history, later, unnamed: None, options, edit, writable, replace_expressions })?;
+    let advice =
+        engine.call(Advise { history, later, unnamed: None, options, edit, writable, replace_expressions, nodes })?;
     progress.finish();
     match args.format {
         Format::Text => output::print(advice.text)?,
@@ -117,37 +122,6 @@ pub fn run(args: Args) -> Outcome {
         write(edits, engine.rules()?)?;
     }
     Ok(Answer::Yes)
-}
-
-fn read(paths: &[String], unnamed: Option<&str>, progress: &Progress) -> Outcome<HistoryInput> {
-    let refuse = |refusal: Diagnostic| {
-        let is_rules = [".yml", ".yaml", ".j2"].iter().any(|ending| refusal.place.file.ends_with(ending));
-        let help = if is_rules { Some("rule files go before `--history`".to_owned()) } else { refusal.help };
-        Failure::Message { message: format!("{}:{}: {}", refusal.place, refusal.place.column, refusal.message), help }
-    };
-    let mut reader = HistoryReader::new(unnamed);
-    let mut named = std::collections::BTreeSet::new();
-    for path in paths {
-        if !named.insert(path) {
-            return Err(Failure::with_help(
-                format_args!("`{path}` is named twice"),
-                "name it once, or its jobs would count double",
-            ));
-        }
-        if Path::new(path).is_dir() {
-            let help = format!("name the files in it, such as `{}`", Path::new(path).join("*.csv").display());
-            return Err(Failure::with_help(format_args!("cannot read `{path}`: it is a folder"), help));
-        }
-        let input = files::open(path)?;
-        progress.say(files::display_name(path));
-        reader.start(files::display_name(path));
-        files::each_piece(path, input, |piece| {
-            progress.advance(piece.len() as u64);
-            reader.feed(piece).map_err(refuse)
-        })?;
-        reader.end().map_err(refuse)?;
-    }
-    Ok(HistoryInput::Read(reader.finish().map_err(refuse)?.into()))
 }
 
 /// Rules that stand inside a job configuration go by its name, but are not all of its text.

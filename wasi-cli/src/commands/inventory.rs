@@ -1,13 +1,10 @@
 //! `allot inventory`.
 
-use allot_core::api::{Engine, ReadInventory, TextFile};
+use allot_core::api::{Engine, ReadInventory};
 
 use crate::failure::{Answer, Outcome};
 use crate::site_file::{self, SiteFile};
-use crate::{files, output};
-
-/// Kubernetes lists tens of kilobytes for each node.
-const LISTING_BYTES: usize = 256 << 20;
+use crate::{history_files, output};
 
 const EXAMPLES: &str = "\
 It tells by itself which listing it is given:
@@ -46,7 +43,7 @@ pub fn run(args: Args) -> Outcome {
     let path =
         &site_file::required(args.file.as_slice(), site.nodes.as_slice(), ["listing was", "name its file", "nodes"])?
             [0];
-    let listing = TextFile::new(files::display_name(path), files::read_text(path, LISTING_BYTES)?);
+    let listing = history_files::listing(path)?;
     let nodes = Engine::default().call(ReadInventory { listing, destination: args.destination })?;
     nodes.inventory.warnings.iter().for_each(|warning| output::warning(&warning.message));
     match args.format {

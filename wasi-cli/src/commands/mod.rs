@@ -15,6 +15,7 @@ mod nextflow;
 mod query;
 mod schema;
 mod serve;
+mod simulate;
 mod test;
 mod tools;
 
@@ -60,6 +61,7 @@ pub enum Command {
     Nextflow(nextflow::Args),
     Serve(serve::Args),
     Advise(advise::Args),
+    Simulate(simulate::Args),
     Completions(completions::Args),
 }
 
@@ -82,6 +84,7 @@ impl Command {
             Self::Nextflow(args) => nextflow::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Advise(args) => advise::run(args),
+            Self::Simulate(args) => simulate::run(args),
             Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }

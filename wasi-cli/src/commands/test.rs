@@ -59,22 +59,21 @@ pub fn run(args: Args) -> Outcome {
         ));
     }
     let given = RuleArgs { job_conf: args.job_conf.clone(), ..args.reading.with_rules(&args.rules) };
-    let mut site =
-        if args.suites.is_empty() || args.reading.site.is_some() { given.site()? } else { SiteFile::default() };
+    let site = if args.suites.is_empty() || args.reading.site.is_some() { given.site()? } else { SiteFile::default() };
     let paths = site_file::required(&args.suites, &site.site.tests, ["test suite was", "name one", "tests"])?;
+    let mut found = None;
     for path in &suite_files::expand(&paths)? {
         let (file, suite) = suite_files::read(path)?;
         let wanted = suite_files::rules_of(&suite, path, &given);
-        if wanted.is_empty() && site.path.is_none() {
-            site = SiteFile::find()?;
-        }
+        // A site file that is found for one suite must not lend its variables to another that has rules of its own.
+        let site = if wanted.is_empty() && site.path.is_none() { found.insert(SiteFile::find()?) } else { &site };
         if wanted.is_empty() && site.path.is_none() {
             let help = "list them under `rules:`, give `--rules`, or write a site file with `allot init`";
             return Err(Failure::with_help(format_args!("`{path}` names no rules"), help));
         }
         let (_, engine) = match loaded.take() {
             Some(same) if same.0 == wanted => loaded.insert(same),
-            _ => loaded.insert((wanted.clone(), wanted.load(&site)?)),
+            _ => loaded.insert((wanted.clone(), wanted.load(site)?)),
         };
         let mut report = engine.call(Test { suite: file.clone() })?;
         if args.update && report.failed > 0 {
@@ -87,7 +86,7 @@ pub fn run(args: Args) -> Outcome {
         }
         total.add(report);
     }
-    total.coverage.leave_out(&site.site.borrowed());
+    total.coverage.leave_out(&found.unwrap_or(site).site.borrowed());
     updated.retain(|file| file.new != file.old);
     replace::rewrite_all(&updated)?;
     notes.iter().for_each(output::note);

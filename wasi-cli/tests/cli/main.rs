@@ -17,6 +17,7 @@ mod records;
 mod rewriting;
 mod schedulers;
 mod serve;
+mod simulate;
 mod site;
 mod stream;
 mod support;

@@ -134,3 +134,13 @@ fn contains_and_matches_hold_and_outlive_an_update() {
     assert_eq!(run(&kept(9, "--fast"), "--update"), (0, suite(&kept(2, "--fast"))));
     assert_eq!(run(&kept(9, "--slow"), "--update"), (1, suite(&kept(2, "--slow"))));
 }
+
+#[test]
+fn a_site_that_is_found_for_one_suite_lends_nothing_to_the_next() {
+    let folder = Folder::new()
+        .with("allot.yml", "version: 1\nrules: [rules.yml]\nanswers: {busy: true}\n")
+        .with("own.yml", "tools:\n  bwa:\n    cores: |\n      busy = False\n      1 if busy else 2\ndestinations:\n  local: {runner: local}\n")
+        .with("a.yml", "version: 1\ntests:\n  - {name: a, job: {tool: bwa}, expect: {cores: 4}}\n")
+        .with("b.yml", "version: 1\nrules: [own.yml]\ntests:\n  - {name: b, job: {tool: bwa}, expect: {cores: 2}}\n");
+    folder.run("allot test a.yml b.yml").ends(0);
+}

@@ -29,6 +29,7 @@ pub use allotment::Allotment;
 pub use decider::Options;
 pub use decision::{Decision, Placement, Reason, Verdict};
 pub use machine::MODEL_VARIABLES;
+pub use pools::has_room;
 pub use rendering::Rendering;
 pub use trace::{Attempt, DestinationRun, Matched, ObservedValue, RuleOutcome, RuleRun, Sized, Trace};
 

@@ -105,7 +105,8 @@ fn excess(request: [f64; 3], limits: [Option<f64>; 3]) -> Option<String> {
     })
 }
 
-fn has_room(claim: &PoolClaim, active: &[Held]) -> bool {
+/// Whether a pool can take this claim beside what the user's jobs hold.
+pub fn has_room(claim: &PoolClaim, active: &[Held]) -> bool {
     let held = || active.iter().filter(|held| held.pool == claim.pool);
     let oversize_jobs = held().filter(|held| held.oversize).count() as i64;
     let used = held()

@@ -4,14 +4,15 @@ use allot_base::prelude::*;
 use allot_engine::rules::RuleSet;
 use allot_lang::script::Language;
 
+use super::effect;
 use super::formula::hundredths;
 use super::memory::usual;
 use super::plan::{Period, Plan};
 use super::replay::Advised;
 use super::report::{Dot, LARGE_CUT, Tally, ToolAdvice, label};
 use super::workload::{Allocation, Case, Workload};
-use super::{effect, wording};
 use crate::history::Ending;
+use crate::wording;
 
 pub(super) fn describe(workload: &Workload, plan: &Plan, advised_rules: Option<&RuleSet>, dots: u32) -> ToolAdvice {
     let (cases, mut advised) = (plan.cases(workload, Period::Whole), Advised::new(workload, plan, advised_rules));
@@ -40,16 +41,19 @@ pub(super) fn describe(workload: &Workload, plan: &Plan, advised_rules: Option<&
         ));
     }
     let probe = |case: &Case| {
-        let (job, decision) = workload.decide(advised_rules?, case.run);
-        Allocation::of(&decision).map(|given| (job, given.mem, given.cores))
+        let (job, decision) = workload.decide(advised_rules.filter(|_| plan.entry.changes_anything())?, case.run);
+        let (given, seconds) = (Allocation::of(&decision)?, decision.placement()?.allotment.walltime);
+        Some(((job, given.mem, given.cores), seconds))
     };
+    let (probes, walltimes): (_, Vec<_>) = effect::probes(&cases).iter().filter_map(probe).unzip();
+    let timings = Period::Whole.timings(workload, &plan.versions);
     let advice = ToolAdvice {
         tool: workload.tool.name.clone(),
         label: label(&workload.tool.name, plan.versions.label().as_deref()),
         remarks: Vec::new(),
         versions: plan.versions.label(),
         pattern: plan.entry.pattern.clone(),
-        jobs: cases.len() as u64,
+        jobs: if cases.is_empty() { timings.len() } else { cases.len() } as u64,
         killed: jobs_where(|case| case.run.ending == Ending::Killed),
         at_limit: jobs_where(|case| case.run.ending == Ending::Succeeded && case.run.is_at_limit()),
         largest_peak: known(cases.iter().map(|case| case.run.peak).fold(f32::NAN, f32::max)),
@@ -64,17 +68,16 @@ pub(super) fn describe(workload: &Workload, plan: &Plan, advised_rules: Option<&
         cores_now: known(usual(&cases, |case| case.now.cores)),
         cores: plan.cores.map(|cores| cores.advised),
         gpu_mem: plan.gpu_memory.map(|gpu| gpu.advised),
+        walltime_now: plan.entry.walltime.map(|it| it.now).or(timings.last().map(|it| it.limit.into())),
+        walltime: plan.entry.walltime.map(|it| it.advised),
         expected,
         notes,
         dots: plot(&cases, &mut advised, dots as usize),
         is_in_doubt: plan.is_in_doubt,
         entry: plan.entry.clone(),
         ids: workload.tool.ids.iter().filter(|id| plan.versions.cover(id)).cloned().collect(),
-        probes: if plan.entry.changes_anything() {
-            effect::probes(&cases).iter().filter_map(probe).collect()
-        } else {
-            Vec::new()
-        },
+        probes,
+        probe_walltimes: if plan.entry.walltime.is_some() { walltimes } else { Vec::new() },
     };
     ToolAdvice { remarks: advice.remarks(), ..advice }
 }

@@ -13,9 +13,10 @@ use serde::Serialize;
 
 use super::effect::is_near;
 use super::entry::Setting;
-use super::report::{Report, ToolAdvice, short_name};
+use super::report::{Report, ToolAdvice};
 use super::splice::{self, Splice};
 use super::workload::Allocation;
+use crate::wording::short_name;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -150,6 +151,8 @@ fn takes_effect(tool: &ToolAdvice, rules: &RuleSet) -> bool {
     tool.probes.iter().all(|(job, mem, cores)| {
         let given = Allocation::of(&rules.decide(job, &decide::Options::default()));
         given.is_some_and(|given| is_near(given.mem, *mem) && is_near(given.cores, *cores))
+    }) && tool.probes.iter().zip(&tool.probe_walltimes).all(|((job, ..), seconds)| {
+        rules.decide(job, &decide::Options::default()).placement().map(|it| it.allotment.walltime) == Some(*seconds)
     })
 }
 
@@ -172,9 +175,13 @@ impl<'a> Editor<'a> {
     /// Says so if the advice would take the place of an expression that the site wrote in this entry.
     fn expression(&self, entry: &Definition, tool: &ToolAdvice) -> Option<String> {
         let overridden = entry.rules.iter().map(|(rule, _)| rule).filter(|_| tool.entry.rule_reach.is_some());
-        let keys = [("mem", tool.entry.mem.is_some()), ("cores", tool.entry.cores.is_some())];
+        let keys = [
+            ("mem", tool.entry.mem.is_some()),
+            ("cores", tool.entry.cores.is_some()),
+            ("walltime", tool.entry.walltime.is_some()),
+        ];
         let is_code = |value: &Node| {
-            value.as_str().is_some_and(|code| code.trim().parse::<f64>().is_err())
+            value.as_str().is_some_and(|code| allot_base::quantity::seconds(code).is_err())
                 && !splice::is_ours(self.text(value.span), value)
         };
         core::iter::once(&entry.body).chain(overridden).find_map(|mapping| {

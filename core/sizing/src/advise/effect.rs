@@ -63,8 +63,20 @@ pub(super) fn make_effective(rules: &RuleSet, workloads: &[Workload], plans: &mu
     advised = on_top(rules, plans.iter().map(|plan| &plan.entry))?;
     for ((plan, trial), miss) in plans.iter_mut().zip(&trials).zip(misses) {
         trial.iter().for_each(|trial| trial.conclude(plan, &advised, miss > 0.0));
+        check_walltime(&workloads[plan.workload], plan, &advised);
     }
     on_top(rules, plans.iter().map(|plan| &plan.entry))
+}
+
+/// Drops a time limit that the site's own rules would not let stand.
+fn check_walltime(workload: &Workload, plan: &mut Plan, advised: &RuleSet) {
+    let timings = plan.period.timings(workload, &plan.versions);
+    let Some((walltime, timing)) = plan.entry.walltime.zip(timings.last()) else { return };
+    if workload.walltime(advised, timing).is_some_and(|given| !is_near(given, walltime.at(timing))) {
+        plan.entry.walltime = None;
+        plan.notes
+            .push(format!("a time limit of {} would do, but a rule or a destination sets its own", walltime.words()));
+    }
 }
 
 fn on_top<'a>(rules: &RuleSet, entries: impl Iterator<Item = &'a Entry>) -> Result<RuleSet, String> {

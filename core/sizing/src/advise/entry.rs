@@ -8,6 +8,7 @@ use allot_lang::script::Language;
 
 use super::formula::Formula;
 use super::keys;
+use super::walltime::Walltime;
 
 const RULE_ID: &str = "allot_advice";
 /// Starts every comment of ours, so that the next round can tell them from the site's.
@@ -21,6 +22,7 @@ pub(super) struct Entry {
     pub mem: Option<Formula>,
     pub cores: Option<f64>,
     pub gpu_memory: Option<f64>,
+    pub walltime: Option<Walltime>,
     pub min_mem: Option<f64>,
     pub max_mem: Option<f64>,
     /// GiB for a job that nothing else gives any.
@@ -32,6 +34,7 @@ pub(super) struct Entry {
     pub mem_comment: String,
     pub cores_comment: String,
     pub gpu_comment: String,
+    pub walltime_comment: String,
 }
 
 /// A key, its value as YAML, and a comment that may be empty.
@@ -54,7 +57,7 @@ impl Setting<'_> {
 
 impl Entry {
     pub fn changes_anything(&self) -> bool {
-        self.mem.is_some() || self.cores.is_some() || self.gpu_memory.is_some()
+        self.mem.is_some() || self.cores.is_some() || self.gpu_memory.is_some() || self.walltime.is_some()
     }
 
     /// A later rule replaces an earlier one of the same id, so entries that match the same job need different ones.
@@ -81,6 +84,15 @@ impl Entry {
                 if formula.is_number() || (!in_flow && language != Language::Rhai) { code } else { quoted(&code) };
             Setting { key: "mem", value, comment: &self.mem_comment }
         });
+        let walltime = self.walltime.map(|walltime| {
+            let seconds = walltime.advised;
+            let value = match language {
+                _ if !walltime.within_request => walltime.words(),
+                Language::Rhai => quoted(&format!("min({seconds}, job.request.walltime ?? {seconds})")),
+                _ => quoted(&format!("min({seconds}, job.request.walltime or {seconds})")),
+            };
+            Setting { key: "walltime", value, comment: &self.walltime_comment }
+        });
         let min_comment = if self.mem.is_some() {
             "the earlier limit would undo the cut"
         } else {
@@ -90,6 +102,7 @@ impl Entry {
             condition,
             number("cores", self.cores, self.cores_comment.as_str()),
             mem,
+            walltime,
             number("min_mem", self.min_mem, min_comment),
             number("max_mem", self.max_mem, "the earlier limit would undo the rise"),
         ];

@@ -15,6 +15,7 @@ const STANDARD_ERRORS: f64 = 4.0;
 const UNKNOWN_SPREAD: f64 = 0.25;
 /// GiB. Peaks far below the envelope and below this are trial runs, whose scatter says nothing of the large jobs.
 const TRIVIAL_PEAK: f64 = 1.0;
+const FEWEST_FOR_A_TAIL: usize = 25;
 const FEWEST_FOR_A_LINE: usize = 10;
 /// A line must cost no more than this share of a constant.
 const CLEARLY_BETTER: f64 = 0.9;
@@ -107,9 +108,16 @@ impl Evidence {
         let share = if points.len() >= MANY_JOBS && !self.takes_maximum { COVERED } else { 1.0 };
         let mut rest: Vec<f32> = points.iter().map(|point| (f64::from(point.need) - shape.at(point)) as f32).collect();
         shape.base = f64::from(quantile(&mut rest, share)).max(0.0);
-        shape.spread = spread(points, shape);
-        let error =
-            STANDARD_ERRORS * shape.spread / libm::sqrt(points.len().saturating_sub(parameters + 1).max(1) as f64);
+        let (overall, tail) = scatter(points, shape);
+        // The larger, so that one far outlier is not averaged away.
+        shape.spread = overall.max(tail).min(1.0);
+        // Among many jobs, small ones say little of how far the next large one may go.
+        let doubt = if points.len() >= FEWEST_FOR_A_TAIL {
+            libm::sqrt(overall * tail).max(tail).min(1.0)
+        } else {
+            shape.spread
+        };
+        let error = STANDARD_ERRORS * doubt / libm::sqrt(points.len().saturating_sub(parameters + 1).max(1) as f64);
         let bounds = self.bounds.iter().filter(|bound| slope == 0.0 || !bound.input.is_nan());
         let mut lifts: Vec<f32> =
             bounds.map(|bound| (f64::from(bound.need) / shape.at(bound).max(1e-6)) as f32).collect();
@@ -122,8 +130,8 @@ impl Evidence {
     }
 }
 
-/// The larger of the scatter of all peaks and that of the highest, so that one far outlier is not averaged away.
-fn spread(points: &[Point], shape: Shape) -> f64 {
+/// The scatter of all peaks, and that of the highest.
+fn scatter(points: &[Point], shape: Shape) -> (f64, f64) {
     let sample = || points.iter().step_by(points.len().div_ceil(SAMPLE).max(1));
     let trivial = TRIVIAL_PEAK.min(sample().map(|point| f64::from(point.need)).fold(0.0, f64::max) / 2.0);
     let ratio = |point: &Point| libm::log(f64::from(point.need).max(trivial) / shape.at(point).max(trivial));
@@ -135,7 +143,7 @@ fn spread(points: &[Point], shape: Shape) -> f64 {
     let overall = around(&ratios, ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.len().saturating_sub(1));
     let highest = (libm::round(libm::sqrt(ratios.len() as f64)) as usize).max(2);
     let tail = ratios.get(highest).map_or(UNKNOWN_SPREAD, |threshold| around(&ratios[..highest], *threshold, highest));
-    overall.max(tail).min(1.0)
+    (overall, tail)
 }
 
 fn least_squares_slope(points: &[Point]) -> Option<f64> {

@@ -75,7 +75,7 @@ impl Formula {
     }
 }
 
-/// Rounds up by at most 5%, to a figure such as 1.25, 3.4, 6.2, 12.5, 34 or 62.
+/// Rounds up by at most 1%, to a figure such as 1.27, 3.42, 6.25, 12.6 or 62.5.
 pub(super) fn tidy(amount: f64) -> f64 {
     rounded(amount, |steps| libm::ceil(steps - 1e-4))
 }
@@ -93,11 +93,11 @@ fn rounded(amount: f64, round: fn(f64) -> f64) -> f64 {
     let power = libm::pow(10.0, exponent.abs());
     let hundredths = if exponent < 0.0 { amount * power } else { amount / power };
     let step = if hundredths < 200.0 {
-        5.0
+        1.0
     } else if hundredths < 500.0 {
-        10.0
+        2.0
     } else {
-        20.0
+        5.0
     };
     let whole = round(hundredths / step) * step;
     if exponent < 0.0 { whole / power } else { whole * power }

@@ -8,9 +8,9 @@ use super::envelope::{Envelope, Evidence, Point, quantile};
 use super::formula::{Formula, hundredths, tidy, tidy_down};
 use super::options::Options;
 use super::report::{Action, LARGE_CUT};
-use super::wording::count;
 use super::workload::{Case, Workload, charge, exceeds};
 use crate::history::Ending;
+use crate::wording::count;
 
 pub(super) const FEWEST_JOBS: usize = 5;
 /// GiB. No rule should give less, whatever the floor.
@@ -69,7 +69,8 @@ impl Sample<'_> {
                 let reason = "its jobs end before their memory is sampled, so the floor will do".to_owned();
                 return Memory { action: Action::Set, formula: Some(Formula::constant(floor)), ..Memory::kept(reason) };
             }
-            let fallback = self.workload.tool.runs.is_empty().then_some(floor);
+            let tool = self.workload.tool;
+            let fallback = (tool.runs.is_empty() && (tool.timings.is_empty() || tool.too_brief > 0)).then_some(floor);
             return Memory { fallback, ..Memory::kept("no job has a peak or a limit to go by") };
         };
         let (raw, measured) = (envelope.formula, evidence.measured.len());

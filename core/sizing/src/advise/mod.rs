@@ -1,6 +1,6 @@
 //! Right-sizing: what each tool should get, going by its history, and what that would have saved.
 //!
-//! `workload` finds what each job gets now. `versions`, `envelope`, `memory` and `processors` make a `plan` for each
+//! `workload` finds what each job gets now. `versions`, `envelope`, `memory`, `processors` and `walltime` make a `plan` for each
 //! tool, which `caution` may hold back. `keys` and `effect` word it so that it reaches the next job and wins over the
 //! site's rules, and `replay` prices it. The rest is output.
 
@@ -22,7 +22,9 @@ mod replay;
 mod report;
 mod splice;
 mod versions;
-mod wording;
+mod waiting;
+mod walltime;
+mod waste;
 mod workload;
 
 use allot_base::prelude::*;
@@ -32,12 +34,15 @@ use allot_lang::pattern::Pattern;
 use self::memory::Sample;
 use self::plan::{Period, Plan};
 use self::workload::Workload;
-use crate::history::History;
+use crate::history::{EARLIEST_TIME, History};
+use crate::wording;
 
 pub use self::edit::{EditedFile, Edits, Unwritten};
 pub use self::formula::{Formula, Line};
 pub use self::options::Options;
-pub use self::report::{Action, Backtest, Dot, Failure, Later, LaterTool, Report, Tally, ToolAdvice};
+pub use self::report::{
+    Action, Backtest, Dot, Failure, Later, LaterTool, Report, Tally, TimeTally, ToolAdvice, Waiting, Waste,
+};
 
 /// Advises on every tool in `history`. With `rules`, what they decide is the baseline, and the advice is worded to take
 /// effect over them. `later` holds newer jobs, on which the saving that was expected is checked.
@@ -70,7 +75,9 @@ pub fn advise(
         ));
     }
     let (options, files) = (options.clone(), history.files.clone());
-    Ok(Report { version: 1, options, files, tools, expected, backtest, later, notes })
+    let (users, accounts) =
+        (waste::by(&history.arrivals, |job| job.user), waste::by(&history.arrivals, |job| job.account));
+    Ok(Report { version: 1, options, files, tools, expected, backtest, later, notes, users, accounts, waiting: None })
 }
 
 /// Applies `set` to the tools that `names` stand for, and notes each name that stands for none.
@@ -83,7 +90,7 @@ fn mark(workloads: &mut [Workload], names: &[String], purpose: &str, notes: &mut
         for workload in &mut *workloads {
             let tool = workload.tool;
             if fits(&tool.name)
-                || fits(report::short_name(&tool.name))
+                || fits(wording::short_name(&tool.name))
                 || tool.ids.iter().chain(&tool.callers).any(|id| fits(id))
             {
                 set(workload);
@@ -91,7 +98,7 @@ fn mark(workloads: &mut [Workload], names: &[String], purpose: &str, notes: &mut
             }
         }
         if !is_used {
-            let names = workloads.iter().map(|workload| report::short_name(&workload.tool.name));
+            let names = workloads.iter().map(|workload| wording::short_name(&workload.tool.name));
             let hint = allot_base::source::did_you_mean(name, names).map_or(String::new(), |hint| format!("; {hint}"));
             notes.push(format!("`{name}` was to be {purpose}, but no tool in the history has that name{hint}"));
         }
@@ -130,5 +137,3 @@ fn plan_all(
 }
 
 pub(super) const HALF_A_DAY: u32 = 12 * 3600;
-/// An earlier time than this (1990) is only a counter.
-pub(super) const EARLIEST_TIME: u32 = 631_152_000;

@@ -9,9 +9,11 @@ use super::formula::{Formula, hundredths, tidy_down};
 use super::memory::{self, Memory, Sample};
 use super::processors::{self, Amount};
 use super::versions::Versions;
+use super::walltime;
 use super::workload::{Case, Workload, charge};
 use super::{caution, keys};
-use crate::history::{Asker, split_version};
+use crate::history::{Asker, Timing, split_version};
+use crate::wording::duration;
 
 /// The backtest fits on this percentage of each tool's jobs, the oldest, and tries the result on the rest.
 pub(super) const FITTED_PERCENT: u64 = 70;
@@ -40,11 +42,25 @@ pub(super) struct Plan {
 
 impl Period {
     pub fn of<'a, 'b>(self, workload: &'b Workload<'a>) -> &'b [Case<'a>] {
-        let (older, newer) = workload.cases.split_at((workload.cases.len() as u64 * FITTED_PERCENT / 100) as usize);
+        self.part(&workload.cases)
+    }
+
+    /// The jobs of these versions that have a time limit.
+    pub fn timings(self, workload: &Workload, versions: &Versions) -> Vec<Timing> {
+        let covered: Vec<bool> = workload.tool.ids.iter().map(|id| versions.cover(id)).collect();
+        self.part(&workload.timings)
+            .iter()
+            .filter(|it| covered.get(usize::from(it.version)) == Some(&true))
+            .copied()
+            .collect()
+    }
+
+    fn part<T>(self, all: &[T]) -> &[T] {
+        let (older, newer) = all.split_at((all.len() as u64 * FITTED_PERCENT / 100) as usize);
         match self {
             Self::Older => older,
             Self::Newer => newer,
-            Self::Whole => &workload.cases,
+            Self::Whole => all,
         }
     }
 }
@@ -66,6 +82,8 @@ impl Plan {
         let is_advised = !workload.is_excluded && name_doubt.is_none();
         let is_in_doubt =
             !workload.is_excluded && (!is_advised || caution::restrain(sample, &mut memory, &mut cores, &mut notes));
+        let walltime = is_advised.then(|| walltime::advise(&period.timings(workload, &versions), options.max_step));
+        let walltime = walltime.and_then(|advice| advice.map_err(|why| notes.extend(why.map(String::from))).ok());
         let job_comment = keys::comment(workload.tool);
         if job_comment.is_some() {
             // These two belong to a whole entry, which here matches the jobs of every Snakemake rule.
@@ -87,6 +105,7 @@ impl Plan {
             mem: memory.formula,
             cores: cores.map(|cores| cores.advised),
             gpu_memory: gpu_memory.map(|gpu| gpu.advised),
+            walltime,
             fallback: memory.fallback,
             rule_reach: job_comment.as_ref().map(|_| f64::INFINITY),
             job_comment,
@@ -95,6 +114,9 @@ impl Plan {
         entry.mem_comment = memory::memory_comment(&memory, cases);
         entry.cores_comment =
             cores.map(|cores| format!("the busiest jobs used {}", hundredths(cores.used))).unwrap_or_default();
+        entry.walltime_comment = walltime
+            .map(|it| format!("the longest job took {}; was {}", duration(it.longest), duration(it.now)))
+            .unwrap_or_default();
         entry.gpu_comment =
             gpu_memory.map(|gpu| format!("the largest peak was {}", hundredths(gpu.used))).unwrap_or_default();
         // Galaxy sites write `mem: cores * 3.8`, so with rules that are not known, fewer cores could take the memory too.

@@ -1,57 +1,21 @@
 //! The advice for people: as a table, as Markdown for a pull request, and as a rule file with comments.
 
-use core::fmt::Write;
-
 use allot_base::prelude::*;
 
 use super::entry;
 use super::formula::Line;
-use super::report::{Action, Later, Report, Tally, ToolAdvice, label, short_name};
-use super::wording::{count, figure, grouped};
+use super::report::{Action, Later, Report, Tally, TimeTally, ToolAdvice, Waste, label};
+use crate::blocks::{self, Block};
 use crate::history::{FileSummary, split_version};
-
-/// What a report is made of, before it is laid out.
-enum Block {
-    Heading(&'static str),
-    Sentence(String),
-    Items(Vec<String>),
-    /// The first row is the header; the flags say which columns are numbers.
-    Table(Vec<Vec<String>>, &'static [bool]),
-}
+use crate::wording::{count, duration, figure, grouped, short_name};
 
 impl Report {
     pub fn text(&self) -> String {
-        let mut text = String::new();
-        for block in self.blocks() {
-            let _ = match block {
-                Block::Heading(title) => writeln!(text, "{}{title}", if text.is_empty() { "" } else { "\n" }),
-                Block::Sentence(sentence) => writeln!(text, "  {sentence}"),
-                Block::Items(items) => items.iter().try_for_each(|item| writeln!(text, "  - {item}")),
-                Block::Table(rows, is_number) => {
-                    aligned(&rows, is_number).iter().try_for_each(|row| writeln!(text, "  {row}"))
-                }
-            };
-        }
-        text
+        blocks::text(self.blocks())
     }
 
     pub fn markdown(&self) -> String {
-        let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let paragraphs = self.blocks().into_iter().map(|block| match block {
-            Block::Heading(title) => format!("## {title}\n"),
-            Block::Sentence(sentence) => format!("{}\n", as_markdown(&sentence)),
-            Block::Items(items) => items.iter().map(|item| ["- ", &as_markdown(item), "\n"].concat()).collect(),
-            Block::Table(rows, is_number) => {
-                let mut lines: Vec<String> =
-                    rows.iter().map(|cells| row(cells.iter().map(|cell| as_markdown(cell)).collect())).collect();
-                lines.insert(
-                    1,
-                    row(is_number.iter().map(|is_number| if *is_number { "--:" } else { "---" }.to_owned()).collect()),
-                );
-                lines.concat()
-            }
-        });
-        paragraphs.filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n")
+        blocks::markdown(self.blocks())
     }
 
     /// A rule file to load after the site's own.
@@ -64,6 +28,28 @@ impl Report {
 
     /// What the backtest showed, in a few sentences.
     pub fn backtest_summary(&self) -> Vec<String> {
+        let TimeTally { jobs, hours_run, hours_now, hours_advised, timed_out_now, timed_out_advised } =
+            self.backtest.walltime;
+        let mut sentences = self.memory_backtest();
+        if hours_advised != hours_now {
+            sentences.retain(|_| self.backtest.compared.jobs + self.backtest.without_baseline.jobs > 0);
+            let [run, now, advised] = [hours_run, hours_now, hours_advised].map(figure);
+            sentences.extend([
+                format!(
+                    "Time limits were tried on {} that ran for {run} hours: {now} hours now, {advised} as advised.",
+                    count(jobs, "newer job")
+                ),
+                format!(
+                    "Jobs that run out of time: {} now, {} as advised.",
+                    grouped(timed_out_now),
+                    grouped(timed_out_advised)
+                ),
+            ]);
+        }
+        sentences
+    }
+
+    fn memory_backtest(&self) -> Vec<String> {
         let (test, mut sentences) = (&self.backtest, Vec::new());
         let jobs = test.compared.jobs + test.without_baseline.jobs;
         if jobs == 0 {
@@ -100,11 +86,7 @@ impl Report {
 
     /// Each row that was set aside and each assumption, with its file.
     pub fn caveats(&self) -> Vec<String> {
-        let of_file = |file: &FileSummary| {
-            let remarks = file.set_aside.iter().map(ToString::to_string).chain(file.notes.iter().cloned());
-            remarks.map(|remark| format!("{}: {remark}", file.file)).collect::<Vec<_>>()
-        };
-        self.all_files().flat_map(of_file).chain(self.notes.iter().cloned()).collect()
+        self.all_files().flat_map(FileSummary::caveats).chain(self.notes.iter().cloned()).collect()
     }
 
     /// What an admin should know about single tools, each with the tool's name, and why tools in doubt are not cut.
@@ -133,13 +115,8 @@ impl Report {
     }
 
     fn blocks(&self) -> Vec<Block> {
-        let read = |file: &FileSummary| {
-            // A table of metrics has no jobs of its own.
-            let jobs = if file.jobs > 0 { format!("{} from ", count(file.jobs, "job")) } else { String::new() };
-            Block::Sentence(format!("{} ({}): {jobs}{}.", file.file, file.format, count(file.rows, "row")))
-        };
         let mut blocks = vec![Block::Heading("History")];
-        blocks.extend(self.all_files().map(read));
+        blocks.extend(self.all_files().map(FileSummary::headline).map(Block::Sentence));
         blocks.extend([Block::Items(self.caveats()), Block::Heading("Advice")]);
         let names = self.names();
         let changed: Vec<_> = self.tools.iter().zip(&names).filter(|(tool, _)| tool.changes_anything()).collect();
@@ -159,6 +136,14 @@ impl Report {
         blocks.push(Block::Heading("Backtest"));
         blocks.extend(self.backtest_summary().into_iter().map(Block::Sentence));
         blocks.push(Block::Items(self.failures()));
+        if let Some(waiting) = &self.waiting {
+            blocks.push(Block::Heading("Waiting"));
+            blocks.extend(
+                waiting.summary.iter().cloned().map(Block::Sentence).chain([Block::Items(waiting.warnings.clone())]),
+            );
+        }
+        blocks.extend(waste_blocks("Waste by user", "User", &self.users));
+        blocks.extend(waste_blocks("Waste by account", "Account", &self.accounts));
         blocks.extend(self.later.iter().flat_map(later_blocks));
         blocks
     }
@@ -227,9 +212,39 @@ impl ToolAdvice {
             self.reason.split_once("; ").filter(|_| self.action != Action::Keep).map(|(_, doubt)| doubt.to_owned()),
             self.cores.map(|cores| format!("{}{}", count(cores as u64, "core"), was(self.cores_now))),
             self.gpu_mem.map(|gib| format!("a GPU with {gib} GiB")),
+            self.walltime
+                .zip(self.walltime_now)
+                .map(|(advised, now)| format!("a time limit of {}, from {}", duration(advised), duration(now))),
         ];
         remarks.into_iter().flatten().collect()
     }
+}
+
+fn waste_blocks(heading: &'static str, noun: &str, owners: &[Waste]) -> Vec<Block> {
+    const MOST: usize = 10;
+    let part = |part: f64, whole: f64| {
+        if whole > 0.0 { format!("{} ({:.0}%)", figure(part), 100.0 * part / whole) } else { "-".into() }
+    };
+    let row = |it: &Waste| {
+        let amounts = [
+            (it.idle_gib_hours, it.gib_hours),
+            (it.idle_core_hours, it.core_hours),
+            (it.unused_limit_hours, it.limit_hours),
+        ];
+        [it.name.replace(char::is_control, " "), grouped(it.jobs)]
+            .into_iter()
+            .chain(amounts.map(|(idle, all)| part(idle, all)))
+            .collect()
+    };
+    let header =
+        [noun, "Jobs", "Idle GiB-hours", "Idle core-hours", "Unused hours of limits"].map(str::to_owned).to_vec();
+    let table = Block::Table(
+        [header].into_iter().chain(owners.iter().take(MOST).map(row)).collect(),
+        &[false, true, true, true, true],
+    );
+    let more = (owners.len() > MOST)
+        .then(|| Block::Sentence(format!("The JSON report has {} more.", grouped((owners.len() - MOST) as u64))));
+    if owners.is_empty() { Vec::new() } else { [Block::Heading(heading), table].into_iter().chain(more).collect() }
 }
 
 fn later_blocks(later: &Later) -> Vec<Block> {
@@ -260,37 +275,4 @@ fn later_blocks(later: &Later) -> Vec<Block> {
 
 fn saving(tally: &Tally) -> String {
     tally.saving().map_or("-".to_owned(), |share| format!("{}%", figure(100.0 * share)))
-}
-
-fn aligned(rows: &[Vec<String>], is_number: &[bool]) -> Vec<String> {
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0).min(60)
-    };
-    let widths: Vec<usize> = (0..is_number.len()).map(width).collect();
-    let pad = |((cell, width), is_number): ((&String, &usize), &bool)| {
-        if *is_number { format!("{cell:>width$}") } else { format!("{cell:<width$}") }
-    };
-    rows.iter()
-        .map(|row| row.iter().zip(&widths).zip(is_number).map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned())
-        .collect()
-}
-
-/// Names come from users, so nothing in them may be taken for markup, or mention anyone.
-fn as_markdown(text: &str) -> String {
-    let characters: Vec<char> = text.chars().collect();
-    let is_inside_word = |at: usize| {
-        at > 0 && [at - 1, at + 1].iter().all(|side| characters.get(*side).is_some_and(|next| next.is_alphanumeric()))
-    };
-    let mut escaped = String::new();
-    for (at, next) in characters.iter().enumerate() {
-        match next {
-            '<' => escaped.push_str("&lt;"),
-            '&' => escaped.push_str("&amp;"),
-            '@' => escaped.push_str("@&#8203;"),
-            '_' if is_inside_word(at) => escaped.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '|' | '#' | '~' | '$' => escaped.extend(['\\', *next]),
-            _ => escaped.push(if next.is_control() { ' ' } else { *next }),
-        }
-    }
-    escaped
 }

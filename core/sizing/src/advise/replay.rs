@@ -76,6 +76,9 @@ pub(super) fn backtest(workloads: &[Workload], plans: &[Plan], rules: Option<&Ru
         let workload = &workloads[plan.workload];
         let mut advised = Advised::new(workload, plan, rules);
         backtest.tools_changed += u64::from(plan.memory.action != Action::Keep);
+        for timing in Period::Newer.timings(workload, &plan.versions) {
+            backtest.walltime.add(&timing, plan.entry.walltime.map_or(timing.limit, |walltime| walltime.at(&timing)));
+        }
         for case in plan.cases(workload, Period::Newer).iter() {
             let (given, need) = (advised.memory(case), case.least_need());
             let tally = if case.now.mem.is_nan() { &mut backtest.without_baseline } else { &mut backtest.compared };

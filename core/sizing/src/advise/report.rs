@@ -8,6 +8,8 @@ use super::entry::Entry;
 use super::formula::Formula;
 use super::options::Options;
 use crate::history::FileSummary;
+use crate::simulate;
+use crate::wording::short_name;
 
 /// A cut by this factor, or more, is flagged for a second look.
 pub(super) const LARGE_CUT: f64 = 3.0;
@@ -26,6 +28,54 @@ pub struct Report {
     pub backtest: Backtest,
     pub later: Option<Later>,
     pub notes: Vec<String>,
+    /// What was given and not used, where the history names its jobs' owners. The most idle memory comes first.
+    pub users: Vec<Waste>,
+    pub accounts: Vec<Waste>,
+    /// Where the nodes are known.
+    pub waiting: Option<Waiting>,
+}
+
+/// One user's or account's jobs, as they ran.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Waste {
+    pub name: Str,
+    pub jobs: u64,
+    pub gib_hours: f64,
+    /// Above each job's peak.
+    pub idle_gib_hours: f64,
+    pub core_hours: f64,
+    pub idle_core_hours: f64,
+    /// The sum of the time limits.
+    pub limit_hours: f64,
+    pub unused_limit_hours: f64,
+}
+
+/// The history replayed without the advice and with it. These are the jobs that it was made from, which flatters it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Waiting {
+    pub now: simulate::Waits,
+    pub advised: simulate::Waits,
+    pub accuracy: Option<simulate::Accuracy>,
+    /// The same in sentences.
+    pub summary: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// How long some jobs ran and might have run, and how many of them run out of time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct TimeTally {
+    pub jobs: u64,
+    pub hours_run: f64,
+    pub hours_now: f64,
+    pub hours_advised: f64,
+    pub timed_out_now: u64,
+    pub timed_out_advised: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -73,6 +123,9 @@ pub struct ToolAdvice {
     pub cores: Option<f64>,
     /// For each card.
     pub gpu_mem: Option<f64>,
+    /// Seconds.
+    pub walltime_now: Option<f64>,
+    pub walltime: Option<f64>,
     pub expected: Tally,
     /// What the bare figures do not say.
     pub remarks: Vec<String>,
@@ -89,6 +142,9 @@ pub struct ToolAdvice {
     /// Jobs, with the memory and cores that the rules give them once the advice is on top.
     #[serde(skip)]
     pub(super) probes: Vec<(Rc<Job>, f32, f32)>,
+    /// The time limits of the same, if one is advised.
+    #[serde(skip)]
+    pub(super) probe_walltimes: Vec<Option<u64>>,
 }
 
 /// What some jobs cost, with retries charged, and how many of them fail at the first try.
@@ -114,6 +170,8 @@ pub struct Backtest {
     pub without_baseline: Tally,
     /// The jobs that fail only under the advice; at most 1,000.
     pub failures: Vec<Failure>,
+    /// The jobs that have a time limit.
+    pub walltime: TimeTally,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -172,9 +230,4 @@ impl ToolAdvice {
 
 pub(super) fn label(tool: &str, versions: Option<&str>) -> String {
     format!("{}{}", short_name(tool), versions.map_or(String::new(), |versions| format!(" ({versions})")))
-}
-
-/// The last part of a Tool Shed id.
-pub(super) fn short_name(name: &str) -> &str {
-    name.rsplit_once('/').filter(|_| name.contains("/repos/")).map_or(name, |(_, last)| last)
 }

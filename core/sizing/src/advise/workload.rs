@@ -7,8 +7,9 @@ use allot_engine::decide::{self, Decision};
 use allot_engine::rules::RuleSet;
 use allot_model::job::{Input, Job, Request, Tool, User};
 
-use super::{keys, wording};
-use crate::history::{Asker, Ending, History, Run, ToolHistory};
+use super::keys;
+use crate::history::{Asker, Ending, History, Run, Timing, ToolHistory};
+use crate::wording;
 
 /// With more jobs than this, those whose input sizes are within 0.4% share one decision.
 const MOST_EXACT_DECISIONS: usize = 5000;
@@ -21,6 +22,8 @@ pub(super) struct Workload<'a> {
     pub tool: &'a ToolHistory,
     /// Oldest first.
     pub cases: Vec<Case<'a>>,
+    /// Its jobs that have a time limit now, each with that limit. Oldest first.
+    pub timings: Vec<Timing>,
     /// Whether the rules are told what each job asked for.
     pub passes_request: bool,
     /// Whether each job gets what it asked for, so that advice can defer to a smaller request.
@@ -74,6 +77,7 @@ pub(super) fn all<'a>(history: &'a History, rules: Option<&RuleSet>, notes: &mut
     let (mut undecided, mut example) = (0, None);
     let mut workloads: Vec<Workload> = history.tools.iter().map(Workload::as_recorded).collect();
     for (workload, rules) in workloads.iter_mut().filter_map(|workload| Some((workload, rules?))) {
+        workload.timings = workload.timings_under(rules);
         let Some(first) = workload.tool.runs.first() else { continue };
         workload.passes_request = false;
         let gives_memory = Allocation::of(&workload.decide(rules, first).1).is_some_and(|given| !given.mem.is_nan());
@@ -131,6 +135,7 @@ impl<'a> Workload<'a> {
         Self {
             tool,
             cases,
+            timings: tool.timings.clone(),
             passes_request: follows_request,
             follows_request,
             is_excluded: false,
@@ -149,8 +154,35 @@ impl<'a> Workload<'a> {
         self.tool.ids.get(usize::from(run.version)).unwrap_or(&self.tool.name)
     }
 
+    /// Where the history has no limits, the rules may still give some.
+    fn timings_under(&self, rules: &RuleSet) -> Vec<Timing> {
+        let may_give_limits =
+            self.tool.timings.is_empty() && rules.sources().0.iter().any(|file| file.text().contains("walltime"));
+        let unlimited =
+            self.tool.runs.iter().filter(|run| may_give_limits && !run.seconds.is_nan()).map(Timing::without_limit);
+        let mut known = OrderedMap::<(u16, u32), Option<f32>>::default();
+        let limited = |timing: Timing| {
+            let given =
+                *known.entry((timing.version, timing.limit.to_bits())).or_insert_with(|| self.walltime(rules, &timing));
+            Some(Timing { limit: given.unwrap_or(timing.limit), ..timing }).filter(|timing| timing.limit > 0.0)
+        };
+        self.tool.timings.iter().copied().chain(unlimited).filter_map(limited).collect()
+    }
+
+    /// The time limit that the rules give a job that asks for the timing's, and is otherwise like the tool's latest.
+    pub fn walltime(&self, rules: &RuleSet, timing: &Timing) -> Option<f32> {
+        let run = Run { version: timing.version, ..self.tool.runs.last().copied().unwrap_or(Run::UNKNOWN) };
+        let asked = (!timing.limit.is_nan()).then_some(timing.limit as i64);
+        Some(self.decide_asking(rules, &run, asked).1.placement()?.allotment.walltime? as f32)
+    }
+
     /// Decides the job as an ordinary user's or, if that is not placed, as an anonymous one's.
     pub fn decide(&self, rules: &RuleSet, run: &Run) -> (Rc<Job>, Decision) {
+        // Rules that read the request's time limit would fail without one.
+        self.decide_asking(rules, run, self.tool.timings.last().map(|timing| timing.limit as i64))
+    }
+
+    fn decide_asking(&self, rules: &RuleSet, run: &Run, seconds: Option<i64>) -> (Rc<Job>, Decision) {
         let email = Str::from("user@example.org");
         let user = User { id: Some(1), roles: vec![email.clone()], email, ..User::default() };
         let asked = |amount: f32| match f64::from(amount) {
@@ -166,7 +198,12 @@ impl<'a> Workload<'a> {
             params: keys::comment(self.tool)
                 .map_or(Job::default().params, |comment| Data::map([("comment", Data::Str(comment))])),
             inputs: if run.input.is_nan() { Vec::new() } else { vec![input] },
-            request: Request { mem: asked(run.allocated), cores: asked(run.cores), ..Request::default() },
+            request: Request {
+                mem: asked(run.allocated),
+                cores: asked(run.cores),
+                walltime: seconds.map_or(Data::Null, Data::Int),
+                ..Request::default()
+            },
             now: Some(i64::from(run.submitted) * 1_000_000),
             // Sites limit how many jobs run at once, which has no bearing on their size.
             answers: Rc::new([(Str::from("helpers.concurrent_job_count_for_tool"), Data::Int(0))]),

@@ -6,7 +6,7 @@ use allot_base::csv::Cells;
 use allot_base::prelude::*;
 use allot_base::quantity;
 
-use super::intake::{Time, Unusable};
+use super::entry::{Time, Unusable};
 use super::table::Column;
 
 pub(super) const KIB: f64 = 1024.0;

@@ -6,8 +6,9 @@ use allot_base::prelude::*;
 use super::cells::{Amount, KIB, MIB, Row};
 use super::doubt::Doubt;
 use super::endings;
-use super::intake::{Entry, Intake, Origin, Unusable};
-use super::layout::{Layout, Shared, require};
+use super::entry::{Entry, Origin, Queued, Unusable};
+use super::intake::Intake;
+use super::layout::{Layout, Shared, peak_unless, require};
 use super::records::{Asker, Ending};
 use super::table::{Column, Header, Refusal};
 
@@ -46,9 +47,10 @@ const WORK: [&str; 8] = [
     "NumJobStarts",
     "MaxHosts",
 ];
+const QUEUEING: [&str; 4] = ["JobStartDate", "RequestGPUs", "Owner", "AcctGroup"];
 
 fn attributes() -> impl Iterator<Item = &'static str> {
-    NAMES.into_iter().chain(OUTCOME).chain(SIZES).chain(WORK)
+    NAMES.into_iter().chain(OUTCOME).chain(SIZES).chain(WORK).chain(QUEUEING)
 }
 
 pub(super) struct Columns {
@@ -56,17 +58,19 @@ pub(super) struct Columns {
     outcome: [Column; OUTCOME.len()],
     sizes: [Column; SIZES.len()],
     work: [Column; WORK.len()],
+    queueing: [Column; QUEUEING.len()],
 }
 
 impl Columns {
     pub fn new(header: &mut Header) -> Self {
-        header.find(&["ClusterId", "ProcId", "Owner", "JobUniverse", "CompletionDate", "RUN_TIME", "ST", "COMPLETED"]);
+        header.find(&["ClusterId", "ProcId", "JobUniverse", "CompletionDate", "RUN_TIME", "ST", "COMPLETED"]);
         let mut find = |name| header.find(&[name]);
         Self {
             names: NAMES.map(&mut find),
             outcome: OUTCOME.map(&mut find),
             sizes: SIZES.map(&mut find),
             work: WORK.map(&mut find),
+            queueing: QUEUEING.map(&mut find),
         }
     }
 
@@ -117,6 +121,7 @@ impl Columns {
         let [command, _, queued] = self.names;
         let [usage, resident, resident_raw, requested, provisioned, input, gpu_usage] = self.sizes;
         let [committed, wall_clock, user_cpu, system_cpu, cpus, cpus_provisioned, starts, hosts] = self.work;
+        let [started, gpus, owner, group] = self.queueing;
         let (submitted, mut doubts) = (row.time_of_job(command, queued)?, Vec::new());
         let ending = self.ending(row, &mut doubts)?;
         if first(row, &[(hosts, 1.0)])?.is_some_and(|hosts| hosts > 1.0) {
@@ -140,6 +145,14 @@ impl Columns {
             ending,
             asker: Asker::Submitter,
             doubts,
+            queued: Queued {
+                started: row.time(started).known(),
+                never_started: row.code(starts) == Some("0"),
+                gpus: first(row, &[(gpus, 1.0)])?,
+                user: row.text(owner).map(Str::from),
+                account: row.text(group).map(Str::from),
+                ..Queued::default()
+            },
         })
     }
 }
@@ -189,7 +202,7 @@ impl Layout for Columns {
         require(
             "the HTCondor history",
             any(&self.names[..2]),
-            &[(any(&self.sizes[..3]), "the peak memory")],
+            peak_unless(any(&self.sizes[..3]), [self.names[2], any(&self.work[..2])], intake).as_slice(),
             intake,
             COMMAND,
         )

@@ -1,7 +1,7 @@
 //! How a job ended, from the words and exit codes that its source has for that.
 
 use super::doubt::Doubt;
-use super::intake::Unusable;
+use super::entry::Unusable;
 use super::records::Ending;
 
 /// From a state of Galaxy, Slurm, Nextflow or a plain table.

@@ -5,7 +5,8 @@ use allot_base::prelude::*;
 
 use super::cells::{MIB, Row};
 use super::endings;
-use super::intake::{Intake, Origin, Unusable};
+use super::entry::{Origin, Unusable};
+use super::intake::Intake;
 use super::join::{HELP, Join, Joined, Metric, Metrics};
 use super::layout::{Layout, Shared, require};
 use super::records::Ending;

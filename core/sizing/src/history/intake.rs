@@ -3,9 +3,11 @@
 use allot_base::prelude::*;
 use allot_base::quantity::{GIB, format_bytes};
 
+use super::arrivals::Arrivals;
 use super::doubt::Doubt;
+use super::entry::{Entry, Origin, Time, Unusable};
 use super::names::{self, Naming};
-use super::records::{AT_LIMIT, Asker, Ending, FileSummary, History, Run, SetAside, ToolHistory, split_version};
+use super::records::{AT_LIMIT, Asker, Ending, FileSummary, LONGEST_RUN, Run, Timing, ToolHistory, split_version};
 use super::table::Refusal;
 
 const MOST_JOBS: u64 = 50_000_000;
@@ -13,7 +15,6 @@ const MOST_JOBS: u64 = 50_000_000;
 const SMALLEST_SIZE: f64 = 16.0 * 1024.0;
 /// More than this is a way to write "no limit".
 pub(super) const LARGEST_SIZE: f64 = 65_536.0 * GIB;
-const LONGEST_RUN: f64 = 366.0 * 86_400.0;
 /// Limits that are not enforced get overrun, but a peak of this many times the allocation is the whole node's.
 const LARGEST_OVERRUN: f64 = 4.0;
 /// A cgroup's peak can pass its limit by a hair.
@@ -22,74 +23,20 @@ const HAIR: f64 = 1.01;
 const LONGEST_UNSAMPLED: f64 = 60.0;
 const MOST_CALLERS: usize = 100;
 
-/// A job as its format gives it. Sizes are bytes.
-#[derive(Default)]
-pub(super) struct Entry {
-    pub submitted: Time,
-    pub input: Option<f64>,
-    pub peak: Option<f64>,
-    /// Where `peak` is only that of the job's largest part: the sum of the parts, whose peaks need not have coincided.
-    pub summed_peak: Option<f64>,
-    pub allocated: Option<f64>,
-    pub gpu_peak: Option<f64>,
-    pub seconds: Option<f64>,
-    pub cores: Option<f64>,
-    pub cpu_seconds: Option<f64>,
-    pub ending: Ending,
-    pub asker: Asker,
-    pub doubts: Vec<Doubt>,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub(super) enum Time {
-    #[default]
-    Missing,
-    Known(u32),
-    Unreadable(Str),
-}
-
-/// Why a row cannot be used.
-#[derive(Clone)]
-pub(super) struct Unusable {
-    reason: String,
-    example: Option<String>,
-    /// Set if the tool's other jobs could mislead without this one.
-    doubt: Option<Doubt>,
-}
-
-impl Unusable {
-    pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), example: None, doubt: None }
-    }
-
-    pub fn showing(reason: impl Into<String>, example: &str) -> Self {
-        let visible = example.chars().map(|next| if next.is_control() { ' ' } else { next });
-        Self { reason: reason.into(), example: Some(visible.take(60).collect()), doubt: None }
-    }
-
-    pub fn casting(self, doubt: Doubt) -> Self {
-        Self { doubt: Some(doubt), ..self }
-    }
-
-    pub fn total() -> Self {
-        Self::new("the row is a spreadsheet's total")
-    }
-
-    pub fn unfinished(state: &str) -> Self {
-        Self::showing("the job had not finished", state)
-    }
-}
-
-/// The rows that one job came from.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Origin {
-    pub file: usize,
-    pub line: u64,
-    pub rows: u64,
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// In order of first appearance.
+    pub tools: Vec<ToolHistory>,
+    pub files: Vec<FileSummary>,
+    /// Unless the history was read for the queue, only the jobs that name their user or account.
+    pub arrivals: Arrivals,
 }
 
 #[derive(Default)]
 pub(super) struct Intake {
+    /// Whether every job is kept as an arrival too, and one with no peak is of use.
+    pub is_for_queue: bool,
+    pub arrivals: Arrivals,
     /// The tool of jobs that have no name of their own.
     pub unnamed: Option<Str>,
     pub files: Vec<FileSummary>,
@@ -130,12 +77,15 @@ impl Intake {
     ) {
         let unnamed = if names.is_none() { self.unnamed.clone() } else { None };
         let names = names.or(unnamed.as_deref().map(|tool| (tool, tool)));
+        self.jobs += 1;
+        self.add_arrival(origin, names, namings, &entry);
         let kept = entry.and_then(|entry| {
-            self.keep(origin, names.ok_or_else(|| Unusable::new("no tool is named"))?, namings, &entry)
+            let names = names.ok_or_else(|| Unusable::new("no tool is named"))?;
+            self.keep_timing(names, namings, &entry)?;
+            self.keep(origin, names, namings, &entry)
         });
         match kept {
             Ok(()) => {
-                self.jobs += 1;
                 self.files.get_mut(origin.file).into_iter().for_each(|file| file.jobs += 1);
             }
             Err(unusable) => {
@@ -144,9 +94,59 @@ impl Intake {
                 {
                     add_new(&mut self.tools[tool].doubts, doubt);
                 }
-                self.set_aside(origin, unusable);
+                set_aside(&mut self.files, origin, unusable);
             }
         }
+    }
+
+    fn add_arrival(
+        &mut self,
+        origin: Origin,
+        names: Option<(&str, &str)>,
+        namings: &[Naming],
+        entry: &Result<Entry, Unusable>,
+    ) {
+        let has_owner = |entry: &Entry| entry.queued.user.is_some() || entry.queued.account.is_some();
+        if !self.is_for_queue && !entry.as_ref().is_ok_and(has_owner) {
+            return;
+        }
+        match entry.as_ref().map_err(Unusable::clone).and_then(|entry| self.arrivals.add(names, namings, entry)) {
+            Ok(()) => self.arrivals.files.get_mut(origin.file).into_iter().for_each(|file| file.jobs += 1),
+            Err(unusable) => set_aside(&mut self.arrivals.files, origin, unusable),
+        }
+    }
+
+    fn keep_timing(&mut self, names: (&str, &str), namings: &[Naming], entry: &Entry) -> Result<(), Unusable> {
+        let seconds = entry.seconds.filter(|seconds| *seconds <= LONGEST_RUN && !entry.queued.never_started);
+        let Some((seconds, limit)) = seconds.zip(entry.queued.limit.filter(|limit| *limit > 0.0)) else {
+            return Ok(());
+        };
+        let (tool, version) = self.place(names, namings)?;
+        let history = &mut self.tools[tool];
+        let name_doubts = entry.doubts.iter().filter(|doubt| matches!(doubt, Doubt::CommonName | Doubt::NameOfOneRun));
+        name_doubts.for_each(|doubt| _ = add_new(&mut history.doubts, *doubt));
+        history.timings.push(Timing {
+            submitted: entry.submitted.clone().known().unwrap_or(self.last_time),
+            seconds: seconds as f32,
+            limit: limit as f32,
+            version,
+            has_succeeded: entry.ending == Ending::Succeeded,
+            has_timed_out: entry.queued.timed_out,
+        });
+        Ok(())
+    }
+
+    /// Whether any job is of use for what the history is read for.
+    pub fn has_jobs(&self) -> bool {
+        self.files.iter().any(|file| file.jobs > 0)
+            || self.tools.values().any(|tool| !tool.timings.is_empty())
+            || (self.is_for_queue && !self.arrivals.jobs.is_empty())
+    }
+
+    pub fn start_file(&mut self, name: &str) {
+        let summary = FileSummary { file: name.into(), ..FileSummary::default() };
+        self.arrivals.files.push(summary.clone());
+        self.files.push(summary);
     }
 
     /// Takes a job whose name may be a scheduler's default, and so no tool's.
@@ -160,12 +160,14 @@ impl Intake {
         self.add(origin, name, entry);
     }
 
-    pub fn set_aside(&mut self, origin: Origin, Unusable { reason, example, .. }: Unusable) {
-        let Some(file) = self.files.get_mut(origin.file) else { return };
-        match file.set_aside.iter_mut().find(|known| known.reason == reason) {
-            Some(known) => known.rows += origin.rows,
-            None => file.set_aside.push(SetAside { reason, rows: origin.rows, first_line: origin.line, example }),
-        }
+    pub fn set_aside(&mut self, origin: Origin, unusable: Unusable) {
+        set_aside(&mut self.arrivals.files, origin, unusable.clone());
+        set_aside(&mut self.files, origin, unusable);
+    }
+
+    /// For what bears on the queue alone.
+    pub fn note_for_queue(&mut self, note: &str) {
+        self.arrivals.files.last_mut().into_iter().for_each(|file| _ = add_new(&mut file.notes, note.to_owned()));
     }
 
     pub fn note(&mut self, note: String) {
@@ -188,15 +190,20 @@ impl Intake {
         Err(Refusal::new("the history has more than 50 million jobs", "export a shorter period"))
     }
 
-    pub fn into_history(self) -> History {
+    pub fn into_history(mut self) -> History {
         let mut tools: Vec<ToolHistory> = self.tools.into_values().collect();
         for tool in &mut tools {
             tool.runs.shrink_to_fit();
             if !tool.runs.is_sorted_by_key(|run| run.submitted) {
                 tool.runs.sort_by_key(|run| run.submitted);
             }
+            tool.timings.sort_by_key(|timing| timing.submitted);
         }
-        History { tools, files: self.files }
+        self.arrivals.jobs.sort_by_key(|job| job.submitted);
+        for (own, file) in self.arrivals.files.iter_mut().zip(&self.files) {
+            (own.format, own.rows) = (file.format, file.rows);
+        }
+        History { tools, files: self.files, arrivals: self.arrivals }
     }
 
     fn keep(&mut self, origin: Origin, names: (&str, &str), namings: &[Naming], entry: &Entry) -> Result<(), Unusable> {
@@ -294,6 +301,12 @@ impl Intake {
             u16::try_from(tool.ids.len()).map_err(|_| Unusable::showing("the tool has too many versions", id))?;
         tool.ids.push(id.into());
         Ok((index, version))
+    }
+}
+
+fn set_aside(files: &mut [FileSummary], origin: Origin, Unusable { reason, example, .. }: Unusable) {
+    if let Some(file) = files.get_mut(origin.file) {
+        file.add_set_aside(reason, example, origin.line, origin.rows);
     }
 }
 

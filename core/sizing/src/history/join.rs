@@ -3,7 +3,8 @@
 use allot_base::prelude::*;
 
 use super::cells::Row;
-use super::intake::{Entry, Intake, LARGEST_SIZE, Origin, Time, Unusable};
+use super::entry::{Entry, Origin, Time, Unusable};
+use super::intake::{Intake, LARGEST_SIZE};
 use super::records::{Asker, Ending};
 use super::table::{Column, Refusal};
 

@@ -37,6 +37,11 @@ pub(super) struct Shared {
     pub tasks: SeenTasks,
 }
 
+/// The column of peaks, unless the table is of use without: for the queue, it may have both of the `times` instead.
+pub(super) fn peak_unless(peak: Column, times: [Column; 2], intake: &Intake) -> Option<(Column, &'static str)> {
+    (!intake.is_for_queue || !times.iter().all(|column| column.exists())).then_some((peak, "the peak memory"))
+}
+
 /// Refuses a table that lacks the tool's name, unless one was given for it, or any of the other columns.
 pub(super) fn require(
     what: &str,

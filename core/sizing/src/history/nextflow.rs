@@ -5,8 +5,9 @@ use core::hash::BuildHasher;
 use super::cells::Row;
 use super::doubt::Doubt;
 use super::endings;
-use super::intake::{Entry, Intake, Unusable};
-use super::layout::{Layout, SeenTasks, Shared, require};
+use super::entry::{Entry, Queued, Unusable};
+use super::intake::Intake;
+use super::layout::{Layout, SeenTasks, Shared, peak_unless, require};
 use super::names::Naming;
 use super::records::{Asker, Ending};
 use super::table::{Column, Header, Refusal};
@@ -25,6 +26,10 @@ pub(super) struct Trace {
     memory: Column,
     cpus: Column,
     cpu_percent: Column,
+    /// Absent unless there is a `submit` to set it against.
+    start: Column,
+    limit: Column,
+    queue: Column,
 }
 
 impl Trace {
@@ -42,6 +47,9 @@ impl Trace {
             memory: header.find(&["memory"]),
             cpus: header.find(&["cpus"]),
             cpu_percent: header.find(&["%cpu"]),
+            start: if header.find(&["submit"]).exists() { header.find(&["start"]) } else { Column::ABSENT },
+            limit: header.find(&["time"]),
+            queue: header.find(&["queue"]),
         }
     }
 
@@ -75,6 +83,14 @@ impl Trace {
             ending,
             asker: Asker::Submitter,
             doubts: doubt.into_iter().collect(),
+            queued: Queued {
+                started: row.time(self.start).known(),
+                limit: row.seconds(self.limit, MILLISECOND).unwrap_or_default(),
+                // Nextflow has Slurm send SIGUSR2 shortly before the limit.
+                timed_out: row.code(self.exit) == Some("140"),
+                queue: row.text(self.queue).map(Into::into),
+                ..Queued::default()
+            },
             ..Entry::default()
         })
     }
@@ -95,7 +111,8 @@ impl Layout for Trace {
 
     fn begin(&mut self, intake: &mut Intake, _: &mut Shared) -> Result<(), Refusal> {
         let help = "set trace.fields = 'hash,process,status,exit,submit,realtime,%cpu,cpus,memory,peak_rss'";
-        require("the Nextflow trace", self.process, &[(self.peak, "the peak memory")], intake, help)?;
+        let peak = peak_unless(self.peak, [self.submit, self.realtime], intake);
+        require("the Nextflow trace", self.process, peak.as_slice(), intake, help)?;
         if !self.memory.exists() {
             intake.note("the trace does not say what tasks were given; add `memory` and `cpus` to trace.fields".into());
         }

@@ -7,11 +7,12 @@ use allot_base::source::{Diagnostic, Place, Severity};
 use super::cells::Row;
 use super::condor::Ads;
 use super::detect::{self, Table};
+use super::entry::Unusable;
 use super::gzip::Unpacker;
-use super::intake::{Intake, Unusable};
+use super::intake::{History, Intake};
 use super::layout::Shared;
 use super::lines::Lines;
-use super::records::{FileSummary, History};
+use super::records::FileSummary;
 use super::table::Refusal;
 
 /// How many lines of titles may stand above a header, and how many a quoted cell may span.
@@ -33,9 +34,15 @@ impl HistoryReader {
         reader
     }
 
+    /// Keeps what a replay of the queue needs too. A file then needs either peaks, or times of submission and run times.
+    pub fn for_queue(mut self) -> Self {
+        self.rows.intake.is_for_queue = true;
+        self
+    }
+
     pub fn start(&mut self, name: &str) {
         let Rows { mut intake, shared, .. } = core::mem::take(self).rows;
-        intake.files.push(FileSummary { file: name.into(), ..FileSummary::default() });
+        intake.start_file(name);
         self.rows = Rows { intake, shared, ..Rows::default() };
     }
 
@@ -72,7 +79,7 @@ impl HistoryReader {
     pub fn finish(self) -> Result<History, Diagnostic> {
         let Rows { mut intake, shared, .. } = self.rows;
         shared.galaxy.finish(&mut intake).map_err(|(file, refusal)| locate(intake.files.get(file), 1, refusal))?;
-        if intake.files.iter().any(|file| file.jobs > 0) {
+        if intake.has_jobs() {
             return Ok(intake.into_history());
         }
         let file = intake.files.iter().find(|file| !file.set_aside.is_empty()).or(intake.files.first());

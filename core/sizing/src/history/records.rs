@@ -5,16 +5,13 @@ use serde::Serialize;
 
 use super::doubt::Doubt;
 use super::names::Naming;
+use crate::wording::count;
 
 /// A peak of this share of the allocation, or more, was held down by the limit.
 pub(super) const AT_LIMIT: f32 = 0.99;
-
-#[derive(Clone, Debug, Default)]
-pub struct History {
-    /// In order of first appearance.
-    pub tools: Vec<ToolHistory>,
-    pub files: Vec<FileSummary>,
-}
+pub(super) const LONGEST_RUN: f64 = 366.0 * 86_400.0;
+/// An earlier time than this (1990) is only a counter.
+pub(crate) const EARLIEST_TIME: u32 = 631_152_000;
 
 /// The jobs of one tool, of all its versions.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +29,21 @@ pub struct ToolHistory {
     /// The qualified names of a Nextflow process: one for each place from which it was called.
     pub callers: Vec<Str>,
     pub doubts: Vec<Doubt>,
+    /// Its jobs that had a time limit, with a peak or without. Oldest first.
+    pub timings: Vec<Timing>,
+}
+
+/// How long one job ran, and how long it might have, in seconds.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Timing {
+    pub submitted: u32,
+    pub seconds: f32,
+    pub limit: f32,
+    /// As in [`Run`].
+    pub version: u16,
+    pub has_succeeded: bool,
+    pub has_timed_out: bool,
 }
 
 /// One job. An amount that the history lacks is NaN, which keeps this to 36 bytes.
@@ -83,7 +95,34 @@ pub enum Asker {
     Submitter,
 }
 
+impl Timing {
+    pub(crate) fn without_limit(&Run { submitted, seconds, version, ending, .. }: &Run) -> Self {
+        Self {
+            submitted,
+            seconds,
+            limit: f32::NAN,
+            version,
+            has_succeeded: ending == Ending::Succeeded,
+            has_timed_out: false,
+        }
+    }
+}
+
 impl Run {
+    pub(crate) const UNKNOWN: Self = Self {
+        submitted: 0,
+        input: f32::NAN,
+        peak: f32::NAN,
+        allocated: f32::NAN,
+        gpu_peak: f32::NAN,
+        seconds: f32::NAN,
+        cores: f32::NAN,
+        cpu_seconds: f32::NAN,
+        version: 0,
+        ending: Ending::Succeeded,
+        asker: Asker::Unknown,
+    };
+
     /// Whether it reached its limit and went no further. Page cache does that, so the peak is not its need.
     pub fn is_at_limit(&self) -> bool {
         self.peak >= AT_LIMIT * self.allocated && self.peak <= self.allocated
@@ -103,6 +142,28 @@ pub struct FileSummary {
     pub set_aside: Vec<SetAside>,
     /// What was assumed or passed over.
     pub notes: Vec<String>,
+}
+
+impl FileSummary {
+    pub(super) fn add_set_aside(&mut self, reason: String, example: Option<String>, first_line: u64, rows: u64) {
+        match self.set_aside.iter_mut().find(|known| known.reason == reason) {
+            Some(known) => known.rows += rows,
+            None => self.set_aside.push(SetAside { reason, rows, first_line, example }),
+        }
+    }
+
+    /// "sacct.psv (sacct): 260 jobs from 520 rows."
+    pub(crate) fn headline(&self) -> String {
+        // A table of metrics has no jobs of its own.
+        let jobs = if self.jobs > 0 { format!("{} from ", count(self.jobs, "job")) } else { String::new() };
+        format!("{} ({}): {jobs}{}.", self.file, self.format, count(self.rows, "row"))
+    }
+
+    /// The rows that were set aside, and what was assumed.
+    pub(crate) fn caveats(&self) -> impl Iterator<Item = String> {
+        let remarks = self.set_aside.iter().map(ToString::to_string).chain(self.notes.iter().cloned());
+        remarks.map(|remark| format!("{}: {remark}", self.file))
+    }
 }
 
 /// The rows of one file that could not be used, for one reason.

@@ -6,16 +6,17 @@ use allot_base::quantity;
 use super::cells::{Amount, MIB, Row};
 use super::doubt::Doubt;
 use super::endings;
-use super::intake::{Entry, Intake, Origin, Time, Unusable};
-use super::layout::{Layout, Shared, require};
+use super::entry::{Entry, Origin, Queued, Time, Unusable};
+use super::intake::Intake;
+use super::layout::{Layout, Shared, peak_unless, require};
 use super::names::{self, Naming};
 use super::records::{AT_LIMIT, Asker, Ending};
 use super::steps::{self, Kind, Step};
 use super::table::{Column, Header, Refusal};
 
 pub(super) const COMMAND: &str = "export with `sacct -P -a -S now-30days \
-    -o JobID,JobName,State,ExitCode,Submit,Start,Elapsed,AllocCPUS,NNodes,NTasks,TotalCPU,ReqMem,MaxRSS,\
-    TRESUsageInMax,TRESUsageInTot,Comment`";
+    -o JobID,JobName,User,Account,Partition,State,ExitCode,Submit,Eligible,Start,Elapsed,Timelimit,AllocCPUS,NNodes,\
+    NTasks,TotalCPU,ReqMem,ReqTRES,AllocTRES,MaxRSS,TRESUsageInMax,TRESUsageInTot,Comment`";
 
 /// Seconds between samples of memory, unless the site has set `JobAcctGatherFrequency`.
 const SAMPLE_INTERVAL: f64 = 30.0;
@@ -40,9 +41,26 @@ pub(super) struct Sacct {
     /// The last column, if it is one of free text.
     free_text: Option<usize>,
     comment: Column,
+    queueing: Queueing,
     open: Option<Job>,
     /// Those of the open job.
     steps: Vec<Step>,
+}
+
+/// The columns that say how a job came to the queue.
+struct Queueing {
+    submit: Column,
+    eligible: Column,
+    start: Column,
+    end: Column,
+    limit: Column,
+    limit_minutes: Column,
+    user: Column,
+    account: Column,
+    partition: Column,
+    asked: Column,
+    asked_cpus: Column,
+    asked_nodes: Column,
 }
 
 /// The job whose steps are being read.
@@ -60,7 +78,7 @@ struct Job {
 
 impl Sacct {
     pub fn new(header: &mut Header) -> Self {
-        header.find(&["Partition", "Account", "Timelimit", "NodeList", "AveRSS", "MaxVMSize", "CPUTime"]);
+        header.find(&["NodeList", "AveRSS", "MaxVMSize", "CPUTime"]);
         let comment = header.find(&["Comment"]);
         Self {
             id: header.find(&["JobID", "JobIDRaw"]),
@@ -82,6 +100,20 @@ impl Sacct {
             total_usage: header.find(&["TRESUsageInTot"]),
             free_text: header.find(&["SubmitLine"]).index.max(comment.index),
             comment,
+            queueing: Queueing {
+                submit: header.find(&["Submit"]),
+                eligible: header.find(&["Eligible"]),
+                start: header.find(&["Start"]),
+                end: header.find(&["End"]),
+                limit: header.find(&["Timelimit"]),
+                limit_minutes: header.find(&["TimelimitRaw"]),
+                user: header.find(&["User", "UID"]),
+                account: header.find(&["Account"]),
+                partition: header.find(&["Partition"]),
+                asked: header.find(&["ReqTRES", "AllocTRES"]),
+                asked_cpus: header.find(&["ReqCPUS"]),
+                asked_nodes: header.find(&["ReqNodes"]),
+            },
             open: None,
             steps: Vec::new(),
         }
@@ -103,7 +135,9 @@ impl Sacct {
         let nodes = nodes.unwrap_or(1.0);
         let cores = row.size(self.cpus, 1.0)?.or(resource(row, self.resources, "cpu", 1.0)?).map(|cpus| cpus / nodes);
         let allocated = resource(row, self.resources, "mem", MIB)?.map(|bytes| bytes / nodes);
-        let seconds = row.seconds(self.elapsed, 1.0)?;
+        let [started, ended] = [self.queueing.start, self.queueing.end].map(|column| row.time(column).known());
+        let between = started.zip(ended).map(|(start, end)| f64::from(end.saturating_sub(start)));
+        let seconds = row.seconds(self.elapsed, 1.0)?.or(between);
         // Where Slurm polls for jobs that are over their memory, it cancels them in root's name.
         let is_cancelled_by_slurm = row.text(self.state) == Some("CANCELLED by 0") && seconds != Some(0.0);
         let ending = self.ending(row, self.is_explained(row), &mut doubts)?;
@@ -116,8 +150,57 @@ impl Sacct {
             cpu_seconds: row.seconds(self.total_cpu, 1.0)?.map(|seconds| seconds / nodes),
             asker: Asker::Submitter,
             doubts,
+            queued: self.queued(row, started, nodes, seconds),
             ..Entry::default()
         })
+    }
+
+    /// A cell that cannot be read, such as the time limit `Partition_Limit`, counts as missing.
+    fn queued(&self, row: &Row, started: Option<u32>, nodes: f64, seconds: Option<f64>) -> Queued {
+        let columns = &self.queueing;
+        let asked = |column, name| {
+            row.size(column, 1.0).ok().flatten().or_else(|| resource(row, columns.asked, name, 1.0).ok()?)
+        };
+        let (gpus, shards) = (asked(Column::ABSENT, "gres/gpu"), asked(Column::ABSENT, "gres/shard"));
+        let items = row.text(columns.asked).unwrap_or_default().split(',');
+        let typed = items.filter_map(|item| item.strip_prefix("gres/gpu:")?.split_once('=')).next();
+        let state = row.text(self.state).unwrap_or_default();
+        let name = |column| row.text(column).map(Str::from);
+        Queued {
+            eligible: row.time(columns.eligible).known(),
+            started: started.filter(|_| columns.submit.exists()),
+            // Slurm gives a job that was cancelled as it waited a start at that time, or none.
+            never_started: (columns.start.exists() && started.is_none())
+                || (seconds == Some(0.0) && state.starts_with("CA")),
+            limit: [(columns.limit, 1.0), (columns.limit_minutes, 60.0)]
+                .into_iter()
+                .find_map(|(it, unit)| row.seconds(it, unit).ok()?),
+            timed_out: ["TIMEOUT", "TO"].iter().any(|word| word.eq_ignore_ascii_case(state)),
+            nodes: Some(nodes),
+            is_spread: asked(columns.asked_nodes, "node").is_some_and(|asked| asked < nodes),
+            asked_cores: asked(columns.asked_cpus, "cpu").map(|cpus| cpus / nodes),
+            gpus: gpus.or_else(|| typed?.1.parse().ok()).or(shards).map(|count| count / nodes),
+            has_shards: gpus.is_none() && typed.is_none() && shards.is_some(),
+            gpu_type: typed.map(|(name, _)| name.into()),
+            user: name(columns.user),
+            account: name(columns.account),
+            queue: name(columns.partition),
+        }
+    }
+
+    /// What the queue is replayed without.
+    fn note_gaps(&self, intake: &mut Intake) {
+        let Queueing { submit, limit, limit_minutes, partition, asked, .. } = self.queueing;
+        let gaps = [
+            (submit.exists(), "there is no `Submit`, so each job is taken to have come when it started"),
+            (
+                limit.exists() || limit_minutes.exists(),
+                "there is no `Timelimit`, so each job may run as long as its partition allows",
+            ),
+            (partition.exists(), "there is no `Partition`, so any job may run on any node"),
+            (asked.exists(), "there is no `ReqTRES` or `AllocTRES`, so no job is seen to use a GPU"),
+        ];
+        gaps.into_iter().filter(|(exists, _)| !exists).for_each(|(_, note)| intake.note_for_queue(note));
     }
 
     fn is_explained(&self, job: &Row) -> bool {
@@ -226,8 +309,15 @@ impl Layout for Sacct {
 
     fn begin(&mut self, intake: &mut Intake, _: &mut Shared) -> Result<(), Refusal> {
         let peak = [self.largest_usage, self.total_usage].into_iter().find(|it| it.exists()).unwrap_or(self.max_rss);
-        let needed = [(self.id, "which ties steps to their job"), (peak, "the peak memory")];
+        let run_time = if self.elapsed.exists() { self.elapsed } else { self.queueing.end };
+        let has_limits = run_time.exists() && (self.queueing.limit.exists() || self.queueing.limit_minutes.exists());
+        let mut needed = vec![(self.id, "which ties steps to their job")];
+        needed.extend(peak_unless(peak, [self.submit, run_time], intake).filter(|_| !has_limits));
         require("the sacct output", self.name, &needed, intake, COMMAND)?;
+        self.note_gaps(intake);
+        if !peak.exists() {
+            intake.note("there is no `MaxRSS`, so there is no advice on memory; add it, and leave out `-X`".into());
+        }
         if !self.requested.exists() && !self.resources.exists() {
             intake.note("the export does not say what jobs were given; add `ReqMem`".into());
         }

@@ -1,7 +1,8 @@
 //! The file that Snakemake's `benchmark:` writes, plain or with `--benchmark-extended`.
 
 use super::cells::{MIB, Row};
-use super::intake::{Entry, Intake, Unusable};
+use super::entry::{Entry, Unusable};
+use super::intake::Intake;
 use super::layout::{Layout, Shared, require};
 use super::names::Naming;
 use super::records::Asker;

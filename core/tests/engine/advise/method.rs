@@ -74,7 +74,7 @@ fn a_killed_job_is_a_lower_bound_and_repeated_kills_raise_the_tool() {
             .advise()
             .tools[0]
             .mem,
-        Some(13.0)
+        Some(11.6)
     );
 }
 
@@ -113,8 +113,8 @@ fn versions_pool_unless_they_differ_and_an_unseen_one_gets_the_most() {
             ["1.0+galaxy0", "2.0+galaxy0", "2.0+galaxy01"].map(|version| memory(&rules, &id(version), 0.0).unwrap()),
         )
     };
-    assert_eq!(advised(19.0), (1, [22.0; 3]));
-    assert_eq!(advised(4.0), (2, [22.0, 4.3, 22.0]));
+    assert_eq!(advised(19.0), (1, [21.2; 3]));
+    assert_eq!(advised(4.0), (2, [21.2, 4.22, 21.2]));
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_name_selects_its_own_tool_and_stays_text() {
 fn a_job_that_asks_for_less_keeps_its_request() {
     let rules = load(&[SITE, &jobs().steady("a", 300, 64.0, 10.0).steady("a", 10, 4.0, 3.0).advise().rules()]);
     let asking = |request: &str| given(&rules, "a", 0.0, &format!(", \"request\": {{{request}}}")).0;
-    assert_eq!(["\"mem\": 4", "\"mem\": 64", ""].map(asking), [Some(4.0), Some(11.0), Some(11.0)]);
+    assert_eq!(["\"mem\": 4", "\"mem\": 64", ""].map(asking), [Some(4.0), Some(10.6), Some(10.6)]);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn every_job_without_a_request_gets_some_memory() {
     let history = jobs().steady("once", 1, UNKNOWN, 4.0).steady("brief", 3, UNKNOWN, 0.0);
     let report = history.steady("mixed", 10, 8.0, 7.5).steady("mixed", 2, UNKNOWN, 7.5).advise();
     let rules = load(&[SITE, &report.rules()]);
-    assert_eq!(["once", "brief", "mixed"].map(|name| memory(&rules, name, 0.0)), [Some(8.2), Some(2.5), Some(8.0)]);
+    assert_eq!(["once", "brief", "mixed"].map(|name| memory(&rules, name, 0.0)), [Some(8.05), Some(2.5), Some(7.9)]);
     assert_eq!(given(&rules, "mixed", 0.0, ", \"request\": {\"mem\": 9}").0, Some(9.0));
 }
 
@@ -166,12 +166,12 @@ fn the_options_do_what_admins_asked_for() {
         [BWA, "middle", "small"].map(|name| tool(&report, name).mem)
     };
     let usual = Options::default;
-    assert_eq!(advised(usual()), [Some(11.0), Some(11.0), Some(2.5)]);
-    assert_eq!(advised(Options { floor: 0.0, ..usual() })[2], Some(0.22));
+    assert_eq!(advised(usual()), [Some(10.6), Some(10.6), Some(2.5)]);
+    assert_eq!(advised(Options { floor: 0.0, ..usual() })[2], Some(0.21));
     assert_eq!(advised(Options { margin: 45.0, ..usual() })[0], Some(15.0));
-    assert_eq!(advised(Options { max_step: Some(2.0), ..usual() }), [Some(32.0), Some(11.0), Some(4.0)]);
-    assert_eq!(advised(Options { top: Some(1), ..usual() }), [Some(11.0), None, None]);
-    assert_eq!(advised(Options { exclude: vec!["bwa_mem".into(), "s.*".into()], ..usual() }), [None, Some(11.0), None]);
+    assert_eq!(advised(Options { max_step: Some(2.0), ..usual() }), [Some(32.0), Some(10.6), Some(4.0)]);
+    assert_eq!(advised(Options { top: Some(1), ..usual() }), [Some(10.6), None, None]);
+    assert_eq!(advised(Options { exclude: vec!["bwa_mem".into(), "s.*".into()], ..usual() }), [None, Some(10.6), None]);
     assert!(
         history.advise_with(Options { exclude: vec!["midle".into()], ..usual() }).notes[0]
             .ends_with("did you mean `middle`?")

@@ -4,6 +4,7 @@ mod doubt;
 mod method;
 mod names;
 mod rules;
+mod time;
 mod writing;
 
 use std::fmt::Write;

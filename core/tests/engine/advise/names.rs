@@ -52,7 +52,7 @@ fn the_jobs_of_workflow_engines_are_pooled_and_their_next_run_is_reached() {
         ("nf-LAB_ALIGN_INDEX_(x)", "", 200.0),
         ("toil_job_99_Call", "", 21.0),
         ("Call", "", 21.0),
-        ("snakejob.trim.99.sh", "", 32.0),
+        ("snakejob.trim.99.sh", "", 31.6),
         (NEXT_RUN, "rule_map_wildcards_new", 10.5),
         (NEXT_RUN, "rule_map_all", 21.0),
         (NEXT_RUN, "rule_mapper", 200.0),
@@ -77,7 +77,7 @@ fn advice_by_comment_is_written_in_both_languages_and_again_later() {
             assert_eq!(edits.unwritten, []);
             text.clone_from(&edits.files[0].text);
             let got = ["rule_map", "rule_count", ""].map(|comment| gets(&load(&[&text]), NEXT_RUN, comment));
-            assert_eq!(got, [expected, 32.0, 200.0], "{text}");
+            assert_eq!(got, [expected, 31.6, 200.0], "{text}");
         }
     }
 }

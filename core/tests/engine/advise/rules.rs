@@ -20,7 +20,7 @@ fn the_baseline_is_what_the_rules_decide() {
         |name| (tool(&report, name).mem_now.unwrap(), tool(&report, name).action, memory(&advised, name, 0.0).unwrap());
     assert_eq!(
         ["plain", "tight", "right"].map(outcome),
-        [(40.0, Action::Cut, 4.3), (2.0, Action::Raise, 4.3), (4.4, Action::Keep, 4.4)]
+        [(40.0, Action::Cut, 4.22), (2.0, Action::Raise, 4.22), (4.4, Action::Keep, 4.4)]
     );
     assert!((report.backtest.compared.gib_hours_now - 3.0 * (40.0 + 6.0 + 4.4)).abs() < 1e-3);
 }
@@ -54,7 +54,7 @@ fn what_the_history_does_not_show_is_left_to_the_rules() {
 fn other_tools_and_roles_keep_what_they_had() {
     let site = "tools:\n  cat: {mem: 30}\n  child: {inherits: cat}\nroles:\n  training: {mem: 1}\n";
     let (_, advised) = over(site, &jobs().steady("cat", 10, 30.0, 4.0));
-    assert_eq!(["cat", "cat2", "child"].map(|name| memory(&advised, name, 0.0)), [Some(4.3), Some(30.0), Some(30.0)]);
+    assert_eq!(["cat", "cat2", "child"].map(|name| memory(&advised, name, 0.0)), [Some(4.22), Some(30.0), Some(30.0)]);
     assert_eq!(
         given(&advised, "cat", 0.0, ", \"user\": {\"email\": \"a@b.c\", \"roles\": [\"training\"]}").0,
         Some(1.0)

@@ -17,48 +17,48 @@ fn only_the_advised_value_changes_whatever_the_layout() {
     let cases = [
         (
             "# Ours.\ntools:\n  z: {mem: 1}\n\n  a$:  # why\n    mem:   8   # a guess\n    cores: 2\n",
-            "# Ours.\ntools:\n  z: {mem: 1}\n\n  a$:  # why\n    mem: 4.3   # a guess  NOTE\n    cores: 2\n",
+            "# Ours.\ntools:\n  z: {mem: 1}\n\n  a$:  # why\n    mem: 4.22   # a guess  NOTE\n    cores: 2\n",
         ),
         (
             "tools:\n  a$:  # why\n    # Two do.\n    cores: 2\n",
-            "tools:\n  a$:  # why\n    mem: 4.3  NOTE\n    # Two do.\n    cores: 2\n",
+            "tools:\n  a$:  # why\n    mem: 4.22  NOTE\n    # Two do.\n    cores: 2\n",
         ),
-        ("tools:\r\n  a$:\r\n    cores: 2\r\n", "tools:\r\n  a$:\r\n    mem: 4.3  NOTE\r\n    cores: 2\r\n"),
-        ("tools:\n  a$:\n    mem: '8'", "tools:\n  a$:\n    mem: 4.3  NOTE"),
-        ("tools:\n  a$:\n    mem:  # ż\n      8\n", "tools:\n  a$:\n    mem: 4.3  # ż  NOTE\n"),
-        ("tools:\n  a$: {cores: 2, mem: 8}  # c\n", "tools:\n  a$: {cores: 2, mem: 4.3}  # c\n"),
-        ("tools:\n  a$: {cores: 2}\n", "tools:\n  a$: {mem: 4.3, cores: 2}\n"),
+        ("tools:\r\n  a$:\r\n    cores: 2\r\n", "tools:\r\n  a$:\r\n    mem: 4.22  NOTE\r\n    cores: 2\r\n"),
+        ("tools:\n  a$:\n    mem: '8'", "tools:\n  a$:\n    mem: 4.22  NOTE"),
+        ("tools:\n  a$:\n    mem:  # ż\n      8\n", "tools:\n  a$:\n    mem: 4.22  # ż  NOTE\n"),
+        ("tools:\n  a$: {cores: 2, mem: 8}  # c\n", "tools:\n  a$: {cores: 2, mem: 4.22}  # c\n"),
+        ("tools:\n  a$: {cores: 2}\n", "tools:\n  a$: {mem: 4.22, cores: 2}\n"),
         (
             "tools:\n    z:\n        mem: 1\n\n# Next.\nusers: {}\n",
-            "tools:\n    z:\n        mem: 1\n    a$:\n        mem: 4.3  NOTE\n\n# Next.\nusers: {}\n",
+            "tools:\n    z:\n        mem: 1\n    a$:\n        mem: 4.22  NOTE\n\n# Next.\nusers: {}\n",
         ),
-        ("tools: {}  # none yet\n", "tools:  # none yet\n  a$:\n    mem: 4.3  NOTE\n"),
-        ("users: {}", "users: {}\n\ntools:\n  a$:\n    mem: 4.3  NOTE"),
+        ("tools: {}  # none yet\n", "tools:  # none yet\n  a$:\n    mem: 4.22  NOTE\n"),
+        ("users: {}", "users: {}\n\ntools:\n  a$:\n    mem: 4.22  NOTE"),
         // An entry that others depend on is left as it is.
         (
             "tools:\n  a: &usual\n    mem: 8\n  b: *usual\n",
-            "tools:\n  a: &usual\n    mem: 8\n  b: *usual\n  a$:\n    mem: 4.3  NOTE\n",
+            "tools:\n  a: &usual\n    mem: 8\n  b: *usual\n  a$:\n    mem: 4.22  NOTE\n",
         ),
         (
             "tools:\n  a: {mem: 8}\n  b: {inherits: a}\n",
-            "tools:\n  a: {mem: 8}\n  b: {inherits: a}\n  a$:\n    mem: 4.3  NOTE\n",
+            "tools:\n  a: {mem: 8}\n  b: {inherits: a}\n  a$:\n    mem: 4.22  NOTE\n",
         ),
         (
             "tools:\n  a$: {mem: 8}\n  b: {inherits: a$}\n",
-            "tools:\n  a$: {mem: 8}\n  b: {inherits: a$}\n  '(?:a$)':\n    mem: 4.3  NOTE\n",
+            "tools:\n  a$: {mem: 8}\n  b: {inherits: a$}\n  '(?:a$)':\n    mem: 4.22  NOTE\n",
         ),
         (
             "tools:\n  b: {mem: &size 8}\n  a$: {mem: *size}\n",
-            "tools:\n  b: {mem: &size 8}\n  a$: {mem: *size}\n  '(?:a$)':\n    mem: 4.3  NOTE\n",
+            "tools:\n  b: {mem: &size 8}\n  a$: {mem: *size}\n  '(?:a$)':\n    mem: 4.22  NOTE\n",
         ),
-        ("tools:\n  a|b: {mem: 8}\n", "tools:\n  a|b: {mem: 8}\n  a$:\n    mem: 4.3  NOTE\n"),
+        ("tools:\n  a|b: {mem: 8}\n", "tools:\n  a|b: {mem: 8}\n  a$:\n    mem: 4.22  NOTE\n"),
         (
             "tools:\n  b: {mem: &size 8}\n  a: {mem: *size}\n",
-            "tools:\n  b: {mem: &size 8}\n  a: {mem: *size}\n  a$:\n    mem: 4.3  NOTE\n",
+            "tools:\n  b: {mem: &size 8}\n  a: {mem: *size}\n  a$:\n    mem: 4.22  NOTE\n",
         ),
         (
             "tools:\n  b: &usual {mem: 8}\n  a:\n    <<: *usual\n",
-            "tools:\n  b: &usual {mem: 8}\n  a:\n    <<: *usual\n  a$:\n    mem: 4.3  NOTE\n",
+            "tools:\n  b: &usual {mem: 8}\n  a:\n    <<: *usual\n  a$:\n    mem: 4.22  NOTE\n",
         ),
     ];
     for (before, after) in cases {
@@ -85,7 +85,7 @@ fn an_expression_is_replaced_only_when_asked() {
         );
         assert_eq!(
             edit(&site, &history, true).files[0].text,
-            format!("tools:\n  a$:\n    mem: 4.3  {NOTE}\n    cores: 1\n")
+            format!("tools:\n  a$:\n    mem: 4.22  {NOTE}\n    cores: 1\n")
         );
     }
 }
@@ -112,14 +112,14 @@ fn a_pattern_that_covers_a_whole_repository_is_not_changed_for_one_tool() {
     let site = "tools:\n  toolshed.g2.bx.psu.edu/repos/devteam/bwa/.*: {mem: 8}\n";
     let id = |name: &str| format!("toolshed.g2.bx.psu.edu/repos/devteam/bwa/{name}/1.0");
     let rules = load(&[SITE, &edit(site, &jobs().steady(&id("bwa"), 10, 8.0, 4.0), false).files[0].text]);
-    assert_eq!(["bwa", "bwa_mem"].map(|name| memory(&rules, &id(name), 0.0)), [Some(4.3), Some(8.0)]);
+    assert_eq!(["bwa", "bwa_mem"].map(|name| memory(&rules, &id(name), 0.0)), [Some(4.22), Some(8.0)]);
 }
 
 #[test]
 fn cores_and_gpu_memory_are_written_too() {
     let history = jobs().using(8, 1.0, 13.0).steady("a", 10, 8.0, 4.0);
     let text = &edit("tools:\n  a$: {cores: 8, gpus: 1, accelerator: {min_mem: 40}}\n", &history, false).files[0].text;
-    assert_eq!(text, "tools:\n  a$: {mem: 4.3, cores: 1, gpus: 1, accelerator: {min_mem: 14}}\n");
+    assert_eq!(text, "tools:\n  a$: {mem: 4.22, cores: 1, gpus: 1, accelerator: {min_mem: 14}}\n");
 }
 
 #[test]
@@ -139,10 +139,10 @@ fn a_key_that_other_tools_match_is_never_cut() {
     for (key, advised, other) in cases {
         let edits = edit(&format!("tools:\n  {key}: {{mem: 8}}\n"), &jobs().steady(advised, 10, 8.0, 4.0), false);
         let rules = load(&[SITE, &edits.files[0].text]);
-        assert_eq!([advised, other].map(|id| memory(&rules, id, 0.0)), [Some(4.3), Some(8.0)], "{key}");
+        assert_eq!([advised, other].map(|id| memory(&rules, id, 0.0)), [Some(4.22), Some(8.0)], "{key}");
     }
     let exact = |mem| format!("tools:\n  {shed}/align/.*: {{mem: {mem}}}\n");
-    assert_eq!(edit(&exact(8.0), &jobs().steady(&own, 10, 8.0, 4.0), false).files[0].text, exact(4.3));
+    assert_eq!(edit(&exact(8.0), &jobs().steady(&own, 10, 8.0, 4.0), false).files[0].text, exact(4.22));
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn the_heirs_of_a_namesake_in_another_file_keep_their_memory() {
     let rules = load(&[&shared, "tools:\n  z: {mem: 1}\n"]);
     let edits = jobs().steady("a", 10, 8.0, 4.0).advise_over(&rules).edit(&rules, &|name| name == "1.yml", false);
     let rules = load(&[&shared, &edits.files[0].text]);
-    assert_eq!(["a", "b"].map(|id| memory(&rules, id, 0.0)), [Some(4.3), None]);
+    assert_eq!(["a", "b"].map(|id| memory(&rules, id, 0.0)), [Some(4.22), None]);
 }
 
 #[test]

@@ -10,9 +10,10 @@ pub mod recorded;
 mod released;
 mod schema;
 
-pub use allot_authoring::{check, query, site, tools};
+pub use allot_authoring::{assist, check, query, site, tools};
 pub use allot_base::source::{Diagnostic, SourceFile};
 pub use allot_base::{OrderedMap, Str};
+pub use allot_clusters::kubernetes;
 pub use allot_engine::decide::{Decision, Options};
 pub use allot_engine::rules::RuleSet;
 pub use allot_model::job::Job;

@@ -6,6 +6,7 @@
 
 extern crate alloc;
 
+pub mod assist;
 pub mod check;
 pub mod diff;
 pub mod explain;

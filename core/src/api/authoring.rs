@@ -60,7 +60,7 @@ impl Call for Lint {
             let mut rules = RuleSet::load_leniently(files);
             rules.answers =
                 self.rules.as_ref().map_or_else(|| Ok(engine.rules()?.answers.clone()), RuleFiles::answers)?;
-            found.extend(lint::lint_with_tools(&rules, &options, &*self.tools.read()?));
+            found.extend(lint::lint_with_tools(&rules, &options, &*self.tools.read(engine)?));
         }
         Ok(found)
     }
@@ -121,7 +121,7 @@ impl Call for Diff {
 
     fn answer(self, engine: &Engine) -> Result<DiffReply, Error> {
         let (old, new) = (engine.rules()?.clone(), engine.load(&self.new)?.rules()?.clone());
-        let comparer = Comparer::with_tools(old, new, &*self.tools.read()?);
+        let comparer = Comparer::with_tools(old, new, &*self.tools.read(engine)?);
         let jobs = self.jobs.map(JobInput::read_all).transpose()?;
         let (report, mut changes) = comparer.compare_all(jobs, &engine.options(None));
         changes.truncate(self.max_changes.unwrap_or(usize::MAX));

@@ -3,10 +3,16 @@
 use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_clusters::inventory::Inventory;
+use allot_clusters::kubernetes;
 use allot_clusters::nextflow::{ATTEMPTS, Config, Launch, Pipeline};
 use allot_clusters::slurm::{self, SbatchJob};
+use allot_engine::decide::Decision;
 use allot_engine::render::Settings;
+use allot_model::job::Job;
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::engine::{Call, Engine};
 use super::error::Error;
@@ -61,6 +67,61 @@ impl Call for slurm::Call {
 
     fn answer(self, engine: &Engine) -> Result<slurm::Reply, Error> {
         Ok(Self::answer(&self, engine.rules()?, engine.now()))
+    }
+}
+
+/// A Kubernetes admission webhook's answer.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Admit {
+    /// The `AdmissionReview` that the API server sent.
+    pub review: Value,
+    /// Whether to leave the Pod as it is, and only say what would happen.
+    pub shadow: bool,
+    /// Whether to decide a Pod that lacks the label `allot/tool` too.
+    pub every_pod: bool,
+}
+
+#[derive(Clone, Serialize)]
+#[non_exhaustive]
+pub struct Admitted {
+    /// The `AdmissionReview` to send back.
+    pub review: Value,
+    /// What happens to the Pod, or would, in a sentence. It is null if that is nothing.
+    pub remark: Option<String>,
+    /// What the rules saw and said, if they were asked.
+    pub job: Option<Rc<Job>>,
+    pub decision: Option<Decision>,
+}
+
+impl Call for Admit {
+    type Reply = Admitted;
+
+    fn answer(self, engine: &Engine) -> Result<Admitted, Error> {
+        let request = &self.review["request"];
+        let uid =
+            request["uid"].as_str().ok_or_else(|| Error::new("expected an `AdmissionReview` with `request.uid`"))?;
+        let reviewed = kubernetes::review(engine.rules()?, &engine.options(None), request, self.every_pod);
+        let (mut response, remark) = (json!({ "uid": uid, "allowed": true }), reviewed.remark(self.shadow));
+        match &reviewed.patch {
+            _ if self.shadow => {
+                response["auditAnnotations"] = Value::from_iter(remark.clone().map(|it| ("shadow", it)))
+            }
+            Ok(patch) if patch.is_empty() => {}
+            Ok(patch) => {
+                response["patchType"] = "JSONPatch".into();
+                response["patch"] = STANDARD.encode(Value::from(patch.clone()).to_string()).into();
+            }
+            Err(why) => response = json!({ "uid": uid, "allowed": false, "status": { "code": 403, "message": why } }),
+        }
+        if !self.shadow && !reviewed.warnings.is_empty() {
+            // The API server drops one that has a line break.
+            response["warnings"] =
+                reviewed.warnings.iter().map(|it| format!("allot: {}", it.replace(char::is_control, " "))).collect();
+        }
+        let review = json!({ "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response });
+        let (job, decision) = reviewed.decided.unzip();
+        Ok(Admitted { review, remark, job, decision })
     }
 }
 

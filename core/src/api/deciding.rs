@@ -5,7 +5,7 @@ use allot_authoring::probe;
 use allot_authoring::sweep::Sweep;
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_engine::decide::{Decision, Options, Rendering};
+use allot_engine::decide::{Decision, Options, Rendering, Trace};
 use allot_engine::render::{Rendered, Settings, Target};
 use allot_lang::script::host::Offer;
 use allot_model::job::Job;
@@ -28,6 +28,9 @@ pub struct Decide {
     pub host: Option<Offer>,
     /// With these, a tool's name will do for its id, and its form checks the job's parameters and fills in the rest.
     pub tools: Option<ToolsInput>,
+    /// The ids of destinations that take no jobs now.
+    #[serde(default)]
+    pub down: Vec<Str>,
     /// Whether to add the reasons, as text.
     #[serde(default)]
     pub explain: bool,
@@ -38,6 +41,7 @@ pub struct Decide {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Decided {
     pub decision: Decision,
@@ -65,6 +69,20 @@ impl From<Decision> for Decided {
     }
 }
 
+impl Engine {
+    /// The decision of a [`Decide`] with no other keys, for a build that has no room for what those ask.
+    pub fn decide(&self, job: JobInput, seed: Option<u64>) -> Result<Decision, Error> {
+        let rules = self.rules()?;
+        let (job, notes) = match job.0 {
+            Ok(job) => self.completed(job)?,
+            Err(error) => return Ok(Decision::malformed_job(error)),
+        };
+        let mut decision = rules.decide(&job, &self.options(seed));
+        decision.warnings.extend(notes);
+        Ok(decision)
+    }
+}
+
 impl Call for Decide {
     type Reply = Decided;
 
@@ -74,8 +92,8 @@ impl Call for Decide {
             Ok(job) => job,
             Err(error) => return Ok(Decision::malformed_job(error).into()),
         };
-        let (job, notes) = match self.tools.map(ToolsInput::read).transpose()? {
-            None => (job, Vec::new()),
+        let (job, notes) = match self.tools.map(|tools| tools.read(engine)).transpose()? {
+            None => engine.completed(job)?,
             Some(tools) => match tools.complete(rules, Rc::unwrap_or_clone(job)) {
                 Ok((job, notes)) => (Rc::new(job), notes),
                 Err(error) => return Ok(Decision::malformed_job(error.to_string()).into()),
@@ -83,12 +101,18 @@ impl Call for Decide {
         };
         let host = self.host.map(|offer| engine.host(offer)).transpose()?;
         let options = Options { seed: self.seed, now: self.now.or_else(|| engine.now()), host };
-        let mut decided = if self.explain {
-            let (decision, trace) = rules.trace(&job, &options);
-            let explained = explain::of_trace(rules, &job, decision, &trace);
-            Decided { explanation: Some(explained.to_text(false)), drew: Some(trace.drew), ..explained.decision.into() }
-        } else {
-            rules.decide(&job, &options).into()
+        let mut trace = self.explain.then(Trace::default);
+        let decision = rules.decide_in(&job, &options, engine.circumstances(&self.down), trace.as_mut());
+        let mut decided = match trace {
+            Some(trace) => {
+                let explained = explain::of_trace(rules, &job, decision, &trace);
+                Decided {
+                    explanation: Some(explained.to_text(false)),
+                    drew: Some(trace.drew),
+                    ..explained.decision.into()
+                }
+            }
+            None => decision.into(),
         };
         decided.decision.warnings.extend(notes);
         if let Some((target, placement)) = self.render.zip(decided.decision.placement()) {
@@ -107,13 +131,21 @@ impl Call for Decide {
 pub struct Explain {
     pub job: JobInput,
     pub seed: Option<u64>,
+    /// The ids of destinations that take no jobs now.
+    pub down: Vec<Str>,
 }
 
 impl Call for Explain {
     type Reply = Explanation;
 
     fn answer(self, engine: &Engine) -> Result<Explanation, Error> {
-        Ok(explain::explain(engine.rules()?, &self.job.read()?, &engine.options(self.seed)))
+        let (job, notes) = engine.completed(self.job.read()?)?;
+        let (rules, mut trace) = (engine.rules()?, Trace::default());
+        let decision =
+            rules.decide_in(&job, &engine.options(self.seed), engine.circumstances(&self.down), Some(&mut trace));
+        let mut explanation = explain::of_trace(rules, &job, decision, &trace);
+        explanation.decision.warnings.extend(notes);
+        Ok(explanation)
     }
 }
 
@@ -139,7 +171,7 @@ impl Call for Why {
     type Reply = WhyReply;
 
     fn answer(self, engine: &Engine) -> Result<WhyReply, Error> {
-        let (rules, job, options) = (engine.rules()?, self.job.read()?, engine.options(self.seed));
+        let (rules, job, options) = (engine.rules()?, engine.completed(self.job.read()?)?.0, engine.options(self.seed));
         let mut why = Vec::new();
         for name in &self.rules {
             why.extend(explain::why_rule(rules, &job, &options, name)?);
@@ -163,7 +195,7 @@ impl Call for SweepInput {
     type Reply = Sweep;
 
     fn answer(self, engine: &Engine) -> Result<Sweep, Error> {
-        Ok(Sweep::new(engine.rules()?, &*self.job.read()?, &engine.options(self.seed)))
+        Ok(Sweep::new(engine.rules()?, &engine.completed(self.job.read()?)?.0, &engine.options(self.seed)))
     }
 }
 
@@ -195,7 +227,7 @@ impl Call for Render {
     type Reply = Rendering;
 
     fn answer(self, engine: &Engine) -> Result<Rendering, Error> {
-        let job = self.job.read()?;
+        let job = engine.completed(self.job.read()?)?.0;
         let decision = engine.rules()?.decide(&job, &engine.options(self.seed));
         Ok(Rendering::new(decision, &job, self.target, &self.settings))
     }
@@ -212,7 +244,7 @@ impl Call for IdleAnswers {
     type Reply = Data;
 
     fn answer(self, engine: &Engine) -> Result<Data, Error> {
-        Ok(Data::map(engine.rules()?.idle_answers(&*self.job.read()?, &engine.options(None))))
+        Ok(Data::map(engine.rules()?.idle_answers(&engine.completed(self.job.read()?)?.0, &engine.options(None))))
     }
 }
 

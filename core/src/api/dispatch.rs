@@ -2,18 +2,23 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_base::source::Diagnostic;
+use allot_base::source::{Diagnostic, Warning};
+use allot_clusters::slurm;
 use serde::{Deserialize, Serialize};
 
 use super::authoring::{Diff, Dump, Fix, Format, GetOutline, GetReference, GetSchema, Lint};
-use super::clusters::{JobFromSbatch, Nextflow, ReadInventory};
+use super::clusters::{Admit, JobFromSbatch, Nextflow, ReadInventory};
 use super::deciding::{Decide, Decided, Explain, IdleAnswers, JobFiring, Render, SweepInput, Why};
+use super::editing::{Complete, FindDefinitions, FindReferences, GetHints, GetHover, GetSymbols};
 use super::engine::{Call, Engine};
 use super::error::Error;
 use super::files::{RuleFiles, TextFile, rule_files, variable_files};
+use super::first_rules::FirstRules;
+use super::site::{Check, Init, NewFindings, ReadJob, ReadSite};
 use super::sizing::{Advise, Simulate};
 use super::testing::{AddTest, Test, UpdateTests};
-use super::tools::{Query, Tools};
+use super::tools::{Query, ToolForm, ToolNames, Tools, ToolsInput};
+use super::whole_site::OpenSite;
 
 const PROTOCOL: u32 = 1;
 
@@ -27,6 +32,9 @@ pub struct Load {
     pub files: Vec<TextFile>,
     #[serde(default, deserialize_with = "variable_files")]
     pub variables: Vec<TextFile>,
+    /// The site's tools, for every later request that gives none itself.
+    #[serde(default)]
+    pub tools: ToolsInput,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,20 +46,38 @@ pub struct Loaded {
     pub pool_store: Option<Data>,
 }
 
-fn load(engine: &mut Engine, Load { protocol, files, variables }: Load) -> Result<Loaded, Error> {
+fn load(engine: &mut Engine, Load { protocol, files, variables, tools }: Load) -> Result<Loaded, Error> {
     if protocol != PROTOCOL {
         return Err(Error::new(format!("this engine speaks protocol {PROTOCOL}, not {protocol}")));
     }
     if files.is_empty() {
         return Err(Error::new("no rule files were given"));
     }
-    *engine = engine.load(&RuleFiles { files, variables, answers: None })?;
+    *engine = engine.load(&RuleFiles { files, variables, answers: None })?.with_tools(tools.read(engine)?);
     let pool_store = engine.rules()?.globals().resource_pool_store.clone();
     Ok(Loaded { version: env!("CARGO_PKG_VERSION"), warnings: engine.warnings(), pool_store })
 }
 
+/// A host that keeps no ledger, and gives no `active`, would take a pool for a limit that it is not.
+fn decide(engine: &Engine, request: Decide) -> Result<Decided, Error> {
+    let is_counted = request.host.as_ref().is_some_and(|offer| offer.ledger)
+        || engine.circumstances(&[]).ledger.is_some()
+        || request.job.0.as_ref().is_ok_and(|job| !job.active.is_empty());
+    let mut decided = engine.call(request)?;
+    let pools = decided.decision.placement().and_then(|placed| placed.pools.as_ref()).filter(|_| !is_counted);
+    if let Some(pools) = pools.filter(|pools| !pools.is_empty()) {
+        let pools = Vec::from_iter(pools.iter().map(Str::as_str)).join("`, `");
+        let message = format!(
+            "nothing counts the user's other jobs in `{pools}`, so this one is taken to be alone; \
+             give the job `active`, offer a `ledger`, or use `allot serve --http`"
+        );
+        decided.decision.warnings.push(Warning { code: "pool-not-counted".into(), message });
+    }
+    Ok(decided)
+}
+
 macro_rules! requests {
-    ($($(#[$only:meta])? $name:ident: $request:ty,)*) => {
+    ($($name:ident: $request:ty,)*) => {
         /// Any request. In JSON, the key `do` has its name in snake case.
         #[derive(Deserialize)]
         #[serde(tag = "do", rename_all = "snake_case")]
@@ -59,7 +85,7 @@ macro_rules! requests {
         pub enum Request {
             Load(Load),
             Decide(Box<Decide>),
-            $($(#[$only])? $name(Box<$request>),)*
+            $($name(Box<$request>),)*
         }
 
         /// The reply to a [`Request`]. In JSON its one key is the request's name, but for `load` and `decide`.
@@ -69,7 +95,7 @@ macro_rules! requests {
         pub enum Reply {
             Loaded(Loaded),
             Failed(Error),
-            $($(#[$only])? $name(Box<<$request as Call>::Reply>),)*
+            $($name(Box<<$request as Call>::Reply>),)*
             #[serde(untagged)]
             Decide(Box<Decided>),
         }
@@ -79,8 +105,8 @@ macro_rules! requests {
             pub fn dispatch(&mut self, request: Request) -> Reply {
                 let reply = match request {
                     Request::Load(request) => load(self, request).map(Reply::Loaded),
-                    Request::Decide(request) => self.call(*request).map(Box::new).map(Reply::Decide),
-                    $($(#[$only])? Request::$name(request) => self.call(*request).map(Box::new).map(Reply::$name),)*
+                    Request::Decide(request) => decide(self, *request).map(Box::new).map(Reply::Decide),
+                    $(Request::$name(request) => self.call(*request).map(Box::new).map(Reply::$name),)*
                 };
                 reply.unwrap_or_else(Reply::Failed)
             }
@@ -113,19 +139,21 @@ requests! {
     Inventory: ReadInventory,
     JobFromSbatch: JobFromSbatch,
     Nextflow: Nextflow,
-    // The rest serve a checkout or a scheduler. The browser's download has no room for them.
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    Site: super::site::ReadSite,
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    Init: super::site::Init,
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    FirstRules: super::first_rules::FirstRules,
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    NewFindings: super::site::NewFindings,
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    Check: super::site::Check,
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    ReadJob: super::site::ReadJob,
-    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-    Slurm: allot_clusters::slurm::Call,
+    Slurm: slurm::Call,
+    Admit: Admit,
+    Site: ReadSite,
+    Init: Init,
+    FirstRules: FirstRules,
+    OpenSite: OpenSite,
+    NewFindings: NewFindings,
+    Check: Check,
+    ReadJob: ReadJob,
+    ToolNames: ToolNames,
+    ToolForm: ToolForm,
+    Complete: Complete,
+    Hover: GetHover,
+    Definitions: FindDefinitions,
+    References: FindReferences,
+    Symbols: GetSymbols,
+    Hints: GetHints,
 }

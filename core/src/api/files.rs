@@ -10,6 +10,7 @@ use super::error::Error;
 
 /// A file's text, and the name that messages call it by.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(expecting = "a file as `{ name, text }`, both strings", deny_unknown_fields)]
 pub struct TextFile {
     pub name: String,

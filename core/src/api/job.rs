@@ -12,7 +12,7 @@ use super::error::Error;
 pub struct JobInput(pub(super) Result<Rc<Job>, String>);
 
 impl JobInput {
-    pub(super) fn read(self) -> Result<Rc<Job>, Error> {
+    pub fn read(self) -> Result<Rc<Job>, Error> {
         self.0.map_err(|error| Error::new(format!("the job cannot be read: {error}")))
     }
 

@@ -60,7 +60,7 @@ impl Call for NewFindings {
     type Reply = Findings;
 
     fn answer(self, engine: &Engine) -> Result<Findings, Error> {
-        let lint = Lint { tools: ToolsInput::Read(self.lint.tools.clone().read()?), ..self.lint };
+        let lint = Lint { tools: ToolsInput::Read(self.lint.tools.clone().read(engine)?), ..self.lint };
         let files = engine.files(lint.rules.as_ref())?.0;
         let (old_files, is_same) = (self.old.render()?.0, lint.rules.as_ref() == Some(&self.old));
         let new = engine.call(lint.clone())?;
@@ -96,7 +96,7 @@ impl Call for Check {
     type Reply = Report;
 
     fn answer(self, engine: &Engine) -> Result<Report, Error> {
-        let lint = Lint { tools: ToolsInput::Read(self.lint.tools.clone().read()?), ..self.lint };
+        let lint = Lint { tools: ToolsInput::Read(self.lint.tools.clone().read(engine)?), ..self.lint };
         let new = lint.rules.clone().ok_or_else(|| Error::new("`check` needs `lint.rules`"))?;
         let findings = match self.old.clone() {
             Some(old) => engine.call(NewFindings { lint: lint.clone(), old })?,
@@ -152,10 +152,10 @@ pub struct ReadJob {
 impl Call for ReadJob {
     type Reply = Recorded;
 
-    fn answer(self, _: &Engine) -> Result<Recorded, Error> {
+    fn answer(self, engine: &Engine) -> Result<Recorded, Error> {
         let source = self.file.source();
         let mut recorded = Recorded::read(source.text()).map_err(|it| self.file.error(vec![it.locate(&source)]))?;
-        recorded.apply_form(&*self.tools.read()?);
+        recorded.apply_form(&*self.tools.read(engine)?);
         Ok(recorded)
     }
 }

@@ -110,14 +110,32 @@ impl Call for Advise {
     type Reply = Advice;
 
     fn answer(self, engine: &Engine) -> Result<Advice, Error> {
+        self.advise(engine, Some(add_waiting))
+    }
+}
+
+type AddWaiting = fn(&mut Report, &History, Option<&TextFile>, &Engine) -> Result<(), Error>;
+
+fn add_waiting(report: &mut Report, history: &History, nodes: Option<&TextFile>, engine: &Engine) -> Result<(), Error> {
+    report.add_waiting(history, engine.rules().ok().map(Rc::as_ref), &listed_nodes(nodes, engine)?.0);
+    Ok(())
+}
+
+impl Advise {
+    /// The advice without what it does to waiting, for a build that has no room for the replay of the queue.
+    pub fn without_waiting(self, engine: &Engine) -> Result<Advice, Error> {
+        self.advise(engine, None)
+    }
+
+    fn advise(self, engine: &Engine, add_waiting: Option<AddWaiting>) -> Result<Advice, Error> {
         let Self { history, later, unnamed, options, edit, writable, replace_expressions, nodes } = self;
         let rules = engine.rules().ok().map(Rc::as_ref);
         let has_nodes = nodes.is_some() || rules.is_some_and(|rules| rules.machines().has_nodes());
         let history = history.read(unnamed.as_deref(), has_nodes)?;
         let later = later.map(|later| later.read(unnamed.as_deref(), false)).transpose()?;
         let mut report = advise::advise(&history, rules, later.as_deref(), &options).map_err(Error::new)?;
-        if has_nodes {
-            report.add_waiting(&history, rules, &listed_nodes(nodes.as_ref(), engine)?.0);
+        if let Some(add_waiting) = add_waiting.filter(|_| has_nodes) {
+            add_waiting(&mut report, &history, nodes.as_ref(), engine)?;
         }
         let is_writable = |name: &str| writable.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
         Ok(Advice {
@@ -166,6 +184,14 @@ impl Call for Simulate {
     type Reply = Simulation;
 
     fn answer(self, engine: &Engine) -> Result<Simulation, Error> {
+        let brief = self.in_brief(engine)?;
+        Ok(Simulation { text: brief.report.text(), markdown: brief.report.markdown(), ..brief })
+    }
+}
+
+impl Simulate {
+    /// Without `text` and `markdown`, for a page that draws the report itself.
+    pub fn in_brief(self, engine: &Engine) -> Result<Simulation, Error> {
         let history = self.history.read(self.unnamed.as_deref(), true)?;
         let (nodes, warnings) = listed_nodes(self.nodes.as_ref(), engine)?;
         let old = self.old.map(|old| engine.load(&old)).transpose()?;
@@ -176,7 +202,7 @@ impl Call for Simulate {
             simulate::simulate(&scene, &self.options).map_err(|(why, help)| Error::with_help(why, help))?;
         report.warnings.extend(warnings);
         let summary = report.change_in_words().into_iter().chain(report.accuracy_in_words()).collect();
-        Ok(Simulation { summary, text: report.text(), markdown: report.markdown(), report })
+        Ok(Simulation { summary, text: String::new(), markdown: String::new(), report })
     }
 }
 

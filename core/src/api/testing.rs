@@ -59,7 +59,7 @@ impl Call for AddTest {
     type Reply = String;
 
     fn answer(self, engine: &Engine) -> Result<String, Error> {
-        let (rules, job) = (engine.rules()?, self.job.read()?);
+        let (rules, job) = (engine.rules()?, engine.completed(self.job.read()?)?.0);
         let files: Vec<_> = rules.sources().0.iter().map(|file| file.name.clone()).collect();
         let decision = rules.decide(&job, &engine.options(None));
         suite::append(&self.suite.source(), &files, &self.name, &job, &decision)

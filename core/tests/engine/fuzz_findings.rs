@@ -8,7 +8,7 @@ type Target = fn(&[u8]);
 #[test]
 fn every_finding_comes_back_without_a_panic() {
     use exercise::*;
-    let targets: [(&str, Target); 11] = [
+    let targets: [(&str, Target); 16] = [
         ("rules", rules),
         ("lint", lint),
         ("diff", diff),
@@ -20,6 +20,11 @@ fn every_finding_comes_back_without_a_panic() {
         ("inventories", inventories),
         ("histories", histories),
         ("tools", tools),
+        ("sites", sites),
+        ("records", records),
+        ("pipelines", pipelines),
+        ("admissions", admissions),
+        ("cursors", cursors),
     ];
     let mut count = 0;
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fuzz/findings")).unwrap().flatten() {

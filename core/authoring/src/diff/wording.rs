@@ -15,7 +15,7 @@ const LEAD: usize = 24;
 
 /// The job in a few words.
 pub(super) fn describe(job: &Job) -> String {
-    let mut parts = Vec::from_iter(job.id.map(|id| format!("job {id}")));
+    let mut parts = Vec::from_iter(Some(job.any_id()).filter(|id| *id != Data::Null).map(|id| format!("job {id}")));
     parts.push(job.tool.id.to_string());
     parts.extend(circumstances(job));
     cut(&parts.join(", "), 300)

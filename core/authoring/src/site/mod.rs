@@ -7,7 +7,7 @@ mod part;
 mod read;
 mod schema;
 
-pub use draft::{Draft, Folder, Wishes, draft};
+pub use draft::{Draft, Folder, Wishes, draft, is_rule_file};
 pub use file::{FILE_NAME, LintSettings, Named, RuleSource, Site, VERSION, is_url};
 pub use part::part;
 pub use schema::schema;

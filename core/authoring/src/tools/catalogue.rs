@@ -14,6 +14,8 @@ use super::form::{self, Input};
 pub struct KnownTool {
     /// The id in its XML, which is the name part of a Tool Shed id.
     pub(crate) name: Str,
+    /// What Galaxy's menu calls it. Only XML gives one.
+    pub(crate) label: Option<Str>,
     /// `HOST/repos/OWNER/REPOSITORY`, if it is known to come from one.
     pub(crate) repository: Option<Str>,
     pub(crate) version: Option<Str>,
@@ -138,6 +140,7 @@ impl Catalogue {
             let is_same = declared.repository.is_none() || declared.repository == tool.repository;
             if is_same && tool.version() == declared.version() && tool.form.is_none() {
                 (tool.form, tool.requirements) = (declared.form.clone(), declared.requirements.clone());
+                tool.label = declared.label.clone();
                 tool.tool_type = declared.tool_type.clone().or(tool.tool_type.take());
                 is_lent = true;
             }

@@ -20,6 +20,7 @@ pub(super) fn tool(root: &Element) -> Read<KnownTool> {
     let class = root.all("type").next().and_then(|it| it.get("class"));
     Ok(KnownTool {
         name: root.require("id")?.clone(),
+        label: root.get("name").cloned(),
         repository: id::repository_in_path(&root.file),
         version: root.get("version").filter(|it| !it.is_empty()).cloned(),
         tool_type: class.and_then(|class| id::type_of_class(class)).or_else(|| root.get("tool_type").cloned()),
@@ -52,9 +53,13 @@ fn inputs(parent: &Element) -> Read<Vec<Input>> {
             "conditional" | "upload_dataset" => Shape::Unknown,
             _ => continue,
         };
-        found.push(Input { name: short(element.require("name")?.clone(), element)?, shape });
+        found.push(Input { name: short(element.require("name")?.clone(), element)?, label: label(element), shape });
     }
     Ok(found)
+}
+
+fn label(element: &Element) -> Option<Str> {
+    element.get("label").or(element.get("title")).filter(|label| !label.trim().is_empty()).cloned()
 }
 
 /// A group's name is repeated in the path of everything inside it.
@@ -82,14 +87,13 @@ fn parameter(element: &Element, is_test: bool) -> Read<Input> {
     let is_multiple = element.flag("multiple") == Some(true);
     let is_optional = !is_test && element.flag("optional").unwrap_or(is_multiple && kind == "select");
     let listed = element.all("option").filter(|_| kind == "select");
-    let options: OrderedMap<Str, bool> =
-        listed.filter_map(|it| Some((it.get("value")?.clone(), it.flag("selected") == Some(true)))).collect();
+    let options: OrderedMap<Str, &Element> = listed.filter_map(|it| Some((it.get("value")?.clone(), it))).collect();
     let is_dynamic = element.all("options").next().is_some() || element.get("dynamic_options").is_some();
     let value = element.get("value");
     let default = match kind.as_str() {
         "select" if is_dynamic => None,
         "select" => {
-            let selected = options.iter().filter(|(_, is_selected)| **is_selected);
+            let selected = options.iter().filter(|(_, option)| option.flag("selected") == Some(true));
             let mut selected = selected.map(|(value, _)| Data::Str(value.clone())).peekable();
             match selected.peek() {
                 Some(_) if is_multiple => Some(Data::list(selected)),
@@ -108,7 +112,12 @@ fn parameter(element: &Element, is_test: bool) -> Read<Input> {
     let [least, most] = ["min", "max"].map(|key| element.get(key).and_then(|text| number(text)));
     let words = [("falsevalue", "false"), ("truevalue", "true")]
         .map(|(key, usual)| element.get(key).cloned().unwrap_or_else(|| usual.into()));
+    let shown = |(value, option): (&Str, &&Element)| {
+        if option.text.trim().is_empty() { value.clone() } else { option.text.trim().into() }
+    };
+    let option_labels = options.iter().map(shown).collect();
     let (options, default) = (options.into_keys().collect(), default.unwrap_or_default());
-    let field = Field { kind, options, is_dynamic, is_multiple, is_optional, default, least, most, words };
-    Ok(Input { name: short(name, element)?, shape: Shape::Value(field) })
+    let field =
+        Field { kind, options, option_labels, is_dynamic, is_multiple, is_optional, default, least, most, words };
+    Ok(Input { name: short(name, element)?, label: label(element), shape: Shape::Value(field) })
 }

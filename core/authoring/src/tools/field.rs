@@ -8,6 +8,8 @@ pub(crate) struct Field {
     /// Galaxy's `type`, such as `select` or `data`.
     pub kind: Str,
     pub options: Vec<Str>,
+    /// What the form shows for each option.
+    pub option_labels: Vec<Str>,
     /// Whether the options come from the server's data, so that any text may be one.
     pub is_dynamic: bool,
     pub is_multiple: bool,
@@ -22,6 +24,10 @@ pub(crate) struct Field {
 impl Field {
     pub fn has_fixed_options(&self) -> bool {
         self.kind == "select" && !self.is_dynamic
+    }
+
+    pub fn labelled_options(&self) -> impl Iterator<Item = (&Str, &Str)> {
+        self.options.iter().zip(&self.option_labels)
     }
 
     pub fn is_dataset(&self) -> bool {

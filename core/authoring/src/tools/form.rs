@@ -9,6 +9,7 @@ use super::field::Field;
 #[derive(Debug)]
 pub(crate) struct Input {
     pub name: Str,
+    pub label: Option<Str>,
     pub shape: Shape,
 }
 

@@ -15,9 +15,11 @@ mod listing;
 mod lock;
 mod macros;
 mod reader;
+mod shown;
 pub(crate) mod toolbox;
 mod xml;
 
 pub use catalogue::{Catalogue, KnownTool, Parameter, Summary};
 pub use jobs::default_note;
 pub use reader::{Imports, Reader};
+pub use shown::{Control, ShownForm, ToolName};

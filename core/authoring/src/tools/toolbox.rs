@@ -21,6 +21,11 @@ pub(crate) fn keys_matching(rules: &RuleSet, id: &str) -> Vec<Str> {
 }
 
 impl Catalogue {
+    /// The same tools, each with the whole id that these rules know it by.
+    pub fn beside(&self, rules: &RuleSet) -> Self {
+        self.with_ids(&[rules])
+    }
+
     /// Gives a whole id to each tool that has only the short one of its XML, wherever another file or a key tells it.
     pub(crate) fn with_ids(&self, sides: &[&RuleSet]) -> Self {
         let keys: Vec<Key> = sides.iter().flat_map(|rules| keyed_entries(rules)).map(|it| Key::read(&it.key)).collect();

@@ -158,18 +158,5 @@ fn cards(listing: &Listing, resource: &str, offered: u64, labels: &Data) -> Opti
 
 /// Kubernetes' own units: `G` is decimal, `Gi` binary, and `m` a thousandth.
 fn quantity(data: &Data) -> Option<f64> {
-    amount_of(data).or_else(|| {
-        let text = data.as_str()?.trim();
-        let (digits, unit) = text.split_at(text.find(char::is_alphabetic)?);
-        let power = |letter: &str| {
-            ["k", "M", "G", "T", "P"].iter().position(|it| *it == letter).map(|index| index as f64 + 1.0)
-        };
-        let digits: f64 = digits.parse().ok()?;
-        let amount = match unit.strip_suffix('i') {
-            Some(letter) => digits * libm::pow(1024.0, power(if letter == "K" { "k" } else { letter })?),
-            None if unit == "m" => digits / 1000.0,
-            None => digits * libm::pow(1000.0, power(unit)?),
-        };
-        (amount >= 0.0).then_some(amount)
-    })
+    amount_of(data).or_else(|| crate::kubernetes::quantity(data.as_str()?))
 }

@@ -2,7 +2,7 @@
 
 use allot_base::data::Data;
 use allot_base::prelude::*;
-use allot_lang::script::host::{Host, Link};
+use allot_lang::script::host::{Admission, Admitted, Host, Link};
 use allot_lang::script::{Code, ops};
 use allot_lang::value::{Outcome, Predefined, Runtime, Value};
 use allot_model::job::Job;
@@ -25,6 +25,17 @@ pub struct Options {
     pub host: Option<Rc<dyn Host>>,
 }
 
+/// Records a job in all of its pools or in none.
+pub type Ledger<'a> = &'a dyn Fn(&Admission) -> Admitted;
+
+/// What a service knows of the moment. The default has every destination, and goes by the job's own `active`.
+#[derive(Clone, Copy, Default)]
+pub struct Circumstances<'a> {
+    /// The ids of destinations that take no jobs now.
+    pub down: &'a [Str],
+    pub ledger: Option<Ledger<'a>>,
+}
+
 /// One decision in progress. Each of its steps is in a file of its own.
 pub(super) struct Decider<'a> {
     pub rules: &'a RuleSet,
@@ -37,6 +48,7 @@ pub(super) struct Decider<'a> {
     /// These two are for [`RuleSet::decide_limits`].
     pub ignores_node_sizes: bool,
     pub among: Option<&'a [Str]>,
+    pub circumstances: Circumstances<'a>,
 }
 
 impl<'a> Decider<'a> {
@@ -48,7 +60,16 @@ impl<'a> Decider<'a> {
         let mut runtime = Runtime::for_job(answered);
         (runtime.now, runtime.random) = (job.now.or(options.now), options.seed);
         runtime.host = Link::to(options.host.clone());
-        Self { rules, runtime, trace, author: Author::default(), demand: None, ignores_node_sizes: false, among: None }
+        Self {
+            rules,
+            runtime,
+            trace,
+            author: Author::default(),
+            demand: None,
+            ignores_node_sizes: false,
+            among: None,
+            circumstances: Circumstances::default(),
+        }
     }
 
     pub fn decide(&mut self) -> Decision {

@@ -1,11 +1,12 @@
 //! Admits a placed job to each of its user's pools, or defers or refuses it.
 
+use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_lang::script::host::{Admission, Admitted, Amounts, PoolClaim};
 use allot_lang::script::ops;
 use allot_model::job::Held;
 
-use super::decider::Decider;
+use super::decider::{Decider, Ledger};
 use super::decision::{Reason, Verdict};
 use super::size::Sizes;
 use super::stop::{Flow, Stop};
@@ -65,13 +66,22 @@ impl Decider<'_> {
     fn wait_reason(&mut self, claims: Vec<PoolClaim>) -> Option<String> {
         let job = self.runtime.job.clone();
         let full = |pools: Vec<&str>| format!("the user's other jobs leave no room in `{}`", pools.join("` or `"));
-        let Some(host) = self.runtime.host.live.clone().filter(|_| self.runtime.host.has_ledger()) else {
+        let host = self.runtime.host.live.clone().filter(|_| self.runtime.host.has_ledger());
+        let of_host = host.map(|host| move |admission: &Admission| host.admit(admission));
+        let Some(admit) = of_host.as_ref().map(|admit| admit as Ledger).or(self.circumstances.ledger) else {
             let lacking = claims.iter().filter(|claim| !has_room(claim, &job.active));
             return Some(lacking.map(|claim| &*claim.pool).collect::<Vec<_>>()).filter(|it| !it.is_empty()).map(full);
         };
-        let user = job.user.as_ref().and_then(|user| user.id).unwrap_or(1);
-        let admission = Admission { job: job.id.unwrap_or(1), user, pools: claims };
-        match (!admission.pools.is_empty()).then(|| host.admit(&admission))? {
+        let user = job.user.as_ref()?;
+        let (job_number, user_number) = (job.id.unwrap_or(1), user.id.unwrap_or(1));
+        let admission = Admission {
+            job: job_number,
+            user: user_number,
+            job_id: job.text_id.clone().map_or(Data::Int(job_number), Data::Str),
+            user_id: user.text_id.clone().map_or(Data::Int(user_number), Data::Str),
+            pools: claims,
+        };
+        match (!admission.pools.is_empty()).then(|| admit(&admission))? {
             Admitted::Recorded => None,
             Admitted::Full => Some(full(admission.pools.iter().map(|claim| &*claim.pool).collect())),
             Admitted::Unreachable(why) if admission.pools.iter().all(|claim| claim.fail_open) => {

@@ -64,6 +64,11 @@ impl RuleSet {
         Self::load_after(&Self::default(), files)
     }
 
+    /// The same as [`RuleSet::load_leniently`], but quicker as [`RuleSet::reload`] is.
+    pub fn reload_leniently(&self, files: Vec<SourceFile>) -> Self {
+        Self::load_after(self, files)
+    }
+
     /// The same rules, on a site that has lost the destinations with these ids.
     pub fn without_destinations(&self, ids: &[String]) -> Self {
         let mut rules = Self::load_after(self, self.sources.0.clone());

@@ -162,8 +162,16 @@ pub struct Offer {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "ask", rename = "admit")]
 pub struct Admission {
+    /// These two are 1 where the id is text, or there is none.
+    #[serde(skip)]
     pub job: i64,
+    #[serde(skip)]
     pub user: i64,
+    /// These two are the same, or the text.
+    #[serde(rename = "job")]
+    pub job_id: Data,
+    #[serde(rename = "user")]
+    pub user_id: Data,
     pub pools: Vec<PoolClaim>,
 }
 

@@ -16,9 +16,9 @@ pub mod names;
 pub mod ops;
 mod program;
 pub mod python;
-#[cfg(feature = "rhai")]
+#[cfg(all(feature = "rhai", not(feature = "python-only")))]
 pub mod rhai;
-#[cfg(not(feature = "rhai"))]
+#[cfg(any(not(feature = "rhai"), feature = "python-only"))]
 #[path = "without_rhai.rs"]
 pub mod rhai;
 pub mod version;

@@ -19,7 +19,8 @@ pub fn parse(text: &str, _: Mode) -> Result<Vec<Stmt>, CompileError> {
 }
 
 fn refusal(text: &str) -> CompileError {
-    let help = Some("write the rule in Python, or use a build with the `rhai` feature".into());
+    let help =
+        Some("write the rule in Python, or use the full engine: in JavaScript, `allot` and not `allot/lite`".into());
     CompileError {
         class: "Unsupported",
         message: "this build cannot run Rhai".into(),

@@ -30,5 +30,10 @@ use self::jinja::render;
 fn render(_: &SourceFile, _: &Data) -> (Option<SourceFile>, Vec<Problem>) {
     let problem =
         Problem::error("template", allot_base::source::Span::default(), "this build cannot render Jinja templates");
-    (None, vec![problem.help("render the file first, or build with the `std` feature of `allot-core`")])
+    (
+        None,
+        vec![problem.help(
+            "render the file first, or use the full engine: `allot` and not `allot/lite`, or `allot-core` with `std`",
+        )],
+    )
 }

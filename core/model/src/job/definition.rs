@@ -6,6 +6,8 @@ use allot_base::prelude::*;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
     pub id: Option<i64>,
+    /// In place of `id`, one that is no number, such as a UUID.
+    pub text_id: Option<Str>,
     pub tool: Tool,
     /// `None` for an anonymous job.
     pub user: Option<User>,
@@ -24,6 +26,11 @@ pub struct Job {
 }
 
 impl Job {
+    /// A number, text or null.
+    pub fn any_id(&self) -> Data {
+        any_id(self.id, &self.text_id)
+    }
+
     /// Adds each of these answers that it has none of its own for.
     pub fn add_answers(&mut self, answers: &[(Str, Data)]) {
         if !answers.is_empty() {
@@ -88,6 +95,8 @@ impl Tool {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct User {
     pub id: Option<i64>,
+    /// In place of `id`, one that is no number.
+    pub text_id: Option<Str>,
     pub email: Str,
     pub username: Option<Str>,
     /// The whole of Galaxy's `all_roles()`, in order.
@@ -95,6 +104,17 @@ pub struct User {
     pub preferences: Data,
     /// The names of the user's Unix groups. `None` leaves `user.groups` to the live host.
     pub groups: Option<Vec<Str>>,
+}
+
+impl User {
+    /// A number, text or null.
+    pub fn any_id(&self) -> Data {
+        any_id(self.id, &self.text_id)
+    }
+}
+
+fn any_id(number: Option<i64>, text: &Option<Str>) -> Data {
+    number.map(Data::Int).or_else(|| text.clone().map(Data::Str)).unwrap_or_default()
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

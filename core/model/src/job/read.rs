@@ -39,10 +39,11 @@ struct Record<T: 'static> {
     fields: &'static [Field<T>],
 }
 
-/// A table of keys, each with the field that it fills and the function that reads it.
+/// A table of keys, each with the field that it fills and the function that reads it. A first key in brackets fills both
+/// `id` and `text_id`.
 macro_rules! fields {
-    ($($key:literal => $field:ident $(.$inner:ident)?: $read:expr),* $(,)?) => {
-        &[$(($key, |json, record| {
+    ($([$id:literal],)? $($key:literal => $field:ident $(.$inner:ident)?: $read:expr),* $(,)?) => {
+        &[$(($id, |json, record| any_id(json).map(|id| (record.id, record.text_id) = id)),)? $(($key, |json, record| {
             ($read)(json).map(|value| record.$field $(.get_or_insert_default().$inner)? = value.into())
         })),*]
     };
@@ -51,7 +52,7 @@ macro_rules! fields {
 const JOB: Record<Job> = Record {
     required: Some(1),
     fields: fields! {
-        "id" => id: integer,
+        ["id"],
         "tool" => tool: tool,
         "user" => user: user,
         "inputs" => inputs: |json| Json::list(json, |json| INPUT.read(json)),
@@ -82,7 +83,7 @@ const TOOL: Record<Tool> = Record {
 const USER: Record<User> = Record {
     required: Some(1),
     fields: fields! {
-        "id" => id: integer,
+        ["id"],
         "email" => email: text,
         "username" => username: text,
         "roles" => roles: texts,
@@ -269,6 +270,15 @@ fn flag(json: &mut Json) -> Read<bool> {
     }
 }
 
+/// A whole number, also in quotes, or else any text.
+fn any_id(json: &mut Json) -> Read<(Option<i64>, Option<Str>)> {
+    if json.peek() != Some(b'"') {
+        return integer(json).map(|number| (Some(number), None));
+    }
+    let text = json.string()?;
+    Ok(text.trim().parse().map_or((None, Some(text)), |number| (Some(number), None)))
+}
+
 fn integer(json: &mut Json) -> Read<i64> {
     if let Some(number) = json.short_integer() {
         return Ok(number);
@@ -277,7 +287,9 @@ fn integer(json: &mut Json) -> Read<i64> {
     let value = json.data()?;
     let number = match &value {
         Data::Int(number) => Some(*number),
-        Data::Float(number) => Some(*number as i64).filter(|whole| *whole as f64 == *number),
+        Data::Float(number) => {
+            Some(*number as i64).filter(|whole| *whole as f64 == *number && whole.unsigned_abs() <= 1 << 53)
+        }
         Data::Str(text) => text.trim().parse().ok(),
         _ => None,
     };

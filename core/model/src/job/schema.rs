@@ -55,7 +55,7 @@ struct JobData(Data);
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields, extend("required" = ["tool"]))]
 struct Document {
-    id: Option<i64>,
+    id: Option<Either<i64, String>>,
     /// Its id alone will do.
     tool: Either<String, Tool>,
     /// The email alone will do. Absent for an anonymous job.
@@ -93,7 +93,7 @@ struct Tool {
 #[derive(JsonSchema)]
 #[schemars(inline, deny_unknown_fields, extend("required" = ["email"]))]
 struct User {
-    id: Option<i64>,
+    id: Option<Either<i64, String>>,
     email: String,
     username: Option<String>,
     roles: Option<Vec<String>>,

@@ -13,7 +13,7 @@ impl Job {
         let given = self.request.entries().into_iter().filter(|(_, value)| **value != Data::Null);
         let request = Data::map(given.map(|(key, value)| (key, value.clone())));
         record([
-            ("id", integer(self.id)),
+            ("id", self.any_id()),
             ("tool", tool(&self.tool)),
             ("user", self.user.as_ref().map_or(Data::Null, user)),
             ("params", self.params.clone()),
@@ -56,7 +56,7 @@ fn tool(tool: &Tool) -> Data {
 
 fn user(user: &User) -> Data {
     short_form(record([
-        ("id", integer(user.id)),
+        ("id", user.any_id()),
         ("email", Data::Str(user.email.clone())),
         ("username", text(&user.username)),
         ("roles", texts(&user.roles)),

@@ -3,12 +3,13 @@
 use core::fmt::Write;
 
 use allot_base::prelude::*;
+use allot_base::quantity::format_seconds;
 use allot_base::source::yaml::plain_meaning;
 use allot_lang::script::Language;
 
 use super::formula::Formula;
 use super::keys;
-use super::walltime::Walltime;
+use crate::history::Timing;
 
 const RULE_ID: &str = "allot_advice";
 /// Starts every comment of ours, so that the next round can tell them from the site's.
@@ -165,4 +166,25 @@ fn yaml_key(key: &str) -> String {
 
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
+}
+
+/// An advised time limit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Walltime {
+    /// Seconds, as are the next two.
+    pub advised: f64,
+    pub longest: f64,
+    pub now: f64,
+    /// Whether a job that asks for less keeps what it asked for.
+    pub within_request: bool,
+}
+
+impl Walltime {
+    pub fn at(&self, timing: &Timing) -> f32 {
+        if self.within_request { timing.limit.min(self.advised as f32) } else { self.advised as f32 }
+    }
+
+    pub fn words(&self) -> String {
+        format_seconds(self.advised)
+    }
 }

@@ -3,8 +3,8 @@
 //! A limit that is too long costs no run time and one that is too short loses the job, so the margin is generous.
 
 use allot_base::prelude::*;
-use allot_base::quantity::format_seconds;
 
+use super::entry::Walltime;
 use super::envelope::quantile;
 use super::memory::FEWEST_JOBS;
 use super::report::TimeTally;
@@ -18,26 +18,6 @@ const STANDARD_ERRORS: f64 = 4.0;
 const SHORTEST: f64 = 600.0;
 /// A cut must leave no more than this share of the limit.
 const CLEAR_CUT: f64 = 0.5;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Walltime {
-    /// Seconds, as are the next two.
-    pub advised: f64,
-    pub longest: f64,
-    pub now: f64,
-    /// Whether a job that asks for less keeps what it asked for.
-    pub within_request: bool,
-}
-
-impl Walltime {
-    pub fn at(&self, timing: &Timing) -> f32 {
-        if self.within_request { timing.limit.min(self.advised as f32) } else { self.advised as f32 }
-    }
-
-    pub fn words(&self) -> String {
-        format_seconds(self.advised)
-    }
-}
 
 /// Each timing's `limit` is what the job gets now. The error is why the tool is left alone, if that is worth saying.
 pub(super) fn advise(timings: &[Timing], max_step: Option<f64>) -> Result<Walltime, Option<&'static str>> {

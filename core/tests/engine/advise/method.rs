@@ -168,7 +168,7 @@ fn the_options_do_what_admins_asked_for() {
     let usual = Options::default;
     assert_eq!(advised(usual()), [Some(10.6), Some(10.6), Some(2.5)]);
     assert_eq!(advised(Options { floor: 0.0, ..usual() })[2], Some(0.21));
-    assert_eq!(advised(Options { margin: 45.0, ..usual() })[0], Some(15.0));
+    assert_eq!(advised(Options { margin: 45.0, ..usual() })[0], Some(14.6));
     assert_eq!(advised(Options { max_step: Some(2.0), ..usual() }), [Some(32.0), Some(10.6), Some(4.0)]);
     assert_eq!(advised(Options { top: Some(1), ..usual() }), [Some(10.6), None, None]);
     assert_eq!(advised(Options { exclude: vec!["bwa_mem".into(), "s.*".into()], ..usual() }), [None, Some(10.6), None]);

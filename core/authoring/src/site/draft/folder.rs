@@ -101,7 +101,7 @@ pub(super) fn has_top_key(text: &str, keys: &[&str]) -> bool {
 }
 
 /// Whether it has a section of rules. In Ansible's and Ephemeris's files, the same keys hold lists.
-pub(super) fn is_rule_file(text: &str) -> bool {
+pub fn is_rule_file(text: &str) -> bool {
     let lines: Vec<&str> =
         text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#')).collect();
     lines.iter().enumerate().any(|(index, line)| {

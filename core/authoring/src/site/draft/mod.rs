@@ -16,8 +16,8 @@ use allot_lang::template::prepare;
 use serde::Serialize;
 
 use self::ansible::Variables;
-pub use self::folder::Folder;
-use self::folder::{has_top_key, is_rule_file};
+use self::folder::has_top_key;
+pub use self::folder::{Folder, is_rule_file};
 pub use self::wishes::Wishes;
 use self::write::{Lists, Source, quoted};
 use super::file::is_url;
@@ -54,10 +54,11 @@ pub fn draft(folder: &Folder, wishes: &Wishes) -> Result<Draft, (String, String)
             variables.unread_in_words(),
         ));
     }
+    let suites = folder.yaml_where(|text| has_top_key(text, &["version"]) && is_suite(text));
     let lists = Lists {
         vars: if templates.is_empty() { wishes.vars.clone() } else { variables.files },
         tools: tool_paths(folder),
-        tests: folder.yaml_where(|text| has_top_key(text, &["version"]) && is_suite(text)),
+        tests: by_their_folders(&suites, folder),
     };
     if lists.tools.is_empty() {
         notes.push("no list of tools was found; add lock files, tool XML or a saved `/api/tools` to `tools`".into());
@@ -67,9 +68,23 @@ pub fn draft(folder: &Folder, wishes: &Wishes) -> Result<Draft, (String, String)
         "{} from {origin}, {} of variables and {}",
         count(sources.len(), "rule file"),
         count(lists.vars.len(), "file"),
-        count(lists.tests.len(), "test suite"),
+        count(suites.len(), "test suite"),
     );
     Ok(Draft { text: write::site_file(&origin, &sources, &lists), summary, notes, missing_variables })
+}
+
+/// A folder that has only suites is named in their place, so that one which is added later is run too.
+fn by_their_folders(suites: &[String], folder: &Folder) -> Vec<String> {
+    let all = folder.yaml_where(|_| true);
+    let named = |suite: &String| {
+        let mut above = suite.match_indices('/').map(|(end, _)| &suite[..=end]);
+        let has_only_suites = |above: &&str| all.iter().all(|path| !path.starts_with(above) || suites.contains(path));
+        above.rfind(has_only_suites).unwrap_or(suite).to_owned()
+    };
+    let mut paths: Vec<String> = suites.iter().map(named).collect();
+    paths.sort();
+    paths.dedup_by(|inner, outer| inner == outer || outer.ends_with('/') && inner.starts_with(&**outer));
+    paths
 }
 
 fn is_suite(text: &str) -> bool {

@@ -37,8 +37,16 @@ const failure = (message: string): string => JSON.stringify({ Err: { message, di
 /** How long each asker's latest question took. */
 const lastTook = new Map<number, number>();
 
+/** The tools and the host's answers, as JSON. They may be large, so each worker is sent them only once. */
+let site: { json: string } | undefined;
+
+export function setSite(json: string): void {
+  site = { json };
+}
+
 class Lane {
   private worker?: Worker;
+  private site: typeof site;
   private waiting: Question[] = [];
   private running?: { question: Question; since: number; timer: number };
 
@@ -66,7 +74,9 @@ class Lane {
     engineModule().then(
       (module) => {
         if (this.running?.question !== question) return;
-        (this.worker ??= this.start(module)).postMessage([request, heldFiles]);
+        const news = this.worker && this.site === site ? undefined : site?.json;
+        (this.worker ??= this.start(module)).postMessage([request, heldFiles, news]);
+        this.site = site;
       },
       (error: unknown) => this.finish(failure(`the engine could not be loaded (${String(error)})`), true),
     );
@@ -119,4 +129,16 @@ export function withdraw(asker: number): void {
   delayed.get(asker)?.();
   delayed.delete(asker);
   for (const lane of lanes.values()) lane.withdraw(asker);
+}
+
+/** The app's askers count up from nothing. */
+const OWN_ASKERS = { complete: -1, hover: -2, openSite: -3 };
+
+/** Calls a function of the workbench for the page itself. It gives nothing if a later call overtook it. */
+export async function callWorkbench<T>(name: keyof typeof OWN_ASKERS, ...given: unknown[]): Promise<T | undefined> {
+  const request = (): string => JSON.stringify({ rules: null, name, arguments: given });
+  const reply = await ask(OWN_ASKERS[name], name === "openSite" ? "history" : "live", 0, request);
+  const { Ok, Err } = JSON.parse(reply ?? "{}") as { Ok?: T; Err?: { message: string } };
+  if (Err) throw new Error(Err.message);
+  return Ok;
 }

@@ -25,6 +25,12 @@ function rawAddress(url: URL): URL {
   return new URL(url.href.replace("/-/blob/", "/-/raw/"));
 }
 
+export async function fetchText(address: string): Promise<string> {
+  const control = new AbortController();
+  const timer = setTimeout(() => control.abort(), 30_000);
+  return (await fetchFile({ number: 0, address, bytes: 0, control }).finally(() => clearTimeout(timer))).text();
+}
+
 async function fetchFile(own: Loading): Promise<File> {
   if (!/^https?:\/\//i.test(own.address)) throw new Error("an address starts with https:// or http://");
   const url = rawAddress(new URL(own.address));

@@ -30,6 +30,11 @@ interface App {
 }
 
 let app: App | undefined;
+let takeFolder: ((dropped: DataTransferItem) => void) | undefined;
+
+export function watchFolders(take: typeof takeFolder): void {
+  takeFolder = take;
+}
 
 export const showLoading = (json: string): void => app?.loading(json);
 
@@ -70,6 +75,8 @@ export function watchFiles(receive: App["receive"], admit: App["admit"], loading
     if (!isOurs(event, data)) return;
     event.preventDefault();
     event.stopPropagation();
+    const [only, ...others] = data.items;
+    if (only?.webkitGetAsEntry()?.isDirectory && others.length === 0) return takeFolder?.(only);
     void deliver(inOrder(data.files), undefined, event.target);
   };
   addEventListener("dragover", (event) => {

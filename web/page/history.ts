@@ -3,9 +3,13 @@
 export const heldFiles = new Map<number, File>();
 let receive: ((files: string) => void) | undefined;
 
+export function numbered(files: Iterable<File>): { number: number; name: string }[] {
+  return [...files].map((file) => ({ number: heldFiles.set(heldFiles.size + 1, file).size, name: file.name }));
+}
+
 /** Tells the app each file's number and name, as JSON. */
 export function hold(files: Iterable<File>): void {
-  const held = [...files].map((file) => ({ number: heldFiles.set(heldFiles.size + 1, file).size, name: file.name }));
+  const held = numbered(files);
   if (held.length > 0) receive?.(JSON.stringify(held));
 }
 

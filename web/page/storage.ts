@@ -79,7 +79,8 @@ export function keepWork(save: () => void, changed: (what: string, text: string)
 export function watchFragment(opened: (fragment: string) => void): void {
   const take = (): void => {
     const fragment = location.hash.slice(1);
-    if (!fragment) return;
+    // That of `allot play` is for sites.ts.
+    if (!fragment || fragment.startsWith("site=")) return;
     history.replaceState(null, "", linkTo(""));
     opened(fragment);
   };

@@ -2,14 +2,11 @@
 
 import * as allot from "../package/src/browser.js";
 import type { Outcome } from "./engine.js";
-
-interface Rules {
-  files: allot.RuleFile[];
-  variables: string;
-}
+import * as workbench from "./workbench.js";
+import type { Rules } from "./workbench.js";
 
 interface Call {
-  /** With rules, `name` is a method of `RuleSet`; without, a function of the package. */
+  /** With rules, `name` is a method of `RuleSet`; without, a function of the package or the workbench. */
   rules: Rules | null;
   name: string;
   arguments: unknown[] | null;
@@ -33,30 +30,15 @@ async function ruleSet(from: Rules): Promise<allot.RuleSet> {
   return rules;
 }
 
-let read: { from: string; history: allot.History } | undefined;
-
-/** Reads the page's files again only when they are other ones. */
-async function adviseOnHeld(
-  held: Map<number, File>,
-  ...[files, unnamed, options]: [{ number: number; name: string }[], string, allot.AdviseOptions]
-): Promise<allot.Advice> {
-  const from = JSON.stringify([files, unnamed]);
-  if (read?.from !== from) {
-    read?.history.free();
-    read = undefined;
-    const given = files.map(({ number, name }) => ({ name, data: held.get(number) ?? "" }));
-    const history = await allot.readHistory(given, { unnamed: unnamed || undefined }).catch((error: unknown) => {
-      if (!(error instanceof DOMException)) throw error;
-      throw new allot.AllotError("a history is a folder, or has changed since it was opened; add it again");
-    });
-    read = { from, history };
-  }
-  return read.history.advise(options);
-}
-
-async function answer(call: Call, held: Map<number, File>): Promise<Outcome> {
+async function answer(call: Call, site?: string): Promise<Outcome> {
   try {
-    const owner = call.rules ? await ruleSet(call.rules) : { ...allot, adviseOnHeld: adviseOnHeld.bind(null, held) };
+    if (site !== undefined) {
+      await allot.init();
+      loaded?.rules.free();
+      loaded = undefined;
+      workbench.takeSite(site);
+    }
+    const owner = call.rules ? await ruleSet(call.rules) : { ...allot, ...workbench };
     const method = Reflect.get(owner, call.name) as (...given: unknown[]) => unknown;
     return { reply: JSON.stringify({ Ok: (await method.apply(owner, call.arguments ?? [])) ?? null }), broken: false };
   } catch (error) {
@@ -68,7 +50,9 @@ async function answer(call: Call, held: Map<number, File>): Promise<Outcome> {
   }
 }
 
-onmessage = async ({ data }: MessageEvent<WebAssembly.Module | [string, Map<number, File>]>) => {
-  if (Array.isArray(data)) postMessage(await answer(JSON.parse(data[0]) as Call, data[1]));
-  else await allot.init(data);
+onmessage = async ({ data }: MessageEvent<WebAssembly.Module | [string, Map<number, File>, string?]>) => {
+  if (!Array.isArray(data)) return allot.init(data);
+  const [request, held, site] = data;
+  held.forEach((file, number) => workbench.heldFiles.set(number, file));
+  postMessage(await answer(JSON.parse(request) as Call, site));
 };

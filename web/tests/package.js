@@ -202,6 +202,28 @@ it("runs the manual's example as an ES module and as CommonJS", () => {
   for (const name of ["manual.js", "manual.cjs"]) assert.equal(run(process.execPath, name), "cluster 10\n");
 });
 
+it("has a lite entry that decides and explains alike, and refuses Rhai and templates", async () => {
+  write("lite-entry.js", `export * from "allot/lite";`);
+  const lite = await import(pathToFileURL(join(project, "lite-entry.js")));
+  for (const example of examples) {
+    const [python, rhai] = [example.files, example.rhai_files].map((all) =>
+      all.map((path) => file(`examples/${path}`)),
+    );
+    await assert.rejects(lite.load(rhai), /not `allot\/lite`/, example.id);
+    if (example.variables) {
+      await assert.rejects(lite.load(python), /cannot render Jinja/);
+      continue;
+    }
+    const [small, full, job] = [
+      await lite.load(python),
+      await allot.load(python),
+      file(`examples/${example.job}`).text,
+    ];
+    assert.deepEqual(small.explain(job), full.explain(job));
+    assert.deepEqual(small.decide(job, { seed: 1 }), full.decide(job, { seed: 1 }));
+  }
+});
+
 it("has the command as its bin", () => {
   write("rules.yml", gpu[0].text);
   assert.match(run("npx", "--no", "allot", "decide", "rules.yml", "--tool", "any"), /^cpu_cluster: 2 cores/);

@@ -59,6 +59,13 @@ export function call<T>(files: readonly RuleFile[], engine: () => T): T {
 }
 
 let withoutRules: Engine | undefined;
+let siteAnswers: unknown;
+
+/** For the playground: all later rules are loaded from this engine, which has a site's tools. @internal */
+export function useSite(engine: Engine, answers: unknown): void {
+  withoutRules?.free();
+  [withoutRules, siteAnswers] = [engine, answers];
+}
 
 /** An engine with no rules, for the requests that need none and to load others from. @internal */
 export function bare(): Engine {
@@ -72,7 +79,7 @@ export function defined(keys: object): object {
 
 /** Sends one request of the engine's API, whose faults are placed in `files`. @internal */
 export function ask<T>(engine: Engine, name: string, keys: object, files: readonly RuleFile[] = []): T {
-  return call(files, () => engine.ask({ do: name, ...defined(keys) })[name]);
+  return call(files, () => engine.ask(name, defined(keys)));
 }
 
 export type Variables = Record<string, unknown> | string | readonly RuleFile[];
@@ -87,6 +94,7 @@ export function ruleFiles(files: readonly RuleFile[], variables?: Variables): ob
   return {
     files: Array.isArray(files) ? files.map(plain) : files,
     variables: Array.isArray(variables) ? variables.map(plain) : textOf(variables),
+    answers: siteAnswers,
   };
 }
 

@@ -100,9 +100,9 @@ export class History {
     const { rules = [], variables, later, replaceExpressions = false, maxStep, ...rest } = options;
     if (later !== undefined && !(later instanceof History)) throw new AllotError("`later` comes from `readHistory`");
     const tuned = defined({ ...rest, max_step: maxStep });
-    const request = { do: "advise", history: [], options: tuned, edit: true, replace_expressions: replaceExpressions };
+    const request = { history: [], options: tuned, edit: true, replace_expressions: replaceExpressions };
     const advise = (it: engine.Engine): Advice =>
-      call(rules, () => it.advise(this.#held(), later && later.#held().share(), request));
+      call(rules, () => it.advise(this.held(), later && later.held().share(), request));
     return rules.length > 0 ? withRules(rules, variables, advise) : advise(bare());
   }
 
@@ -112,7 +112,8 @@ export class History {
     this.#history = undefined;
   }
 
-  #held(): engine.History {
+  /** @internal */
+  held(): engine.History {
     if (!this.#history) throw new AllotError("this history has been freed; read it again");
     return this.#history;
   }
@@ -121,8 +122,17 @@ export class History {
 /** Reads files into one history. Rejects with an {@link AllotError} that says what a file lacks. */
 export async function readHistory(files: readonly HistoryFile[], options: ReadHistoryOptions = {}): Promise<History> {
   checkKeys(options, ["unnamed", "onProgress"]);
+  return read(files, options, false);
+}
+
+/** @internal */
+export async function read(
+  files: readonly HistoryFile[],
+  options: ReadHistoryOptions,
+  isForQueue: boolean,
+): Promise<History> {
   await init();
-  const reader = new engine.Reader(options.unnamed);
+  const reader = new engine.Reader(options.unnamed, isForQueue);
   try {
     let bytes = 0;
     for (const { name, data } of files) {

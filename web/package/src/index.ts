@@ -3,11 +3,13 @@
 import type { Engine } from "../../generated/engine.js";
 import type { Job } from "../../generated/types.js";
 import type * as types from "../../generated/types.js";
+import { about, seedOf, type DecideOptions } from "./draws.js";
 import { AllotError, ask, bare, call, checkKeys, init, plain, ruleFiles, textOf, withRules } from "./engine.js";
 import type { RuleFile, Variables } from "./engine.js";
 import { Positions, type Located } from "./positions.js";
 
 export type * from "../../generated/types.js";
+export type { DecideOptions } from "./draws.js";
 export { AllotError, init, type EngineSource, type RuleFile } from "./engine.js";
 export { History, readHistory } from "./history.js";
 export type { Advice, AdviseOptions, HistoryFile, ReadHistoryOptions } from "./history.js";
@@ -16,13 +18,6 @@ export type { Located, Utf16Range } from "./positions.js";
 export interface LoadOptions {
   /** The variables of Jinja templates, as an object, as YAML, or as files of which later ones win. */
   variables?: Variables;
-}
-
-export interface DecideOptions {
-  /** Whether rules' draws are random. If not, each gives its likeliest outcome. Only `decide` is by default. */
-  random?: boolean;
-  /** Makes the draws random but repeatable. */
-  seed?: number;
 }
 
 /** These sit over the destination's own `render` key. */
@@ -68,19 +63,6 @@ export interface QueryOptions extends ToolOptions {
   /** Whose jobs they are. By default, those of a signed-in user who has no entry. */
   user?: string;
   roles?: readonly string[];
-}
-
-function seedOf(options: DecideOptions = {}, randomByDefault = false): number | undefined {
-  checkKeys(options, ["random", "seed"]);
-  const { random, seed } = options;
-  if (seed == null) return (random ?? randomByDefault) ? Math.floor(Math.random() * 2 ** 53) : undefined;
-  if (random === false) throw new AllotError("a `seed` needs random draws");
-  if (!Number.isSafeInteger(seed) || seed < 0) throw new AllotError("expected `seed` to be a whole number, 0 or more");
-  return seed;
-}
-
-function about(job: Job | string, options?: DecideOptions): object {
-  return { job: textOf(job), seed: seedOf(options) };
 }
 
 function dataOf(document: unknown): unknown {

@@ -15,11 +15,10 @@ import {
 import { Prec, type EditorState, type Extension } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, type Command, type Tooltip } from "@codemirror/view";
 
-import { isRhai } from "./language.js";
-import { surroundings } from "./surroundings.js";
-import { choiceAt, type Choice, type Vocabulary, type Word } from "./words.js";
-
-export type { Vocabulary };
+import type { Completions, Hover } from "../../generated/types.js";
+import { callWorkbench } from "../engine.js";
+import type { Rules } from "../workbench.js";
+import { rangeOf } from "./places.js";
 
 /** A heading, a sentence and a code, as text nodes. What the engine has in backticks is set as code. */
 export function note(title: string, about: string, code = ""): HTMLElement {
@@ -34,59 +33,45 @@ export function note(title: string, about: string, code = ""): HTMLElement {
   return element("div", "note", element("p", "", ...prose(title)), aside);
 }
 
-const WORD_BEFORE = { key: /\w*$/, code: /(\w(\w|\??\.)*)?$/, value: /[^\s,[{"']*$/ };
-const WORD_AFTER = { key: /^\w*/, code: /^\w*/, value: /^[^\s,\]}"']*/ };
+let presentRules = (): string => `{ "files": [] }`;
 
-/** The words that may stand at a position, and the part of one that is written before and after it. */
-function wordsAt({ doc }: EditorState, at: number, vocabulary: Vocabulary): Choice & { before: string; after: string } {
-  const [{ text, from }, around, inRhai] = [doc.lineAt(at), surroundings(doc, at), isRhai(doc.toString())];
-  const { kind, words } = choiceAt(around, inRhai, vocabulary);
-  const written = kind === "value" && around.value !== null ? around.value : text.slice(0, at - from);
-  const isRemark = around.inComment || (inRhai && kind === "code" && /(^|\s)\/\//.test(written));
-  const [before, after] = [WORD_BEFORE[kind].exec(written)?.[0], WORD_AFTER[kind].exec(text.slice(at - from))?.[0]];
-  return { kind, words: isRemark ? [] : words, before: before ?? "", after: after ?? "" };
+export function lendRules(rules: typeof presentRules): void {
+  presentRules = rules;
 }
 
-const withoutQuestionMarks = (written: string): string => written.replaceAll("?.", ".");
-
-/** The words that start with what was typed, and then those with a later part that does. */
-function matching(words: Word[], typed: string): Word[] {
-  const hasPart = ({ name }: Word): boolean => [..."._-/"].some((mark) => name.includes(mark + typed));
-  const starts = ({ name }: Word): boolean => name.startsWith(typed) && !name.includes(".", typed.length);
-  const others = words.filter((word) => !starts(word) && (word.name.startsWith(typed) || hasPart(word)));
-  return [...words.filter(starts), ...others];
+/** Puts a question about a position to the engine. While the rules cannot even be rendered, there is no answer. */
+async function askAt<T>(
+  question: "complete" | "hover",
+  name: string,
+  { doc }: EditorState,
+  at: number,
+): Promise<T | undefined> {
+  const [rules, file, line] = [JSON.parse(presentRules()) as Rules, { name, text: doc.toString() }, doc.lineAt(at)];
+  const files = rules.files.map((other) => (other.name === name ? file : other));
+  const cursor = { file, line: line.number, column: [...line.text.slice(0, at - line.from)].length + 1 };
+  return callWorkbench<T>(question, { ...rules, files }, cursor).catch(() => undefined);
 }
 
-function complete({ state, pos, explicit }: CompletionContext, vocabulary: Vocabulary): CompletionResult | null {
-  const { kind, words, before, after } = wordsAt(state, pos, vocabulary);
-  const [from, to, typed] = [pos - before.length, pos + after.length, withoutQuestionMarks(before)];
-  const mark = state.sliceDoc(Math.max(from - 2, 0), from);
-  const isWanted = before === "" ? kind === "value" && mark === ": " : !/^\d/.test(before) && !mark.endsWith(".");
-  // A word that is whole needs no help.
-  if (!explicit && (!isWanted || words.some(({ name }) => name === typed + after))) return null;
-  const hasColon = /^\s*:/.test(state.sliceDoc(to, state.doc.lineAt(to).to));
-  const option = ({ name, title, about, colon = "" }: Word): Completion => {
-    const word = name.startsWith(typed) ? before + name.slice(typed.length) : name;
-    const text = (kind === "value" && mark.endsWith(":") ? " " : "") + word + (hasColon ? "" : colon);
-    return {
-      label: name,
-      apply: (view) => view.dispatch(insertCompletionText(view.state, text, from, to)),
-      info: () => note(title, about),
-    };
-  };
-  return { from, options: matching(words, typed).map(option), filter: false };
+async function complete(context: CompletionContext, name: string): Promise<CompletionResult | null> {
+  context.addEventListener("abort", () => undefined, { onDocChange: true });
+  const found = await askAt<Completions>("complete", name, context.state, context.pos);
+  if (!found || !(context.explicit || found.is_helpful)) return null;
+  const { from, to } = rangeOf(context.state.doc, found.place);
+  const options = found.items.map(({ label, text, title, about }): Completion => ({
+    label,
+    apply: (view) => view.dispatch(insertCompletionText(view.state, text, from, to)),
+    info: () => note(title, about),
+  }));
+  return { from, options, filter: false };
 }
 
-function explain({ state }: EditorView, at: number, vocabulary: Vocabulary): Tooltip | null {
-  const { words, before, after } = wordsAt(state, at, vocabulary);
-  const word = words.find(({ name }) => name === withoutQuestionMarks(before + after));
-  if (!word) return null;
-  return {
-    pos: at - before.length,
-    end: at + after.length,
-    above: true,
-    create: () => ({ dom: note(word.title, word.about) }),
-  };
+async function explain({ state }: EditorView, at: number, name: string): Promise<Tooltip | null> {
+  const found = await askAt<Hover | null>("hover", name, state, at);
+  if (!found) return null;
+  const { from, to } = rangeOf(state.doc, found.place);
+  const dom = note(found.title, found.about);
+  dom.append(...found.items.flatMap((item) => note(item, "").firstChild ?? []));
+  return { pos: from, end: to, above: true, create: () => ({ dom }) };
 }
 
 /** Tab and a click accept a completion. Enter starts a new line, unless the list was just asked for or moved through. */
@@ -111,10 +96,10 @@ function completionKeys(): Extension {
   return [Prec.highest(keys), forget];
 }
 
-export function assist(vocabulary: () => Vocabulary): Extension {
+export function assist(name: string): Extension {
   return [
-    autocompletion({ override: [(context) => complete(context, vocabulary())], icons: false, defaultKeymap: false }),
+    autocompletion({ override: [(context) => complete(context, name)], icons: false, defaultKeymap: false }),
     completionKeys(),
-    hoverTooltip((view, at) => explain(view, at, vocabulary())),
+    hoverTooltip((view, at) => explain(view, at, name)),
   ];
 }

@@ -16,7 +16,7 @@ import { Annotation, Compartment, EditorState, type Extension } from "@codemirro
 import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 
 import type { Diagnostic } from "../../package/src/browser.js";
-import { assist, note, type Vocabulary } from "./assist.js";
+import { assist, note } from "./assist.js";
 import { ruleGutter, setRuleMarks, type RuleMarks } from "./gutter.js";
 import { highlighting, indentation, languageOf, plainYaml } from "./language.js";
 import { withChanges, withLineFeeds } from "./line-ends.js";
@@ -61,7 +61,6 @@ export class Editor {
   private text = "";
   private height = 0;
   private searchMoves = 0;
-  private vocabulary: Vocabulary = [null, null];
 
   constructor(
     parent: Element,
@@ -112,10 +111,6 @@ export class Editor {
 
   setRuleMarks(json: string): void {
     this.view.dispatch({ effects: setRuleMarks.of(JSON.parse(json) as RuleMarks) });
-  }
-
-  setVocabulary(json: string): void {
-    this.vocabulary = JSON.parse(json) as Vocabulary;
   }
 
   reveal(placeJson: string): void {
@@ -197,7 +192,7 @@ export class Editor {
         return wanted && wanted !== language.get(startState) ? { effects: language.reconfigure(wanted) } : null;
       }),
       ruleGutter((line) => this.emit("rule", `${name}:${line}`)),
-      assist(() => this.vocabulary),
+      assist(name),
     ];
   }
 }

@@ -24,7 +24,7 @@ pub fn App() -> Html {
     html! {
         <ContextProvider<Store> context={store.clone()}>
             <Header />
-            <><Panes key={store.work().id.to_string()} /></>
+            <><Panes key={format!("{} {}", store.work().id, store.sites)} /></>
             <ReplaceQuestion />
             <AddQuestion />
             <Notices />
@@ -67,7 +67,11 @@ fn use_browser(store: &Store) {
             _ => state.start_search(),
         }));
         page::watch_keys(&keys);
-        move || drop((save, changed, opened, receiver, admit, loading, histories, keys))
+        let sites = listener(store.on(|state, json: String| state.receive_site(&json)));
+        page::watch_sites(&sites);
+        let rules = Closure::new(move || page::json(&store.rules()));
+        page::lend_rules(&rules);
+        move || drop((sites, rules, save, changed, opened, receiver, admit, loading, histories, keys))
     });
 }
 

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use allot_workspace::Workspace;
 use allot_workspace::version1::Parts;
+use allot_workspace::{Site, Workspace};
 use serde::Deserialize;
 use yew::prelude::*;
 
@@ -20,11 +20,12 @@ struct Example {
     #[serde(default)]
     broken: bool,
     workspace: Parts,
+    site: Site,
 }
 
 impl Example {
     fn workspace(&self) -> Workspace {
-        Workspace::from(self.workspace.clone()).made_up()
+        Workspace { site: self.site.clone(), ..self.workspace.clone().into() }.made_up()
     }
 }
 

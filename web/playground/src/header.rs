@@ -65,6 +65,9 @@ fn Share(Closable { on_close }: &Closable) -> Html {
             </p>
             <input aria-label="Link" readonly=true value={(*link).clone()} onfocus={select} />
             <CopyButton label="Copy link" text={(*link).clone()} />
+            if store.workspace().site.kept().tools_left_out > 0 {
+                <p class="hint">{"The site's tools are too large for a link, so it does not have them."}</p>
+            }
             if link.len() > LONG_LINK {
                 <p class="hint">{format!("It is {} characters long, which some chat programs cut.", link.len())}</p>
             }

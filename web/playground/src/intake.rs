@@ -62,6 +62,7 @@ impl State {
         let rest = [
             names(&added.replaced, None).map(|all| format!("Replaced {all}.")),
             names(&added.unchanged, None).map(|all| format!("Already open, and the same: {all}.")),
+            (added.tools > 0).then(|| format!("Added {} of tools.", count(added.tools, "file"))),
             added.has_job.then(|| "The job was replaced.".into()),
             added.example_left.then(|| "Your files took the place of the example.".into()),
         ];

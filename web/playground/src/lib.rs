@@ -9,6 +9,7 @@ mod decision;
 mod earlier;
 mod engine;
 mod examples;
+mod folder;
 mod header;
 mod intake;
 mod job;

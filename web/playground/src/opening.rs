@@ -3,14 +3,20 @@
 use allot_workspace::{HeldFile, Workspace, link};
 use yew::prelude::*;
 
-use crate::pending::Offer;
+use crate::pending::{Offer, Origin};
 use crate::state::{Pane, State, use_store};
 use crate::widgets::Dialog;
 use crate::{examples, page};
 
 impl State {
     pub fn offer_example(&mut self, name: &str, workspace: &Workspace, history: Option<HeldFile>) {
-        self.offer(Offer { name: name.into(), workspace: workspace.made_up(), is_example: true, history });
+        self.offer(Offer {
+            name: name.into(),
+            workspace: workspace.made_up(),
+            is_example: true,
+            history,
+            origin: None,
+        });
     }
 
     pub fn open_fragment(&mut self, fragment: &str) {
@@ -20,29 +26,38 @@ impl State {
         };
         match opened {
             Ok(workspace) if examples::has(&workspace) => self.offer_example("this link", &workspace, None),
-            Ok(workspace) => {
-                self.offer(Offer { name: "this link".into(), workspace, is_example: false, history: None })
-            }
+            Ok(workspace) => self.offer(Offer {
+                name: "this link".into(),
+                workspace,
+                is_example: false,
+                history: None,
+                origin: None,
+            }),
             Err(cause) => self.complain(format!("This link cannot be opened: {cause}. Your own work is untouched.")),
         }
     }
 
-    fn offer(&mut self, offer: Offer) {
+    pub fn offer(&mut self, offer: Offer) {
         self.forget_earlier_problems();
-        if self.session.holds(&offer.workspace) && offer.history.is_none() {
+        let is_same = self.session.holds(&offer.workspace);
+        if is_same && offer.history.is_none() && offer.origin.is_none() {
             return;
         }
         self.offer = Some(offer);
-        if !self.work().is_worth_keeping() {
+        if !self.work().is_worth_keeping() || is_same {
             self.accept_offer();
         }
     }
 
     fn accept_offer(&mut self) {
-        let Some(Offer { workspace, is_example, history, .. }) = self.offer.take() else { return };
+        let Some(Offer { workspace, is_example, history, origin, .. }) = self.offer.take() else { return };
         let had_work = self.work().is_worth_keeping();
         self.pane = if history.is_some() { Pane::Decision } else { Pane::Rules };
-        if is_example {
+        if let Some(origin) = origin {
+            self.session.open_site(&workspace, origin.histories.clone().into());
+            origin.notes.iter().for_each(|note| self.complain(format!("Note: {note}.")));
+            self.origin = Some(Origin { work: self.work().id, ..origin });
+        } else if is_example {
             self.session.open_example(&workspace, history)
         } else {
             self.session.open_link(&workspace)

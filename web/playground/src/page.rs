@@ -10,6 +10,20 @@ pub type Listener = Closure<dyn Fn(String)>;
 extern "C" {
     pub async fn ask(asker: u32, lane: &str, delay: u32, request: &Closure<dyn Fn() -> String>) -> JsValue;
     pub fn withdraw(asker: u32);
+    /// Gives every engine the site's tools and answers, as JSON.
+    #[wasm_bindgen(js_name = setSite)]
+    pub fn set_site(json: &str);
+    /// Tells the editor how to get the rules, as JSON.
+    #[wasm_bindgen(js_name = lendRules)]
+    pub fn lend_rules(rules: &Closure<dyn Fn() -> String>);
+
+    #[wasm_bindgen(js_name = watchSites)]
+    pub fn watch_sites(opened: &Listener);
+    #[wasm_bindgen(js_name = pickFolder)]
+    pub fn pick_folder();
+    /// Gives why not, if the files could not be saved.
+    #[wasm_bindgen(js_name = saveToSite)]
+    pub async fn save_to_site(number: u32, files: &str) -> JsValue;
 
     pub fn stored(what: &str) -> Option<String>;
     /// Whether the browser took it.
@@ -87,8 +101,6 @@ extern "C" {
     pub fn set_diagnostics(this: &Editor, json: &str);
     #[wasm_bindgen(method, js_name = setRuleMarks)]
     pub fn set_rule_marks(this: &Editor, json: &str);
-    #[wasm_bindgen(method, js_name = setVocabulary)]
-    pub fn set_vocabulary(this: &Editor, json: &str);
     #[wasm_bindgen(method)]
     pub fn reveal(this: &Editor, place_json: &str);
     #[wasm_bindgen(method)]

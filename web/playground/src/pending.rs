@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use allot_workspace::adding::{Answers, Incoming};
-use allot_workspace::{HeldFile, Workspace};
+use allot_workspace::{File, HeldFile, Id, Workspace};
 use serde::Deserialize;
 
 #[derive(Clone, Default, PartialEq)]
@@ -29,4 +29,18 @@ pub struct Offer {
     pub workspace: Workspace,
     pub is_example: bool,
     pub history: Option<HeldFile>,
+    pub origin: Option<Origin>,
+}
+
+/// The folder or the server that a site came from.
+#[derive(Clone, Default, PartialEq)]
+pub struct Origin {
+    /// What the page knows it by.
+    pub number: u32,
+    /// The work that it was opened as.
+    pub work: Id,
+    /// The files that can be saved there, with the text that they have there.
+    pub files: Vec<File>,
+    pub histories: Vec<HeldFile>,
+    pub notes: Vec<String>,
 }

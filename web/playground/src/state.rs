@@ -12,7 +12,7 @@ use serde::Serialize;
 use yew::prelude::*;
 
 use crate::page;
-use crate::pending::{Intake, Offer};
+use crate::pending::{Intake, Offer, Origin};
 
 /// All that a rule set is loaded from.
 #[derive(Clone, Default, PartialEq, Serialize)]
@@ -61,6 +61,10 @@ pub struct State {
     /// What would replace the work, while the user is asked.
     pub offer: Option<Offer>,
     pub intake: Intake,
+    /// Where the open site is kept.
+    pub origin: Option<Origin>,
+    /// How often the tools have changed, which makes every answer stale.
+    pub sites: u32,
     rules: Rules,
 }
 
@@ -237,6 +241,10 @@ impl State {
             let was_at = before.workspace.files.iter().position(|file| file.id == self.open);
             let next = workspace.files.get(was_at.filter(|_| !is_other_work).unwrap_or(0)).or(workspace.files.last());
             self.open(next.map(|file| file.id).unwrap_or_default());
+        }
+        if workspace.site != before.workspace.site {
+            page::set_site(&page::json(&workspace.site));
+            self.sites += 1;
         }
         if !Rc::ptr_eq(&workspace.files, &before.workspace.files) {
             self.rules.files = workspace.rules();

@@ -28,6 +28,10 @@ pub fn icon_button(name: &str, label: impl Into<AttrValue>, onclick: Callback<Mo
     html!(<button type="button" class="quiet" aria-label={&label} title={&label} {onclick}>{icon(name)}</button>)
 }
 
+pub fn checkbox(label: impl Into<Html>, checked: bool, on_change: Callback<bool>) -> Html {
+    html!(<label class="row wrap"><input type="checkbox" {checked} onchange={on_change.reform(move |_| !checked)} />{label.into()}</label>)
+}
+
 /// One of the engine's sentences, with what it has in backticks set as code.
 pub fn prose(text: &str) -> Html {
     let text = allot_workspace::wording::for_page(text);

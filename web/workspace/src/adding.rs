@@ -36,8 +36,12 @@ impl Incoming {
         Ok(Self { file, is_job: content == Content::Job, turn: None })
     }
 
+    fn is_tool(&self) -> bool {
+        self.file.name.to_ascii_lowercase().ends_with(".xml") && !self.file.text.contains("<job_conf")
+    }
+
     fn is_rules(&self) -> bool {
-        !self.is_job && self.file.kind == Kind::Rules
+        !self.is_job && !self.is_tool() && self.file.kind == Kind::Rules
     }
 }
 
@@ -63,6 +67,7 @@ pub struct Added {
     /// Those that were open already, just as they are.
     pub unchanged: Vec<Id>,
     pub has_job: bool,
+    pub tools: usize,
     pub example_left: bool,
     pub problems: Vec<String>,
 }
@@ -137,8 +142,12 @@ impl Session {
             // Compare starts from the first rules that can place a job. Whatever is added to them later is a change.
             let is_baseline = !session.work.as_loaded().all(Kind::Rules).any(may_place_jobs);
             let copies: Vec<_> = session.copies(files, false).into_iter().map(Option::<&_>::cloned).collect();
-            for (Incoming { file, is_job, turn }, open) in files.iter().zip(copies) {
+            for (incoming @ Incoming { file, is_job, turn }, open) in files.iter().zip(copies) {
                 match open {
+                    _ if incoming.is_tool() => {
+                        session.work.workspace.site.put_tool(file.file());
+                        added.tools += 1;
+                    }
                     _ if *is_job => {
                         session.put_job(file.text.clone());
                         added.has_job = true;
@@ -199,6 +208,7 @@ impl Session {
             work.workspace.job = Workspace::default().job;
         }
         work.workspace.edit(|files| files.retain(|file| !file.made_up));
+        work.workspace.site = Default::default();
         // The destination that a listing was given to has left too.
         work.workspace = work.workspace.with_each(|file| file.nodes_of = None);
         work.baseline = work.workspace.files.clone();

@@ -100,7 +100,7 @@ pub struct Document {
     pub nodes_of: Option<Rc<str>>,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

@@ -1,5 +1,5 @@
-//! Share links. The URL fragment is `v2.` and then the workspace as JSON, compressed by zlib, in URL-safe base64.
-//! zlib's checksum is what tells a link that was cut or changed from a whole one.
+//! Share links. The URL fragment is `v3.` and then the workspace as JSON, compressed by zlib, in URL-safe base64.
+//! zlib's checksum is what tells a link that was cut or changed from a whole one. Version 2 had no `site`.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -8,13 +8,13 @@ use miniz_oxide::inflate::TINFLStatus;
 use crate::version1;
 use crate::workspace::Workspace;
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// The engine's limits on rules and on a job, together.
 pub const MAX_BYTES: usize = 20 << 20;
 
 /// The fragment, without its `#`.
 pub fn encode(workspace: &Workspace) -> String {
-    let json = serde_json::to_vec(&workspace.without_ids()).unwrap_or_default();
+    let json = serde_json::to_vec(&workspace.without_ids().kept()).unwrap_or_default();
     format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, 9)))
 }
 

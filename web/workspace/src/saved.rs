@@ -11,7 +11,8 @@ use crate::version1;
 use crate::work::Work;
 use crate::workspace::Workspace;
 
-const VERSION: u32 = 2;
+/// Version 2 had no `site` in its workspace.
+const VERSION: u32 = 3;
 const DAMAGED: &str = "it is damaged";
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +52,7 @@ impl SavedWork {
             _ => Loaded::Was(file.clone()),
         };
         let baseline = baseline.iter().map(loaded).collect();
-        Self { id: *id, workspace: workspace.clone(), baseline, example: example.clone() }
+        Self { id: *id, workspace: workspace.kept(), baseline, example: example.clone() }
     }
 
     fn open(self) -> Result<Work, String> {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::document::{Document, Id};
 use crate::names;
 use crate::shelf::{Shelf, Shelved, Thing};
+use crate::site::Site;
 use crate::work::{HeldFile, Work};
 use crate::workspace::Workspace;
 
@@ -153,6 +154,9 @@ impl Session {
     pub fn receive(&mut self, mut theirs: Work) -> bool {
         let is_same_work = theirs.id == self.work.id && theirs.example == self.work.example;
         theirs.histories = if is_same_work { self.work.histories.clone() } else { self.work.real_histories() };
+        if is_same_work && theirs.workspace.site == self.stored.workspace.site.kept() {
+            theirs.workspace.site = self.stored.workspace.site.clone();
+        }
         self.stored.histories = self.work.histories.clone();
         let merged = self.stored.merge(&self.work, &theirs);
         let is_merged = merged.is_some();
@@ -201,7 +205,7 @@ impl Session {
     }
 
     fn fresh_work(&mut self, given: &Workspace, is_listed: bool) -> Work {
-        let mut workspace = Workspace { files: Rc::default(), job: given.job.clone() };
+        let mut workspace = Workspace { files: Rc::default(), ..given.clone() };
         workspace.edit(|files| {
             for file in &*given.files {
                 let (id, name) = (self.new_id(), names::unused(files, &file.name, file.kind));
@@ -229,6 +233,17 @@ impl Session {
     pub fn open_link(&mut self, workspace: &Workspace) {
         let work = self.fresh_work(workspace, false);
         self.step("opening a link".into(), |session| session.replace_work(work));
+    }
+
+    /// Opens a whole site in place of the whole work, with its own histories.
+    pub fn open_site(&mut self, workspace: &Workspace, histories: Rc<[HeldFile]>) {
+        let work = Work { histories, ..self.fresh_work(workspace, false) };
+        self.step("opening a site".into(), |session| session.replace_work(work));
+    }
+
+    /// Gives the open work back what the browser's storage does not keep. It is no step of the user's.
+    pub fn restore_site(&mut self, site: Site, histories: Rc<[HeldFile]>) {
+        (self.stored.workspace.site, self.work.workspace.site, self.work.histories) = (site.clone(), site, histories);
     }
 
     /// Opens an example in place of the whole work. Its own made-up history, if it has one, is then the only one.
@@ -299,6 +314,12 @@ impl Session {
         self.step("adding a history".into(), |Self { work, .. }| {
             let stays = |old: &&HeldFile| !old.made_up && new.iter().all(|new| new.name != old.name);
             work.histories = work.histories.iter().filter(stays).chain(new).cloned().collect();
+        });
+    }
+
+    pub fn remove_tools(&mut self) {
+        self.step("removing the tools".into(), |Self { work, .. }| {
+            work.workspace.site = Site { answers: work.workspace.site.answers.take(), ..Site::default() };
         });
     }
 

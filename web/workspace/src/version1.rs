@@ -29,7 +29,7 @@ impl From<Parts> for Workspace {
                 files.push(Document::new(kind, &names::unused(&files, "", kind), &text));
             }
         }
-        Self { files: files.into(), job }
+        Self { files: files.into(), job, ..Self::default() }
     }
 }
 
@@ -51,7 +51,7 @@ impl From<Saved> for Work {
             file.id = Id(names.iter().position(|name| *name == file.name).unwrap_or_default() as u64 + 1);
             file.made_up = !edited;
         };
-        let example = (!edited).then(|| Workspace { files: Rc::default(), job: workspace.job.clone() });
+        let example = (!edited).then(|| Workspace { files: Rc::default(), ..workspace.clone() });
         let (workspace, baseline) = (workspace.with_each(identify), baseline.with_each(identify).files);
         Self { workspace, baseline, example, ..Self::default() }
     }

@@ -32,7 +32,7 @@ pub struct Work {
 
 impl Work {
     pub fn as_loaded(&self) -> Workspace {
-        Workspace { files: self.baseline.clone(), job: self.workspace.job.clone() }
+        Workspace { files: self.baseline.clone(), ..self.workspace.clone() }
     }
 
     /// Whether there is anything here that the list of examples could not bring back.
@@ -78,6 +78,7 @@ impl Work {
         let workspace = Workspace {
             files: merge_files(&self.workspace.files, &one.workspace.files, &other.workspace.files)?,
             job: changed(&self.workspace.job, &one.workspace.job, &other.workspace.job)?.clone(),
+            site: changed(&self.workspace.site, &one.workspace.site, &other.workspace.site)?.clone(),
         };
         workspace.check().ok()?;
         // Files that were added to an example that the user kept must not end up in one that is to leave.

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Document, Files, Id, Kind};
+use crate::document::{Document, Files, Id, Kind, is_default};
+use crate::site::Site;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Workspace {
@@ -12,11 +13,13 @@ pub struct Workspace {
     pub files: Rc<[Document]>,
     /// The job document, as YAML.
     pub job: Rc<str>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub site: Site,
 }
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { files: Rc::default(), job: "tool: my_tool\n".into() }
+        Self { files: Rc::default(), job: "tool: my_tool\n".into(), site: Site::default() }
     }
 }
 
@@ -49,6 +52,11 @@ impl Workspace {
     /// The same, as it is outside this browser.
     pub fn without_ids(&self) -> Self {
         self.with_each(|file| file.id = Id::default())
+    }
+
+    /// The same, as it is saved and shared.
+    pub(crate) fn kept(&self) -> Self {
+        Self { site: self.site.kept(), ..self.clone() }
     }
 
     /// The same, as an example.

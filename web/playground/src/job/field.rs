@@ -16,6 +16,8 @@ pub enum Part {
     Text(&'static [&'static str]),
     Request(&'static str),
     Names(&'static [&'static str]),
+    /// One that the tool's form has. Left empty, it has its default.
+    Parameter(Vec<String>),
     /// A parameter or an answer, with its path and how it is shown.
     Value(Vec<String>, String),
 }
@@ -34,6 +36,7 @@ impl Part {
             Self::Text(path) => job.text(path),
             Self::Request(key) => job.text(&["request", key]),
             Self::Names(path) => job.names(path),
+            Self::Parameter(path) => job.text(&borrowed(path)),
             Self::Value(_, shown) => shown.clone(),
         }
     }
@@ -46,7 +49,8 @@ impl Part {
             Self::Text(path) => job.set_text(path, typed),
             Self::Request(key) => job.set_request(key, typed),
             Self::Names(path) => job.set_names(path, typed),
-            Self::Value(path, _) => job.set_value(&borrowed(path), typed),
+            Self::Parameter(path) if typed.trim().is_empty() => job.remove(&borrowed(path)),
+            Self::Parameter(path) | Self::Value(path, _) => job.set_value(&borrowed(path), typed),
         }
     }
 }

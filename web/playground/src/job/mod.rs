@@ -3,6 +3,7 @@
 mod field;
 mod pairs;
 mod request;
+mod tool;
 
 use std::rc::Rc;
 
@@ -14,7 +15,8 @@ use yew::prelude::*;
 use self::field::{JobField, Part};
 pub use self::field::{first_click, use_typing};
 use self::pairs::Pairs;
-use self::request::{Request, Sbatch};
+use self::request::{Paste, Request};
+use self::tool::{ToolControls, ToolSearch, use_tool_form};
 use crate::decision::use_live;
 use crate::state::use_store;
 use crate::widgets::{YamlEditor, drawn_once, prose, suggestions, tab, typed};
@@ -28,11 +30,11 @@ pub fn JobPane() -> Html {
         let choose = as_yaml.setter();
         tab(*as_yaml == yaml, (move |_| choose.set(yaml)).into(), title)
     };
-    // The dialog's first text, while it is open.
-    let pasting = use_state(|| None::<Rc<str>>);
-    let paste = |text: Option<Rc<str>>| {
+    // The dialog's first text and whether it is for a real job, while it is open.
+    let pasting = use_state(|| None::<(Rc<str>, bool)>);
+    let paste = |opened: Option<(Rc<str>, bool)>| {
         let set = pasting.setter();
-        Callback::from(move |()| set.set(text.clone()))
+        Callback::from(move |()| set.set(opened.clone()))
     };
     let is_script = store.job().lines().any(|line| line.starts_with("#SBATCH") || line.starts_with("sbatch "));
     let is_script = is_script && !(*job).as_ref().is_ok_and(|job| job.get(&["tool"]).is_some());
@@ -44,17 +46,20 @@ pub fn JobPane() -> Html {
                 <div class="tabs" role="tablist" aria-label="Job view">{view("Form", false)}{view("YAML", true)}</div>
             </div>
             <div class="body stack" role="tabpanel" aria-label="Job">
-                <button class="small" onclick={paste(Some(Rc::default())).reform(drop)}>{"Paste an sbatch line or script"}</button>
+                <div class="row wrap">
+                    <button class="small" onclick={paste(Some((Rc::default(), false))).reform(drop)}>{"Paste an sbatch line or script"}</button>
+                    <button class="small" onclick={paste(Some((Rc::default(), true))).reform(drop)}>{"Paste a real job"}</button>
+                </div>
                 if *as_yaml {
                     <YamlEditor label="Job as YAML" text={store.job()} {on_edit} />
                 } else if let Ok(job) = &*job {
                     <Form job={job.clone()} />
                 }
                 if is_script {
-                    <div><button class="primary" onclick={paste(Some(store.job())).reform(drop)}>{"Read it as sbatch does"}</button></div>
+                    <div><button class="primary" onclick={paste(Some((store.job(), false))).reform(drop)}>{"Read it as sbatch does"}</button></div>
                 } else if let Err(problem) = &*job { <p class="banner bad">{"Mend the job's YAML first: "}{prose(problem)}</p> }
             </div>
-            if let Some(text) = (*pasting).clone() { <Sbatch {text} on_close={paste(None)} /> }
+            if let Some((text, is_real)) = (*pasting).clone() { <Paste {text} {is_real} on_close={paste(None)} /> }
         </>
     }
 }
@@ -71,20 +76,26 @@ fn Form(FormProps { job }: &FormProps) -> Html {
         let lists = [("tools", &outline.tools), ("users", &outline.users), ("roles", &outline.roles)];
         lists.into_iter().map(|(id, values)| suggestions(id, values)).collect()
     });
+    let (form, is_busy) = use_tool_form();
+    let parameters = html!(<Pairs title="Parameters" noun="parameter" under="params" nested=true job={job.clone()} />);
     let (tool, is_anonymous) = (job.text(&["tool", "id"]), job.get(&["user"]).is_none());
     // A Tool Shed id is too long for its field, and its end says the most.
     let tool_end = tool.rmatch_indices('/').nth(1).map(|(at, _)| format!("…{}", &tool[at..]));
     html! {
         <>
-            <div class="group">
+            <div class="group" aria-busy={is_busy.to_string()}>
+                <ToolSearch />
                 <JobField label="Tool" list="tools" part={Part::Tool} job={job.clone()} />
                 if let Some(end) = tool_end { <p class="hint">{end}</p> }
                 <JobField label="Version" placeholder="from the tool's id" part={Part::Text(&["tool", "version"])}
                     job={job.clone()} />
             </div>
+            if let Some(form) = form.clone() { <ToolControls {form} job={job.clone()} /> }
             <Request job={job.clone()} />
             <InputSize job={job.clone()} />
-            <Pairs title="Parameters" noun="parameter" under="params" nested=true job={job.clone()} />
+            if form.is_some() {
+                <details><summary>{"Parameters as written"}</summary>{parameters}</details>
+            } else { {parameters} }
             <div class="group">
                 <JobField label="User" list="users" placeholder="anonymous" part={Part::User} job={job.clone()} />
                 <JobField label="Roles" list="roles" part={Part::Names(&["user", "roles"])} job={job.clone()}

@@ -1,9 +1,8 @@
-//! What the submitter asked for: field by field, or as they asked `sbatch` for it.
+//! What the submitter asked for: field by field, as they asked `sbatch` for it, or as a record of the job has it.
 
 use std::rc::Rc;
 
 use allot_core::data::Data;
-use allot_core::value::Warning;
 use allot_workspace::job::{JobDocument, job_text};
 use serde::Deserialize;
 use yew::prelude::*;
@@ -50,28 +49,41 @@ pub fn Request(RequestProps { job }: &RequestProps) -> Html {
     }
 }
 
-/// What the package's `jobFromSbatch` gives.
+/// What `jobFromSbatch` and `readJob` give.
 #[derive(Deserialize)]
 struct Pasted {
     job: Data,
-    warnings: Vec<Warning>,
+    #[serde(alias = "gaps")]
+    warnings: Vec<Remark>,
+    /// What it was given when it ran.
+    #[serde(default)]
+    ran: Data,
+}
+
+#[derive(Deserialize)]
+struct Remark {
+    message: String,
 }
 
 #[derive(PartialEq, Properties)]
-pub struct SbatchProps {
+pub struct PasteProps {
     /// What the box starts with.
     pub text: Rc<str>,
+    pub is_real: bool,
     pub on_close: Callback<()>,
 }
 
 /// Shows the job that pasted text stands for, and what of the text is left out, before it replaces anything.
 #[component]
-pub fn Sbatch(SbatchProps { text, on_close }: &SbatchProps) -> Html {
+pub fn Paste(PasteProps { text, is_real, on_close }: &PasteProps) -> Html {
     let (store, text, area) = (use_store(), use_state(|| text.clone()), use_node_ref());
     use_effect_with(area.clone(), |area| drop(area.cast::<web_sys::HtmlElement>().map(|area| area.focus())));
     let is_empty = text.trim().is_empty();
-    let read =
-        use_engine::<Pasted, _>(Lane::Live, (!is_empty).then(|| Call::function("jobFromSbatch", ((*text).clone(),))));
+    let (reader, title, label) = match is_real {
+        true => ("readJob", "A job that has run", "Its record from Galaxy's API, gxadmin or scontrol show job"),
+        false => ("jobFromSbatch", "A job from sbatch", "An sbatch command line, or a script with #SBATCH lines"),
+    };
+    let read = use_engine::<Pasted, _>(Lane::Live, (!is_empty).then(|| Call::function(reader, ((*text).clone(),))));
     let shown = read.value.as_ref().filter(|_| !is_empty && read.failure.is_none());
     let (job, keep) = (shown.map(|pasted| job_text(&pasted.job)).unwrap_or_default(), text.setter());
     let (replace, close, new) = (store.on(|state, job| state.replace_job(job)), on_close.clone(), job.clone());
@@ -80,15 +92,18 @@ pub fn Sbatch(SbatchProps { text, on_close }: &SbatchProps) -> Html {
         replace.emit(new.clone());
     };
     html! {
-        <Dialog title="A job from sbatch" {on_close}>
+        <Dialog {title} {on_close}>
             <label class="field">
-                <span>{"An sbatch command line, or a script with #SBATCH lines"}</span>
+                <span>{label}</span>
                 <textarea ref={area} rows="6" value={text.to_string()} spellcheck="false" autocapitalize="off"
                     oninput={move |event: InputEvent| keep.set(typed(&event).into())} />
             </label>
             <div class="group" aria-busy={(!is_empty && !read.fresh).to_string()}>
                 if let Some(pasted) = shown {
                     <pre>{job.trim_end()}</pre>
+                    if pasted.ran.as_map().is_some_and(|ran| !ran.is_empty()) {
+                        <p class="hint">{"When it ran, it got "}<code>{allot_core::source::yaml::flow(&pasted.ran)}</code></p>
+                    }
                     {for pasted.warnings.iter().map(|it| html!(<p class="banner warn">{prose(&it.message)}</p>))}
                 } else if let Some(cause) = read.failure.as_ref().filter(|_| !is_empty) {
                     <p class="banner bad">{prose(&cause.message)}</p>

@@ -7,6 +7,7 @@ mod nodes;
 mod schedulers;
 mod settings;
 mod tests;
+mod tools;
 mod why;
 
 use yew::prelude::*;
@@ -23,6 +24,7 @@ const PANELS: &[Panel] = &[
     ("Nodes", || html!(<nodes::Nodes />)),
     ("Submit", || html!(<schedulers::Schedulers />)),
     ("Tests", || html!(<tests::Tests />)),
+    ("Tools", || html!(<tools::Tools />)),
     ("Compare", || html!(<compare::Compare />)),
     ("History", || html!(<history::History />)),
 ];

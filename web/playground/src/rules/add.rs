@@ -48,10 +48,11 @@ pub fn AddFiles(Closable { on_close }: &Closable) -> Html {
     });
     html! {
         <Dialog title="Add files" {on_close}>
-            <p class="hint">{"Rules, template variables, tests, node listings and jobs are told apart by what they hold. \
+            <p class="hint">{"Rules, template variables, tests, node listings, tools' XML and jobs are told apart by what they hold. \
                 Later rule files override earlier ones, and a name that ends in .j2 is a Jinja template."}</p>
             <div class="row wrap">
                 {button("upload", "Choose files…", on_close.reform(|_| page::pick_files()))}
+                {button("upload", "Open a site's folder…", on_close.reform(|_| page::pick_folder()))}
                 <span class="hint">{"or drop them anywhere on the page"}</span>
             </div>
             <form class="row" onsubmit={fetch}>

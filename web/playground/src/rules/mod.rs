@@ -17,7 +17,7 @@ pub use self::listing::add_nodes;
 use self::problems::{Problems, apply_fix, use_findings};
 use self::search::{Marks, Search};
 use crate::decision::use_live;
-use crate::engine::{Answer, Call, Lane, ask, use_engine};
+use crate::engine::{Answer, Call, ask};
 use crate::intake::Arrivals;
 use crate::page::{self, json};
 use crate::state::{State, Store, use_store};
@@ -49,6 +49,7 @@ pub fn RulesPane() -> Html {
                     }
                 </h2>
                 <span class="tools">{store.document().map(|file| tools(&store, file, opens(Open::Rename)))}</span>
+                <crate::folder::SaveButton />
                 {button("plus", "Add files", opens(Open::Add))}
             </div>
             <Arrivals />
@@ -63,6 +64,7 @@ pub fn RulesPane() -> Html {
                     <h2>{"Drop your rule files here"}</h2>
                     <p class="hint">{"TPV's files work as they are, Jinja templates too. They never leave this browser."}</p>
                     {button("upload", "Choose files…", (|_| page::pick_files()).into())}
+                    {button("upload", "Open a site's folder…", (|_| page::pick_folder()).into())}
                 </div>
             }
             {match *open {
@@ -149,10 +151,6 @@ fn FileEditor(FileEditorProps { file, findings, marks }: &FileEditorProps) -> Ht
     });
     use_editor_update(&editor, (shown, live.rule_marks(&file.name)), |editor, (_, marks)| {
         marks.iter().for_each(|marks| editor.set_rule_marks(marks));
-    });
-    let reference = use_engine::<allot_core::data::Data, _>(Lane::Check, Some(Call::function("reference", ())));
-    use_editor_update(&editor, (reference.value, live.outline.value), |editor, vocabulary| {
-        editor.set_vocabulary(&json(vocabulary));
     });
     html!(<div class="file" role="tabpanel" aria-label={file.name.clone()}><div class="editor" ref={node} /></div>)
 }

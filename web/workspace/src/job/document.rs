@@ -88,6 +88,13 @@ impl JobDocument {
         self.set(path, &spell_value(typed)?)
     }
 
+    /// Sets a parameter as a tool's form does. Those beside it that are `closed` by that go.
+    pub fn choose(&mut self, path: &[&str], value: &Data, closed: &[String]) -> Outcome {
+        self.set(path, &value.as_str().map_or_else(|| yaml::flow(value), spell_text))?;
+        let above = path.split_last().map_or(path, |(_, above)| above);
+        closed.iter().try_for_each(|name| self.remove(&[above, &[name.as_str()]].concat()))
+    }
+
     /// Adds a value, but never in place of another.
     pub fn add_value(&mut self, path: &[&str], typed: &str) -> Outcome {
         let name = path.get(1..).unwrap_or_default().join(".");

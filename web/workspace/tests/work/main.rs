@@ -15,7 +15,7 @@ const SUITE: &str = "version: 1\nrules: [rules.yml]\ntests:\n  - {job: {tool: t}
 fn example() -> Workspace {
     let files = [(Kind::Rules, RULES), (Kind::Variables, "made: up\n"), (Kind::Tests, SUITE)];
     let files = files.map(|(kind, text)| Document::new(kind, kind.usual_name(), text));
-    Workspace { files: files.into(), job: "tool: t\n".into() }.made_up()
+    Workspace { files: files.into(), job: "tool: t\n".into(), ..Workspace::default() }.made_up()
 }
 
 fn incoming(files: &[(&str, &str)]) -> Vec<Incoming> {

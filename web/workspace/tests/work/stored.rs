@@ -1,12 +1,12 @@
 use allot_workspace::adding::{Answers, Question};
-use allot_workspace::{Document, Kind, Session, Workspace, link, saved};
+use allot_workspace::{Document, File, Kind, Session, Site, Workspace, link, saved};
 
 use crate::{RULES, example, incoming, names, site, text, type_in};
 
 #[test]
 fn a_link_brings_back_the_workspace() {
     let fragment = link::encode(&example());
-    assert!(fragment.starts_with("v2."));
+    assert!(fragment.starts_with("v3."));
     assert_eq!(link::decode(&fragment), Ok(example()));
     assert_eq!(link::decode(&format!("{fragment}).")), Ok(example()));
 }
@@ -53,9 +53,9 @@ fn refusals_name_their_cause() {
     assert!(refusal(&" ".repeat(link::MAX_BYTES), 1).contains("more than 20 MiB"));
     assert!(refusal("", 2).contains("same name"));
     assert!(refusal("", 201).contains("more than 200 files"));
-    assert!(link::decode("v3.AAAA").unwrap_err().contains("newer"));
-    assert!(saved::decode(r#"{"version":3,"work":7}"#).unwrap_err().contains("newer"));
-    assert!(saved::decode_shelf(r#"{"version":3,"work":7}"#).unwrap_err().contains("newer"));
+    assert!(link::decode("v4.AAAA").unwrap_err().contains("newer"));
+    assert!(saved::decode(r#"{"version":4,"work":7}"#).unwrap_err().contains("newer"));
+    assert!(saved::decode_shelf(r#"{"version":4,"work":7}"#).unwrap_err().contains("newer"));
     assert!(saved::decode("{").unwrap_err().contains("damaged"));
 }
 
@@ -66,4 +66,29 @@ fn an_unchanged_file_is_saved_once() {
     let stored = saved::encode(session.work());
     assert_eq!(stored.matches("runner: local").count(), 1);
     assert_eq!(saved::decode(&stored).as_ref(), Ok(session.work()));
+}
+
+#[test]
+fn the_second_version_had_no_site() {
+    let now = link::encode(&example());
+    assert_eq!(link::decode(&now.replacen("v3.", "v2.", 1)), Ok(example()));
+    let stored = r#"{"version":2,"work":{"id":1,"baseline":[{"unchanged":2}],"example":null,
+        "workspace":{"files":[{"id":2,"name":"a.yml","text":"tools: {}"}],"job":"tool: a"}}}"#;
+    assert_eq!(names(&Session::resume(saved::decode(stored).unwrap(), 1)), ["a.yml"]);
+}
+
+#[test]
+fn tools_are_kept_unless_they_are_large_and_then_another_tab_does_not_take_them_away() {
+    let with_tool = |text: String| {
+        let tools = [File { name: "a.xml".into(), text: text.into() }].into();
+        Workspace { site: Site { tools, answers: Some("{}".into()), ..Site::default() }, ..example() }
+    };
+    let (small, large) = (with_tool("<tool/>".into()), with_tool(" ".repeat(2 << 20)));
+    assert_eq!(link::decode(&link::encode(&small)), Ok(small));
+    assert_eq!(link::decode(&link::encode(&large)).unwrap().site.tools_left_out, 1);
+    let mut session = Session::start(&large, 1);
+    let mut other = Session::resume(saved::decode(&saved::encode(session.work())).unwrap(), 2);
+    other.replace_job("tool: other".into());
+    assert!(session.receive(saved::decode(&saved::encode(other.work())).unwrap()));
+    assert_eq!((&session.workspace().site, &*session.workspace().job), (&large.site, "tool: other"));
 }

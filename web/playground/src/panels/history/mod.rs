@@ -1,6 +1,7 @@
 //! Right-sizing from a job history, which stays in the browser: it is neither saved nor put in a link.
 
 mod plot;
+mod queue;
 
 use std::rc::Rc;
 
@@ -15,7 +16,7 @@ use crate::engine::{Call, Lane, use_engine};
 use crate::job::first_click;
 use crate::page;
 use crate::state::{State, Store, use_store};
-use crate::widgets::{Field, answered, button, count, icon_button, prose};
+use crate::widgets::{Field, answered, button, checkbox, count, icon_button, prose, tab};
 
 const EXAMPLE_RULES: &str = include_str!("../../../../../docs/advise/rules.yml");
 const EXAMPLE_HISTORY: &str = include_str!("../../../../../docs/advise/history.csv");
@@ -75,6 +76,7 @@ struct Tool {
     mem: Option<f64>,
     cores: Option<f64>,
     gpu_mem: Option<f64>,
+    walltime: Option<f64>,
     remarks: Vec<String>,
     notes: Vec<String>,
     #[serde(default)]
@@ -98,7 +100,21 @@ struct Unwritten {
 #[component]
 pub fn History() -> Html {
     let store = use_store();
-    html!(<div class="history stack">if store.work().histories.is_empty() { {invitation(&store)} } else { <Advised /> }</div>)
+    let chosen = use_state(|| None::<bool>);
+    let is_queue =
+        chosen.unwrap_or_else(|| store.work().histories.iter().any(|held| *held.name == *queue::EXAMPLE_NAME));
+    let view = |title, shown: bool| {
+        let choose = chosen.setter();
+        tab(is_queue == shown, (move |_| choose.set(Some(shown))).into(), title)
+    };
+    html! {
+        <div class="history stack">
+            if store.work().histories.is_empty() { {invitation(&store)} } else {
+                <div class="tabs" role="tablist" aria-label="History view">{view("Sizes", false)}{view("Queue", true)}</div>
+                if is_queue { <queue::Queue /> } else { <Advised /> }
+            }
+        </div>
+    }
 }
 
 fn invitation(store: &Store) -> Html {
@@ -106,16 +122,21 @@ fn invitation(store: &Store) -> Html {
         let files = [Document::new(Kind::Rules, "rules.yml", EXAMPLE_RULES)].into();
         let number = page::hold_history("example.csv", EXAMPLE_HISTORY);
         let history = HeldFile { number, name: "example.csv".into(), made_up: true };
-        state.offer_example("the example", &Workspace { files, job: EXAMPLE_JOB.into() }, Some(history));
+        state.offer_example(
+            "the example",
+            &Workspace { files, job: EXAMPLE_JOB.into(), ..Workspace::default() },
+            Some(history),
+        );
     });
     html! {
         <div class="drop stack">
-            <h2>{"Size your tools from the jobs that have run"}</h2>
+            <h2>{"Size your tools, and see the queue, from the jobs that have run"}</h2>
             <p class="hint">{prose("Drop a history here: CSV, Galaxy's tables, `sacct -P`, a Nextflow trace, \
                 Snakemake benchmarks or `condor_history`, gzip too. It never leaves this browser.")}</p>
             <div class="row wrap">
                 {button("upload", "Choose a history", Callback::from(|_| page::pick_history()))}
                 {button("play", "Try an example", try_example)}
+                {button("play", "Try a busy queue", store.on(|state, _| queue::open_example(state)))}
             </div>
         </div>
     }
@@ -225,10 +246,6 @@ fn Advised() -> Html {
     }
 }
 
-fn checkbox(label: &'static str, checked: bool, on_change: Callback<bool>) -> Html {
-    html!(<label class="row wrap"><input type="checkbox" {checked} onchange={on_change.reform(move |_| !checked)} />{label}</label>)
-}
-
 fn details(tool: &Tool) -> Html {
     let (class, verdict) = match tool.action.as_str() {
         "cut" => ("good", "Cut"),
@@ -255,7 +272,7 @@ fn actions(
     choose: UseStateSetter<Option<Rc<str>>>,
     shown: Option<Rc<str>>,
 ) -> Html {
-    let changes = |tool: &&Tool| tool.mem.or(tool.cores).or(tool.gpu_mem).is_some();
+    let changes = |tool: &&Tool| tool.mem.or(tool.cores).or(tool.gpu_mem).or(tool.walltime).is_some();
     let changed = advice
         .edits
         .as_ref()

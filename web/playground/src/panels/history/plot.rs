@@ -65,7 +65,7 @@ pub fn plot(name: &str, dots: &[Dot], is_advised: bool) -> Html {
 }
 
 /// The next round figure with some room above `amount`.
-fn round_up(amount: f64) -> f64 {
+pub fn round_up(amount: f64) -> f64 {
     let power = 10f64.powf(amount.max(0.01).log10().floor());
     let steps = [1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0];
     steps.into_iter().map(|step| step * power).find(|top| *top > 1.02 * amount).unwrap_or(12.0 * power)

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import itertools
+import json
 import re
 import textwrap
 import zlib
@@ -27,7 +28,51 @@ def values(key: str, *patterns: str) -> Iterator[str]:
                 yield textwrap.dedent("\n".join(block)) if found[2].startswith("|") else found[2]
 
 
+def conversation(text: str) -> str:
+    document = {"uri": "file://rules.yml", "version": 1}
+    at = {"line": 6, "character": 8}
+    params = {"textDocument": document, "position": at, "range": {"start": at, "end": at}}
+    methods = "completion hover definition references documentSymbol inlayHint formatting codeAction"
+    opening = {"method": "textDocument/didOpen", "params": {"textDocument": {**document, "text": text[:900]}}}
+    requests = [{"id": 1, "method": f"textDocument/{method}", "params": params} for method in methods.split()]
+    return "\n".join(map(json.dumps, [opening, *requests]))
+
+
+SIZES = {"requests": {"cpu": "500m", "memory": "3Gi"}, "limits": {"cpu": "8", "nvidia.com/gpu": "2"}}
+POD = {
+    "metadata": {"labels": {"allot/tool": "gpu"}, "annotations": {}},
+    "spec": {
+        "containers": [{"name": "a", "resources": SIZES}, {"name": "b"}],
+        "initContainers": [
+            {"name": "c", "restartPolicy": "Always", "resources": SIZES},
+            {"name": "d", "resources": SIZES},
+        ],
+        "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [{}]}}},
+        "activeDeadlineSeconds": 60,
+    },
+}
+
 SEEDS = {
+    "sites": [
+        *texts("docs/**/allot.yml"),
+        "version: 1\nrules: [{file: allot.yml, at: [answers]}, {url: 'https://a/b', copy: rules.yml}]\nanswers: {tools: {}}",
+        "execution: {environments: {tpv_dispatcher: {tpv_config_files: [rules.yml], tpv_configs: [{tools: {}}]}}}",
+        "<job_conf><destination id='d'><param id='tpv_config_files'>rules.yml</param></destination></job_conf>",
+        "jobs: {rules: {local.yml: {tools: {a: {cores: 1}}}}}",
+    ],
+    "records": [
+        '{"model_class": "Job", "tool_id": "a/1", "params": {"a": "{\\"b\\": 1}"}, "inputs": {}, "job_metrics": []}',
+        "JobId=7 JobName=a\n UserId=ann(1) Account=b TimeLimit=1-02:00:00 NumNodes=2 NumCPUs=4 TRES=cpu=4,mem=8G",
+        "# Galaxy Job 7\n\nProperty | Value\n--- | ---\nTool | a\n\n## Tool Parameters\n\nName | Settings\n--- | ---\na | 1",
+        "#!/bin/sh\n#SBATCH -c 4 --mem=8G --gres=gpu:a100:2 -t 1-0\n",
+    ],
+    "pipelines": [
+        "\f".join(texts(f"tests/hosts/pipeline/{name}", "tests/hosts/pipeline/main.nf"))
+        for name in ("*.config", "conf/*")
+    ],
+    "admissions": [json.dumps(POD)],
+    "cursors": [f"{text[:at]}\f{text[at:]}" for text in texts("examples/*/rules*.yml") for at in (200, 450, 700)],
+    "messages": [conversation(text) for text in texts("examples/*/rules.yml")],
     **dict.fromkeys(["rules", "lint", "diff", "fmt"], texts("examples/*/rules*.yml")),
     "python": [
         *(line for text in texts("tests/python/lines/*") for line in text.split("\n")),

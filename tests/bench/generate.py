@@ -129,6 +129,61 @@ MODE_RULE = """\
         cores: 8
 """
 
+# Long blocks that run for every job, and dozens of templated params.
+HEAVY = """\
+tools:
+  default:
+    context:
+      weights: {cores: 1.0, mem: 0.25, queued: 2.0}
+      volumes: [tools, reference, databases, indices, cache]
+      group_limits: {staff: 64, lab: 32, training: 4}
+    rules:
+      - id: accounting
+        if: "true"
+        execute: |
+          import logging
+          log = logging.getLogger("site.rules")
+          roles = [role.name for role in user.all_roles() if not role.deleted] if user else []
+          domain = user.email.split("@")[1].split(".")[0] if user else "anonymous"
+          groups = sorted({name.split("-")[0] for name in roles if "@" not in name} | {domain})
+          limits = [group_limits[group] for group in groups if group in group_limits]
+          parts = tool.id.split("/")
+          short_name = parts[-2] if len(parts) > 2 else tool.id
+          log.debug(f"job {job.id} of {short_name} by {domain}: roles {roles}, groups {groups}, limits {limits}")
+          tags = {tag.user_tname: tag.user_value for tag in job.history.tags}
+          for key, value in sorted(job.get_param_values(app).items()):
+              log.debug(f"job {job.id}: parameter {key} is {value!r}")
+          entity.params["account"] = "-".join(groups)
+          entity.params["limit"] = str(min(limits) if limits else 1)
+          entity.params["job_name"] = f"g{job.id}_{short_name[:20]}_{domain}".lower().replace(" ", "_")
+          log.info(f"job {job.id}: account {entity.params['account']}, {input_size:.2f} GiB, tags {tags}")
+    rank: |
+      import logging
+      log = logging.getLogger("site.rank")
+      load = {f"site_{number}": (number * 7 + job.id) % 23 for number in range(12)}
+      def score(destination):
+          spare_cores = (destination.max_accepted_cores or 128) - (cores or 1)
+          spare_mem = (destination.max_accepted_mem or 1024) - (mem or 1)
+          queued = load.get(destination.id, sum(load.values()) / len(load))
+          value = weights["cores"] * spare_cores + weights["mem"] * spare_mem - weights["queued"] * queued
+          log.debug(f"job {job.id}: {destination.id} has {spare_cores} cores and {spare_mem:.1f} GiB spare: {value:.3f}")
+          return value
+      scores = {destination.id: score(destination) for destination in candidate_destinations}
+      ranked = sorted(candidate_destinations, key=lambda destination: -scores[destination.id])
+      log.info(f"job {job.id} ranks {[(each.id, round(scores[each.id], 1)) for each in ranked]}")
+      ranked
+    params:
+      mounts: "{','.join(f'/data/{name}:/data/{name}:ro' for name in volumes)}"
+""" + "".join(
+    f"""\
+      threads_{number}: "{{cores}}"
+      heap_{number}: "-Xmx{{int(mem * {900 + number})}}m -Djava.io.tmpdir={{scratch}}/{{job.id}}"
+      label_{number}: "{{tool.id.split('/')[-1]}}-{{user.username if user else 'nobody'}}-{number}"
+      fixed_{number}: /opt/site/share/{number}
+"""
+    for number in range(12)
+)
+
 
 def tool_ids(count):
     draw = random.Random(1)
@@ -161,11 +216,12 @@ def job(number, tools, draw):
     }
 
 
-def generate(folder, tools=USUAL_TOOLS):
+def generate(folder, tools=USUAL_TOOLS, is_heavy=False):
     """Returns the rule files in load order, and the file of jobs."""
     draw, ids = random.Random(2), tool_ids(tools)
     texts = {
         "defaults.yml": DEFAULTS,
+        **({"heavy.yml": HEAVY} if is_heavy else {}),
         "tools.yml": "tools:\n" + "".join(entry(tool, draw) for tool in ids),
         "destinations.yml": CLUSTERS + "".join(SITE.format(site=site, cores=draw.choice([8, 32])) for site in SITES),
         "jobs.jsonl": "".join(json.dumps(job(number, ids, draw)) + "\n" for number in range(2 * tools)),

@@ -13,10 +13,12 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import editor as typist
 import generate
 import history
 import measure
 import queue_history
+import service as http
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -119,6 +121,23 @@ def decide():
     show("native memory", f"{site().peak_mib():.1f} MiB")
 
 
+def heavy():
+    load, each = Site(*generate.generate(options.scratch / "heavy", is_heavy=True)).load_and_each(native())
+    show("heavy rules", f"load {load * 1e3:.1f} ms, {each * 1e6:.1f} us a job")
+
+
+def service():
+    command, seconds = [*native(), "serve", *site().rules], 30 if options.full else 5
+    for rate, slow, peak in http.load(command, site().file_of(TIMED_JOBS // 3), options.scratch, seconds):
+        show("HTTP", f"{rate:,.0f} decisions a second for {seconds} s, 99% within {slow}, in {peak:.1f} MiB")
+
+
+def slurm():
+    os.environ.update(ALLOT=str(native()[0]), JOB_SUBMIT=str(ROOT / "wasi-cli/hosts/slurm/job_submit.lua"))
+    command = [ROOT / "tests/schedulers/with-slurm.sh", "python3", "-B", HERE / "slurm_rate.py"]
+    show("Slurm plug-in", measure.run(command, stdout=subprocess.PIPE).stdout.strip())
+
+
 def floor():
     command = [options.built / "examples/json_only", *site().rules]
     reading, writing = map(float, measure.run(command, site().file_of(3000), stdout=subprocess.PIPE).stdout.split())
@@ -197,6 +216,13 @@ def keystroke():
         show("playground", line)
 
 
+def editor():
+    for label, taken in zip(
+        ("completion", "findings"), typist.measure(native(), site().rules, options.scratch), strict=True
+    ):
+        show(label, f"{statistics.median(taken) * 1e3:.0f} ms after a key, and at most {max(taken) * 1e3:.0f} ms")
+
+
 def advise():
     rows, path = 10_000_000 if options.full else 500_000, options.scratch / "history.csv"
     history.write(path, rows)
@@ -216,9 +242,10 @@ def simulate():
         show("simulate", f"{jobs:,} jobs, of which {waiting:,.0f} wait at a time, in {taken:.1f} s and {peak:.0f} MiB")
 
 
+ENGINES = (decide, heavy, floor, wasi, npm, wheel, service, slurm)
 PARTS = {
     part.__name__: part
-    for part in (decide, floor, wasi, npm, wheel, lint, threads, scaling, memory, diff, advise, simulate, keystroke)
+    for part in (*ENGINES, lint, threads, scaling, memory, diff, advise, simulate, editor, keystroke)
 }
 
 if __name__ == "__main__":

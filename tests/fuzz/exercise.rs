@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use allot_core::api::{self, Engine, TextFile};
 use allot_core::data::Data;
 use allot_core::diff::Comparer;
 use allot_core::history::HistoryReader;
@@ -150,4 +151,70 @@ pub fn tools(bytes: &[u8]) {
         allot_core::lint::lint_with_tools(&rules, &Default::default(), &catalogue);
         drop(allot_core::query::query(&rules, &catalogue, &Default::default(), &Options::default()));
     }
+}
+
+fn engine(rules: &str) -> Engine {
+    Engine::default()
+        .load(&[TextFile::new("rules.yml", format!("{rules}\n{DESTINATIONS}"))].into())
+        .expect("sound rules")
+}
+
+/// As a site file, and as the job configuration of a folder that has none.
+pub fn sites(bytes: &[u8]) {
+    for name in ["allot.yml", "config/job_conf.yml", "job_conf.xml", "values.yaml"] {
+        let files = vec![TextFile::new(name, String::from_utf8_lossy(bytes)), TextFile::new("rules.yml", DESTINATIONS)];
+        drop(Engine::default().call(api::OpenSite { files }));
+    }
+}
+
+/// A job as Galaxy's API, gxadmin, `scontrol` or `sbatch` has it.
+pub fn records(bytes: &[u8]) {
+    let file = TextFile::new("record", String::from_utf8_lossy(bytes));
+    drop(Engine::default().call(api::JobFromSbatch { text: file.text.clone() }));
+    if let Ok(recorded) = Engine::default().call(api::ReadJob { file, ..Default::default() }) {
+        decide(&RuleSet::load_leniently(files(DESTINATIONS)), &recorded.job.into());
+    }
+}
+
+/// What follows a form feed is the pipeline's script, and what comes before it its config.
+pub fn pipelines(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (config, script) = text.split_once('\x0c').unwrap_or((&text, "process A { label 'low' }"));
+    let files = vec![TextFile::new("nextflow.config", config), TextFile::new("main.nf", script)];
+    drop(engine("tools: {.*: {max_cores: 2, max_mem: 8}}").call(api::Nextflow { files, ..Default::default() }));
+}
+
+/// A Pod, in an admission request. One that is let in must come through a second time unchanged.
+pub fn admissions(bytes: &[u8]) {
+    let Ok(mut pod) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
+    let engine =
+        engine("tools: {.*: {max_cores: 2, max_mem: 4, max_gpus: 1}, gpu: {gpus: 1, accelerator: {min_mem: 20}}}");
+    let review = |pod: &serde_json::Value| {
+        let request = serde_json::json!({ "uid": "1", "kind": { "kind": "Pod" }, "object": pod });
+        allot_core::kubernetes::review(engine.rules().expect("they are loaded"), &Options::default(), &request, true)
+            .patch
+    };
+    let Ok(patch) = review(&pod) else { return };
+    for step in patch {
+        let (parent, key) = step["path"].as_str().and_then(|path| path.rsplit_once('/')).expect("a path");
+        pod.pointer_mut(parent).expect("a part of the Pod")[key] = step["value"].clone();
+    }
+    assert_eq!(review(&pod), Ok(Vec::new()), "{pod}");
+}
+
+/// An editor's questions, with the cursor at the first form feed.
+pub fn cursors(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (before, after) = text.split_once('\x0c').unwrap_or((&text, ""));
+    let file = TextFile::new("rules.yml", [before, after].concat());
+    let Ok(engine) = Engine::default().load_leniently(&[file.clone()].into()) else { return };
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() as u32 + 1;
+    let at = api::At { file, line: before.matches('\n').count() as u32 + 1, column };
+    drop((engine.call(api::Complete(at.clone())), engine.call(api::GetHover(at.clone()))));
+    drop((engine.call(api::FindDefinitions(at.clone())), engine.call(api::FindReferences(at))));
+    let file = String::from("rules.yml");
+    drop((
+        engine.call(api::GetSymbols { file: file.clone() }),
+        engine.call(api::GetHints { file, lines: Some((1, 9)) }),
+    ));
 }

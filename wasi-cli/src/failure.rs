@@ -46,6 +46,20 @@ impl Failure {
     }
 }
 
+/// On one line for each fault, for where there is no terminal to draw on.
+impl Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Message { message, help: Some(help) } => write!(out, "{message}; {help}"),
+            Self::Message { message, .. } => out.write_str(message),
+            Self::Diagnostics(found, _) => {
+                out.write_str(&Vec::from_iter(found.iter().map(Diagnostic::to_string)).join("\n"))
+            }
+            Self::ReaderLeft => out.write_str("the output was closed"),
+        }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(Error { message, help, diagnostics, sources, .. }: Error) -> Self {
         if diagnostics.is_empty() { Self::Message { message, help } } else { Self::Diagnostics(diagnostics, sources) }

@@ -128,7 +128,12 @@ fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
 }
 
 #[cfg(target_family = "wasm")]
-fn fetch(url: &str, _timeout: Duration) -> Outcome<Box<dyn Read>> {
-    let message = format!("cannot fetch `{url}`: WASI has no network");
-    Err(Failure::with_help(message, "download the file and give its path, or use the native command"))
+fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
+    let most = allot_core::limits::RULE_BYTES + 1;
+    let request = serde_json::json!({ "do": "fetch", "url": url, "seconds": timeout.as_secs_f64(), "most": most });
+    let (_, body) = crate::launcher::ask(&request, &[]).map_err(|error| {
+        let help = "check the address, or download the file and give its path";
+        Failure::with_help(format_args!("cannot fetch `{url}`: {error}"), help)
+    })?;
+    Ok(Box::new(io::Cursor::new(body)))
 }

@@ -1,8 +1,6 @@
 //! Files as they were at a git revision. It only reads, with the user's own `git`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use allot_core::limits;
 
@@ -31,15 +29,14 @@ impl Revision {
     pub fn open(name: &str, near: &str) -> Outcome<Self> {
         let folder = Path::new(".").join(near).with_file_name("");
         let found = git(&folder, &["rev-parse", "--show-toplevel"], "")?;
-        if !found.status.success() {
-            let message =
-                format!("cannot compare with `{name}`: {}", text(&found.stderr).trim_start_matches("fatal: "));
+        if found.status != Some(0) {
+            let message = format!("cannot compare with `{name}`: {}", found.stderr.trim_start_matches("fatal: "));
             return Err(Failure::with_help(message, "`--against` needs the rules to be in a git repository"));
         }
         let root = PathBuf::from(text(&found.stdout));
         let wanted = format!("{name}^{{commit}}");
         let found = git(&root, &["rev-parse", "--quiet", "--verify", "--end-of-options", &wanted], "")?;
-        if !found.status.success() {
+        if found.status != Some(0) {
             let help = "check its spelling; a shallow clone, as in CI, has only what was fetched";
             return Err(Failure::with_help(format_args!("git knows no revision `{name}`"), help));
         }
@@ -58,12 +55,12 @@ impl Revision {
             }
             // A link that leaves the repository.
             ["symlink", _] => Ok(Stored::Outside),
-            _ if !reply.status.success() => {
-                let message = format!("git cannot read `{path}` at `{}`: {}", self.name, text(&reply.stderr));
+            _ if reply.status != Some(0) => {
+                let message = format!("git cannot read `{path}` at `{}`: {}", self.name, reply.stderr);
                 Err(Failure::with_help(message, "a partial clone may need `git fetch` first"))
             }
             _ => {
-                let is_trackable = git(&self.root, &["check-ignore", "--quiet", "--", &inside], "")?.status.code();
+                let is_trackable = git(&self.root, &["check-ignore", "--quiet", "--", &inside], "")?.status;
                 Ok(if is_trackable == Some(1) { Stored::Absent } else { Stored::Untracked })
             }
         }
@@ -79,19 +76,40 @@ impl Revision {
     }
 }
 
+struct Output {
+    status: Option<i32>,
+    stdout: Vec<u8>,
+    stderr: String,
+}
+
 fn git(folder: &Path, arguments: &[&str], input: &str) -> Outcome<Output> {
-    let run = || {
-        let mut command = Command::new("git");
-        command.arg("-C").arg(folder).args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.stdin(Stdio::piped()).spawn()?;
-        child.stdin.take().map_or(Ok(()), |mut pipe| pipe.write_all(input.as_bytes()))?;
-        child.wait_with_output()
-    };
-    run().map_err(|error| {
-        let help =
-            if cfg!(target_os = "wasi") { "WASI starts no programs: use the native command" } else { "install git" };
-        Failure::with_help(format_args!("`--against` cannot run `git`: {}", cause(&error)), help)
+    run(&[&["-C", &folder.to_string_lossy()], arguments].concat(), input).map_err(|error| {
+        Failure::with_help(
+            format_args!("`--against` cannot run `git`: {}", cause(&error)),
+            "check that git is installed",
+        )
     })
+}
+
+#[cfg(not(target_os = "wasi"))]
+fn run(arguments: &[&str], input: &str) -> std::io::Result<Output> {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let mut command = Command::new("git");
+    let mut child =
+        command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).stdin(Stdio::piped()).spawn()?;
+    child.stdin.take().map_or(Ok(()), |mut pipe| pipe.write_all(input.as_bytes()))?;
+    let ran = child.wait_with_output()?;
+    Ok(Output { status: ran.status.code(), stdout: ran.stdout, stderr: text(&ran.stderr) })
+}
+
+#[cfg(target_os = "wasi")]
+fn run(arguments: &[&str], input: &str) -> std::io::Result<Output> {
+    let (ran, stdout) =
+        crate::launcher::ask(&serde_json::json!({ "do": "git", "arguments": arguments }), input.as_bytes())?;
+    let stderr = ran["stderr"].as_str().unwrap_or_default().trim_end().into();
+    Ok(Output { status: ran["status"].as_i64().map(|status| status as i32), stdout, stderr })
 }
 
 fn text(bytes: &[u8]) -> String {

@@ -14,7 +14,7 @@ use crate::site_file::{self, SiteFile};
 /// Kubernetes lists tens of kilobytes for each node.
 const LISTING_BYTES: usize = 256 << 20;
 
-pub fn paths(given: &[String], site: &SiteFile) -> Outcome<Vec<String>> {
+fn paths(given: &[String], site: &SiteFile) -> Outcome<Vec<String>> {
     site_file::required(given, &site.site.history, ["history was", "give `--history FILE`", "history"])
 }
 
@@ -23,7 +23,7 @@ pub fn listing(path: &str) -> Outcome<TextFile> {
 }
 
 /// The listing that is given, or else the site's, if it has one.
-pub fn listing_if_any(given: &Option<String>, site: &SiteFile) -> Outcome<Option<TextFile>> {
+fn listing_if_any(given: &Option<String>, site: &SiteFile) -> Outcome<Option<TextFile>> {
     site_file::given_or(given.as_slice(), site.site.nodes.as_slice())?.first().map(|path| listing(path)).transpose()
 }
 
@@ -55,4 +55,15 @@ pub fn read(paths: &[String], mut reader: HistoryReader, progress: &Progress) ->
         reader.end().map_err(refuse)?;
     }
     Ok(HistoryInput::Read(reader.finish().map_err(refuse)?.into()))
+}
+
+/// The histories and the listing of nodes. With no history given, even rules that are named take the site's.
+pub fn with_nodes(
+    given: &[String],
+    nodes: &Option<String>,
+    site: &SiteFile,
+) -> Outcome<(Vec<String>, Option<TextFile>)> {
+    let found = (given.is_empty() && site.path.is_none()).then(SiteFile::find).transpose()?;
+    let site = found.as_ref().unwrap_or(site);
+    Ok((paths(given, site)?, listing_if_any(nodes, site)?))
 }

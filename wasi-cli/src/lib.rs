@@ -5,16 +5,24 @@
 mod allocator;
 pub mod chance;
 pub mod commands;
+pub mod editions;
 pub mod embed;
 pub mod failure;
 pub mod files;
 mod git;
 mod history_files;
+#[cfg(not(target_family = "wasm"))]
+mod http;
+mod http_args;
 pub mod job_args;
 mod job_files;
 pub mod job_lines;
+#[cfg(target_os = "wasi")]
+mod launcher;
 mod lint_args;
+pub mod lsp;
 pub mod output;
+mod play;
 #[cfg(target_os = "wasi")]
 mod preopens;
 pub mod progress;

@@ -9,7 +9,7 @@ use crate::site_file::{self, SiteFile};
 use crate::tool_args::ToolArgs;
 use crate::{job_files, output};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct LintArgs {
     /// Sample jobs as JSON lines or a history, `-` for stdin. They show which tool ids and parameters really exist
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]

@@ -10,6 +10,7 @@ use crate::chance;
 use crate::failure::{Failure, Outcome, cause};
 
 /// A user's file, the text that was read from it, and the text that it is to have.
+#[derive(serde::Deserialize)]
 pub struct Rewritten {
     pub path: String,
     pub old: String,

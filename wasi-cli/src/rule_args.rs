@@ -127,7 +127,7 @@ pub fn load_quietly(rules: &RuleFiles) -> Outcome<Engine> {
     Ok(Engine::default().with_clock(chance::now).load(rules)?)
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     const YEAR: f64 = 365.0 * 86_400.0;
     Ok(Duration::from_secs_f64(quantity::seconds(text)?.min(YEAR)))
 }

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::time::Duration;
 
-use allot_core::api::{RuleFiles, TextFile};
+use allot_core::api::{RuleFiles, TextFile, rules_in};
 use allot_core::limits;
 use allot_core::site::job_conf::{self, KEYS, Listed};
-use allot_core::site::{self, Named, RuleSource, Site};
-use allot_core::source::{Problem, SourceFile, Sources, is_template};
+use allot_core::site::{Named, RuleSource, Site};
+use allot_core::source::{Problem, SourceFile, Sources};
 
 use crate::failure::{Failure, Outcome};
 use crate::git::{Revision, Stored};
@@ -37,7 +37,7 @@ impl RuleReader<'_> {
     /// `may_be_new` is for a list from after the revision, whose files need not all have been there.
     pub fn site(&self, site: &Site, variables: &RuleFiles, may_be_new: bool) -> Outcome<Vec<TextFile>> {
         let read = |source: &RuleSource| {
-            let RuleSource { file: named, copy, at, .. } = source;
+            let RuleSource { file: named, copy, .. } = source;
             let at_its_line = |failure| site_file::listed_at(named, failure);
             let text = match copy {
                 // It goes by its URL, so that nothing rewrites it.
@@ -51,13 +51,7 @@ impl RuleReader<'_> {
                     None => return Ok(None),
                 },
             };
-            let file = TextFile::new(&named.path, text);
-            let Some(last) = at.last() else { return Ok(Some(file)) };
-            let whole = rendered(file, variables)?;
-            let is_only = site.rules.iter().filter(|other| other.file.path == named.path).count() == 1;
-            let suffix = if is_only && !is_template(&named.path) { String::new() } else { format!("#{last}") };
-            let text = site::part(&whole, at).map_err(|problem| refusal(problem, &whole))?;
-            Ok(Some(TextFile::new(format!("{}{suffix}", named.path), text)))
+            Ok(Some(rules_in(site, source, text, variables)?))
         };
         site.rules.iter().filter_map(|source| read(source).transpose()).collect()
     }

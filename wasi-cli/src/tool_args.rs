@@ -28,14 +28,24 @@ impl ToolArgs {
 
 /// The tools, and how many files of a folder could not be read. Each is left out with a warning, as Galaxy leaves it out.
 pub fn read(paths: &[String]) -> Outcome<(Catalogue, usize)> {
+    read_noting(paths, &mut |_, _| {})
+}
+
+/// Is given the path and text of each file that tools were read from, macros too.
+type Note<'a> = &'a mut dyn FnMut(&str, &str);
+
+pub fn read_noting(paths: &[String], note: Note) -> Outcome<(Catalogue, usize)> {
     let (mut reader, mut left_out) = (Reader::default(), 0);
     for path in paths {
         output::detail(format_args!("reading {}", files::display_name(path)));
         if Path::new(path).is_dir() {
-            left_out += read_folder(path, &mut reader)?;
+            left_out += read_folder(path, &mut reader, note)?;
         } else {
             let text = files::read_text(path, limits::TOOL_LIST_BYTES)?;
-            reader.add_named(files::display_name(path), &text, &mut import).map_err(|fault| refusal(*fault))?;
+            reader
+                .add_named(files::display_name(path), &text, &mut |path| import(path, note))
+                .map_err(|fault| refusal(*fault))?;
+            note(path, &text);
         }
     }
     let catalogue = reader.finish();
@@ -52,7 +62,7 @@ fn refusal(diagnostic: Diagnostic) -> Failure {
     Failure::Diagnostics(vec![diagnostic], Sources::default())
 }
 
-fn read_folder(folder: &str, reader: &mut Reader) -> Outcome<usize> {
+fn read_folder(folder: &str, reader: &mut Reader, note: Note) -> Outcome<usize> {
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || name == "test-data")
@@ -64,9 +74,12 @@ fn read_folder(folder: &str, reader: &mut Reader) -> Outcome<usize> {
             if !entry.file_type().is_file() || !Reader::wants(&path, || head(&path)) {
                 return Ok(false);
             }
-            reader
-                .add(&path, &files::read_text(&path, limits::TOOL_LIST_BYTES)?, &mut import)
-                .map_err(|fault| refusal(*fault))
+            let text = files::read_text(&path, limits::TOOL_LIST_BYTES)?;
+            let is_added = reader.add(&path, &text, &mut |path| import(path, note)).map_err(|fault| refusal(*fault))?;
+            if is_added {
+                note(&path, &text);
+            }
+            Ok(is_added)
         });
         has_tools |= matches!(added, Ok(true));
         left_out += usize::from(added.map_err(warn).is_err());
@@ -98,15 +111,15 @@ fn head(path: &str) -> String {
     bytes.into_iter().filter(|byte| (1..128).contains(byte)).map(char::from).collect()
 }
 
-fn import(path: &str) -> Result<String, String> {
+fn import(path: &str, note: Note) -> Result<String, String> {
     // A pipe or a device might never end.
     if !Path::new(path).is_file() {
         return Err("there is no such file".into());
     }
-    files::read_text(&Path::new(".").join(path).to_string_lossy(), limits::TOOL_XML_BYTES).map_err(|failure| {
-        match failure {
+    files::read_text(&Path::new(".").join(path).to_string_lossy(), limits::TOOL_XML_BYTES)
+        .inspect(|text| note(path, text))
+        .map_err(|failure| match failure {
             Failure::Message { message, .. } => message,
             _ => "it is not valid UTF-8".into(),
-        }
-    })
+        })
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod dist;
 mod hosts;
+mod installed;
 mod native;
 mod python;
 mod robustness;
@@ -13,6 +14,7 @@ mod test;
 mod toolchain;
 mod wasi;
 mod web;
+mod wheels;
 
 use std::process::ExitCode;
 

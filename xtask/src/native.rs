@@ -28,3 +28,11 @@ pub fn optimised(targets: &str) -> Outcome<PathBuf> {
     command(&format!("cargo build --locked --package allot-cli --profile {profile} {targets}")).run()?;
     Ok(shell::target().join(if profile == "dev" { "debug" } else { &profile }))
 }
+
+/// The release build without link-time optimisation, which would take minutes more.
+pub fn in_parts() -> Outcome<PathBuf> {
+    command("cargo build --locked --package allot-cli --profile release")
+        .env("CARGO_PROFILE_RELEASE_LTO", "off")
+        .run()?;
+    Ok(shell::target().join("release/allot"))
+}

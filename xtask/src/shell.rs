@@ -103,6 +103,11 @@ pub fn install_from_debian(packages: &str) -> Outcome {
     apt(&format!("install -y --no-install-recommends {packages}"))
 }
 
+/// Installs the Debian package that has a program of its own name, unless that is there.
+pub fn need_from_debian(name: &str) -> Outcome {
+    if find(name).is_some() { Ok(()) } else { install_from_debian(name) }
+}
+
 /// A folder of the cache, which `fill` makes anew unless it already holds these `contents`.
 pub fn cached(name: &str, contents: &str, fill: impl FnOnce(&Path) -> Outcome) -> Outcome<PathBuf> {
     let folder = cache().join(name);
@@ -117,6 +122,14 @@ pub fn cached(name: &str, contents: &str, fill: impl FnOnce(&Path) -> Outcome) -
         std::fs::write(stamp, contents)?;
     }
     Ok(folder)
+}
+
+/// The program of conda-forge's package of the same name.
+pub fn from_conda(name: &str) -> Outcome<PathBuf> {
+    let install = |folder: &Path| {
+        command(&format!("micromamba create --quiet --yes --channel conda-forge {name} --prefix")).arg(folder).run()
+    };
+    Ok(cached(name, name, install)?.join("bin").join(name))
 }
 
 /// Waits until no other task holds this name, and holds it until the file is dropped.

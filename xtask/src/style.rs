@@ -16,9 +16,7 @@ pub fn rust() -> Outcome {
 
 pub fn scripts() -> Outcome {
     let tools = python::environment("linters", PYTHON_TOOLS)?;
-    if shell::find("shellcheck").is_none() {
-        shell::install_from_debian("shellcheck")?;
-    }
+    shell::need_from_debian("shellcheck")?;
     let sources = shell::files(&["*.py", ":!tests/", ":!*/tests/*"])?;
     let outcomes = [
         Command::new(tools.join("ruff")).args(["check", "--quiet"]).run(),
@@ -32,14 +30,12 @@ pub fn scripts() -> Outcome {
 /// actionlint reads an Action only through a workflow that uses it, so the example is pointed at this checkout's.
 pub fn action() -> Outcome {
     const FOLDER: &str = "wasi-cli/hosts/github";
-    let tools = shell::cached("actionlint", "actionlint", |folder| {
-        command("micromamba create --quiet --yes --channel conda-forge actionlint --prefix").arg(folder).run()
-    })?;
     let site = shell::target().join("action");
     let (workflows, action) = (site.join(".github/workflows"), site.join(FOLDER));
     [&workflows, &action, &site.join(".git")].into_iter().try_for_each(std::fs::create_dir_all)?;
     std::fs::copy(format!("{FOLDER}/action.yml"), action.join("action.yml"))?;
     let workflow = std::fs::read_to_string(format!("{FOLDER}/workflow.yml"))?;
-    std::fs::write(workflows.join("allot.yml"), workflow.replace("OWNER/allot/", "./").replace("@COMMIT", ""))?;
-    Command::new(tools.join("bin/actionlint")).current_dir(site).run()
+    std::fs::write(workflows.join("allot.yml"), workflow.replace("OWNER/allot/", "./").replace("@TAG", ""))?;
+    std::fs::copy(".github/workflows/release.yml", workflows.join("release.yml"))?;
+    Command::new(shell::from_conda("actionlint")?).current_dir(site).run()
 }

@@ -14,10 +14,10 @@ const STEPS: &[Step] = &[
     ("no-std", "the engine builds for a target without std", no_std),
     ("wasi", "the command's tests, under WASI", wasi::test),
     ("runaway", "runaway input ends in a clear error, natively and under WASI", crate::robustness::runaway),
-    ("wheel", "the Python package and the embedding examples", crate::hosts::test_package),
     ("playground", "the playground, in Chromium", web::test_playground),
     ("firefox", "the playground's main story, in Firefox", web::test_in_firefox),
     ("npm", "the packed npm package, in Node, TypeScript, Vite and Chromium", web::test_package),
+    ("wheel", "the Python package, its command and the embedding examples", crate::hosts::test_package),
     ("web-style", "clippy for the browser, tsc, eslint and prettier", web::style),
     ("size", "the engine and the playground are small enough to download", web::size),
 ];
@@ -29,10 +29,23 @@ const REAL_HOSTS: &[Step] = &[
     ("tpv", "the decision cases and random rule sets, beside TPV", beside_tpv),
     ("templates", "generated templates and variables, beside ansible-core", beside_ansible),
     ("action", "actionlint judges the GitHub Action and its workflow", style::action),
+    ("instructions", "callgrind counts a decision, a load and a lint, beside the record", crate::bench::count_instructions),
+    ("install", "both wheels as uv, pre-commit and the Action install them, with no Rust", crate::installed::wheels),
+    ("neovim", "the language server in Neovim, native and from the wheel", crate::installed::neovim),
     ("galaxy", "the Galaxy adapter beside TPV, and pools in Valkey", crate::hosts::test_galaxy),
     ("history", "advice from real PostgreSQL and `sacct`, in TPV and Slurm", crate::hosts::test_history),
     ("adapters", "the adapters for Slurm, Toil and Nextflow", crate::hosts::test_slurm),
+    ("service", "the HTTP service, with curl, schemathesis, TLS and Valkey", crate::hosts::test_service),
+    ("webhook", "the Kubernetes webhook, with the API server and the scheduler", crate::hosts::test_webhook),
+    ("snakemake", "the Snakemake adapter, on Slurm", crate::hosts::test_snakemake),
     ("mixes", "the Slurm plug-in, on mixes of options and with several nodes", crate::hosts::test_slurm_mixes),
+];
+
+/// These are slow, so they run only by name.
+#[rustfmt::skip]
+const ON_DEMAND: &[Step] = &[
+    ("vscode", "the extension in code-server; it leaves target/vscode.png", crate::installed::vscode),
+    ("cargo-install", "`cargo install --git` of the last commit", crate::installed::with_cargo),
 ];
 
 pub fn run(arguments: &[String]) -> Outcome {
@@ -52,7 +65,7 @@ pub fn run(arguments: &[String]) -> Outcome {
         let usual = if names.is_empty() { STEPS } else { &[] };
         names.extend(usual.iter().chain(REAL_HOSTS).map(|step| step.0.to_owned()));
     }
-    steps::run(&names, STEPS, REAL_HOSTS)
+    steps::run(&names, STEPS, &[REAL_HOSTS, ON_DEMAND].concat())
 }
 
 /// The longest builds and installs of the tests. Each keeps only one core busy, so they can run beside the first steps.

@@ -9,7 +9,9 @@ use crate::toolchain::{self, BROWSER, Cross};
 use crate::{native, wasi};
 
 const GENERATED: &str = "web/generated";
-const PACKAGES: &str = "--locked --package allot-engine --package allot-playground";
+/// Each list is built by itself, since `lite` has the core without Rhai and templates.
+const MODULES: [&[&str]; 2] = [&["workbench", "playground", "engine"], &["lite"]];
+const PLAYGROUND: &[&str] = &["workbench", "playground"];
 /// What rustc's `wasm32-unknown-unknown` uses. A stripped module no longer says so itself.
 const FEATURES: &str = "--enable-bulk-memory --enable-multivalue --enable-mutable-globals --enable-reference-types \
     --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd";
@@ -31,7 +33,8 @@ pub fn play(arguments: &[String]) -> Outcome {
             _ => return Err(format!("unknown option `{word}`; there are --dev and --port N").into()),
         }
     }
-    let build = |profile| build_modules(profile).and_then(|()| command("node web/build.js playground").run());
+    let build =
+        |profile| build_modules(PLAYGROUND, profile).and_then(|()| command("node web/build.js playground").run());
     eprintln!("== Building the engine and the page for the browser. The first time, this takes a few minutes.");
     build("web-dev")?;
     let mut server = command("node web/serve.js dist/playground").arg(port.to_string()).spawn()?;
@@ -47,11 +50,33 @@ pub fn play(arguments: &[String]) -> Outcome {
 
 pub fn playground() -> Outcome {
     generate(&profile())?;
-    command("node web/build.js playground").run()
+    // A step beside this one may be reading the folder, so it is left alone if nothing has changed.
+    let _lock = shell::lock("web")?;
+    let mut inputs = shell::files(&["web", "examples", "index.html", "LICENSE"])?;
+    inputs.extend(PLAYGROUND.iter().map(|name| format!("{GENERATED}/{name}.stamp")));
+    inputs.push("dist/playground/index.html".into());
+    let times = || {
+        format!(
+            "{:?}",
+            Vec::from_iter(inputs.iter().map(|path| Path::new(path).metadata().and_then(|it| it.modified()).ok()))
+        )
+    };
+    let stamp = format!("{GENERATED}/site.stamp");
+    if !std::fs::read_to_string(&stamp).is_ok_and(|held| held == times()) {
+        command("node web/build.js playground").run()?;
+        std::fs::write(stamp, times())?;
+    }
+    Ok(())
+}
+
+pub fn extension() -> Outcome {
+    install_node_modules()?;
+    wasi::build()?;
+    command("node web/build.js extension").run()
 }
 
 pub fn tarball() -> Outcome {
-    generate(&profile())?;
+    playground()?;
     typescript()?;
     wasi::build()?;
     command("node web/build.js tarball").run()
@@ -60,8 +85,10 @@ pub fn tarball() -> Outcome {
 pub fn style() -> Outcome {
     generate(&profile())?;
     typescript()?;
-    let clippy = Cross::new(BROWSER)?.cargo(&format!("clippy {PACKAGES}"))?.args(["--", "--deny", "warnings"]).run();
-    command("npm run --silent --prefix web check").run().and(clippy)
+    let clippy = |names: &&[&str]| {
+        Cross::new(BROWSER)?.cargo(&format!("clippy {}", packages(names)))?.args(["--", "--deny", "warnings"]).run()
+    };
+    command("npm run --silent --prefix web check").run().and(MODULES.iter().try_for_each(clippy))
 }
 
 pub fn test_playground() -> Outcome {
@@ -110,7 +137,7 @@ fn typescript() -> Outcome {
 }
 
 pub fn size() -> Outcome {
-    playground()?;
+    tarball()?;
     command("node web/tests/size.js").run()
 }
 
@@ -133,29 +160,34 @@ fn node_tests(name: &str) -> Outcome {
 pub fn generate(profile: &str) -> Outcome {
     static DONE: OnceLock<()> = OnceLock::new();
     if DONE.get().is_none() {
-        build_modules(profile)?;
+        MODULES.iter().try_for_each(|names| build_modules(names, profile))?;
         DONE.get_or_init(|| ());
     }
     Ok(())
 }
 
-fn build_modules(profile: &str) -> Outcome {
+fn packages(names: &[&str]) -> String {
+    names.iter().fold("--locked".into(), |flags, name| format!("{flags} --package allot-{name}"))
+}
+
+fn build_modules(names: &[&str], profile: &str) -> Outcome {
     // `cargo xtask prepare` may be doing the same.
     let _lock = shell::lock("web")?;
     // npm mostly waits for downloads, so it runs beside the compiler.
     let (installed, built) = std::thread::scope(|scope| {
         let npm = scope.spawn(|| install_node_modules().map_err(|error| error.to_string()));
-        let built = command("cargo build --locked --package allot-web-tools").run().and_then(|()| compile(profile));
+        let built =
+            command("cargo build --locked --package allot-web-tools").run().and_then(|()| compile(names, profile));
         (npm.join(), built)
     });
     installed.map_err(|_| "installing the npm packages panicked")??;
     let built = built?;
-    ["engine", "playground"].iter().try_for_each(|name| bind(&built.join(format!("allot_{name}.wasm")), name, profile))
+    names.iter().try_for_each(|name| bind(&built.join(format!("allot_{name}.wasm")), name, profile))
 }
 
-/// Builds both modules, and gives the folder that they are in.
-fn compile(profile: &str) -> Outcome<PathBuf> {
-    let words = format!("build {PACKAGES} --profile {profile}");
+/// Builds the modules, and gives the folder that they are in.
+fn compile(names: &[&str], profile: &str) -> Outcome<PathBuf> {
+    let words = format!("build {} --profile {profile}", packages(names));
     let is_for_download = profile == "web";
     let cross = if is_for_download { Cross::with_source(BROWSER) } else { Cross::new(BROWSER) }?;
     if is_for_download { cross.smallest(&words) } else { cross.cargo(&words) }?.run()?;

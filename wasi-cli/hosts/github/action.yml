@@ -11,22 +11,23 @@ inputs:
   comment:
     description: "Whether to keep the report in a comment on the pull request. That takes `pull-requests: write`."
     default: "false"
+  wheel:
+    description: The path or URL of the wheel to install. By default, that of the release whose tag the Action is used at.
+    default: ""
   token:
-    description: The token that writes the comment.
+    description: The token that fetches the release and writes the comment.
     default: ${{ github.token }}
 
 runs:
   using: composite
   steps:
-    - id: source
-      shell: bash
-      run: '"$GITHUB_ACTION_PATH/install.sh" --key >> "$GITHUB_OUTPUT"'
-    - uses: actions/cache@v4
-      with:
-        path: ${{ runner.temp }}/allot
-        key: allot-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/install.sh"'
+      env:
+        ALLOT_WHEEL: ${{ inputs.wheel }}
+        ALLOT_REPOSITORY: ${{ github.action_repository }}
+        ALLOT_REF: ${{ github.action_ref }}
+        GH_TOKEN: ${{ inputs.token }}
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/check.sh"'
       # Inputs reach the script as variables, so that none is ever read as code.

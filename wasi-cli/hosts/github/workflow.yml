@@ -1,4 +1,4 @@
-# Save this as .github/workflows/allot.yml. In `uses`, put the repository and the commit of your copy of allot.
+# Save this as .github/workflows/allot.yml. In `uses`, put the repository and a release's tag of your copy of allot.
 name: Job rules
 on: pull_request
 permissions:
@@ -9,6 +9,6 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: OWNER/allot/wasi-cli/hosts/github@COMMIT
+      - uses: OWNER/allot/wasi-cli/hosts/github@TAG
         with:
           comment: true

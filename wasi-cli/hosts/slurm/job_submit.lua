@@ -1,5 +1,5 @@
 -- Slurm's job_submit plug-in for allot. It carries a request's fields to the engine, and assigns those that come back.
--- They travel in a file, so nothing that a submitter wrote reaches a shell.
+-- They travel in a pipe, so nothing that a submitter wrote reaches a shell.
 
 local FOLDER = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$")
 local SETTINGS_FILE = FOLDER .. "allot_settings.lua"
@@ -8,6 +8,8 @@ local DEFAULTS = {
   record_jobs = false, record_names = false, command = false, rules = false,
 }
 local KILLED = 128 + 9
+-- Seconds for which a user's groups are remembered, and after which the engine is started anew.
+local GROUPS_LAST, ENGINE_LASTS = 60, 600
 
 -- The fields that size or place a job, each with the value that Slurm gives it when it is not set.
 local UNSET_16, UNSET_32 = 65534, 4294967294
@@ -147,6 +149,56 @@ local function run(settings, name, command, text)
   return status, printed, complaint
 end
 
+-- Runs the engine between two named pipes and its own output. Lua cannot wait with a limit, so it writes a line to
+-- `watch` before each request and another after the reply, and this kills the engine if the second is late. `timeout 0`
+-- sets no limit, but makes a group of the engine and whatever that starts.
+local KEEPER = [[
+deadline=$1; shift
+folder=$(mktemp -d) && mkfifo "$folder/requests" "$folder/watch" || exit
+echo "$folder"
+exec 3<"$folder/requests" 4<"$folder/watch" 5>"$folder/errors" 6<"$folder/errors"
+rm -r "$folder"
+timeout 0 sh -c '"$@" 2>&5; echo "ended with status $?: $(tail -c 2000 <&6 | tr "\n" " ")"' sh "$@" <&3 4<&- &
+exec 3<&-
+while read -r _ <&4 && timeout -s KILL "$deadline" sh -c 'read -r _' <&4; do :; done
+kill -KILL "-$!" "$!"
+echo late]]
+local engine
+
+local function stop_engine()
+  for _, pipe in ipairs(engine and { engine.requests, engine.watch, engine.replies } or {}) do pipe:close() end
+  engine = nil
+end
+
+-- One line to the engine and one back. It stays running, since loading the rules takes far longer than a decision.
+local function exchange(settings, line)
+  if os.time() < (paused_until.engine or 0) then error("the engine missed its deadline a moment ago", 0) end
+  local command = ("%s %s serve --reload %s 2>/dev/null &"):format(
+    quoted({ "sh", "-c", KEEPER, "sh", settings.deadline }), quoted(settings.command), quoted(settings.rules))
+  if engine and (engine.command ~= command or os.time() > engine.since + ENGINE_LASTS) then stop_engine() end
+  local is_new = not engine
+  if is_new then
+    local replies = assert(io.popen(command))
+    local folder = replies:read("*l") or replies:close() and error("cannot make named pipes for the engine", 0)
+    local requests, watch = assert(io.open(folder .. "/requests", "w")), assert(io.open(folder .. "/watch", "w"))
+    engine = { command = command, since = os.time(), replies = replies, requests = requests, watch = watch }
+  end
+  local function send(pipe, text) return pipe:write(text, "\n") and pipe:flush() end
+  send(engine.watch, "")
+  send(engine.requests, line)
+  local text = engine.replies:read("*l") or "ended"
+  send(engine.watch, "")
+  local is_json, reply = pcall(decode, text, 1)
+  if is_json and type(reply) == "table" and reply.slurm then return reply.slurm end
+  if is_json and type(reply) == "table" and reply.failed then error(reply.failed.message, 0) end
+  stop_engine()
+  -- It may have been killed since the last job.
+  if not is_new and text:find("^ended") then return exchange(settings, line) end
+  if not text:find("late$") then error("the engine " .. (text:find("^ended") and "" or "said ") .. text:sub(1, 2000), 0) end
+  paused_until.engine = os.time() + settings.pause
+  error(("the engine did not answer within %s s"):format(settings.deadline), 0)
+end
+
 -- A file that cannot be written is no reason to turn a job away.
 local function record(settings, line)
   local append = quoted({ "sh", "-c", 'umask 077 && cat >>"$0"', settings.record_jobs })
@@ -186,15 +238,20 @@ local function config_text(path, folder, depth)
   end))
 end
 
+local known_groups = { since = 0 }
+
 -- Without an answer there are none, and only a rule that reads them fails.
 local function groups_of(settings, user_name)
   if not (settings.groups and user_name) then return nil end
+  if os.time() > known_groups.since + GROUPS_LAST then known_groups = { since = os.time(), of = {} } end
+  if known_groups.of[user_name] then return known_groups.of[user_name] end
   local command = quoted({ "id", "-Gnz", "--", user_name })
   local succeeded, status, text = pcall(run, settings, "the look-up of groups", command, "")
   if not succeeded then return nil, slurm.log_error("allot: %s", status) end
   local groups = {}
   for name in text:gmatch("[^%c]+") do groups[#groups + 1] = name end
-  return groups[1] and groups
+  known_groups.of[user_name] = groups[1] and groups
+  return known_groups.of[user_name]
 end
 
 -- Gives the engine's reply, or raises why there is none. `owner` is the job, or for an update its record.
@@ -205,11 +262,7 @@ local function ask(settings, call, owner, partitions)
   for name, partition in pairs(partitions) do call.partitions[name] = picked(partition, PARTITION_FIELDS) end
   call.user_id, call.user_name, call.groups = owner.user_id, owner.user_name, groups_of(settings, owner.user_name)
   call.is_batch, call.record_names = owner.script ~= nil, settings.record_names
-  local command = quoted(settings.command) .. " serve " .. quoted(settings.rules)
-  local status, text, complaint = run(settings, "the engine", command, encode(call) .. "\n")
-  local is_json, reply = pcall(decode, text, 1)
-  if status == 0 and is_json and type(reply) == "table" and reply.slurm then return reply.slurm end
-  error(("the engine ended with status %s: %s"):format(tostring(status), (complaint .. text):sub(1, 2000)), 0)
+  return exchange(settings, encode(call))
 end
 
 -- What is done with its reply ----------------------------------------------------------------------------------------

@@ -89,7 +89,7 @@ pub fn run(args: Args) -> Outcome {
         Options { floor, margin, max_step, top, exclude: args.exclude, include: args.include, ..Options::default() };
     options.check().map_err(Failure::new)?;
     let site = args.rules.site()?;
-    let paths = history_files::paths(&args.history, &site)?;
+    let (paths, nodes) = history_files::with_nodes(&args.history, &args.nodes, &site)?;
     if args.write && args.rules.is_empty() && site.path.is_none() {
         return Err(Failure::with_help(
             "`--write` has no rule files to edit",
@@ -99,7 +99,6 @@ pub fn run(args: Args) -> Outcome {
     let engine = args.rules.load_if_any(&site)?;
     let writable = args.write.then(|| engine.rules()).transpose()?.map(|rules| writable(rules));
     let progress = Progress::of_files(paths.iter().chain(&args.later));
-    let nodes = history_files::listing_if_any(&args.nodes, &site)?;
     let has_nodes = nodes.is_some() || engine.rules().is_ok_and(|rules| rules.machines().has_nodes());
     let reader = || HistoryReader::new(args.unnamed.as_deref());
     let history = history_files::read(&paths, if has_nodes { reader().for_queue() } else { reader() }, &progress)?;

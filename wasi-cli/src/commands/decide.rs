@@ -106,7 +106,7 @@ fn decide_one(args: &Args) -> Outcome {
     let job = Rc::new(args.job.for_rules(engine.rules()?, tools, args.rules.job_conf.is_some())?.job);
     let seed = args.chance.or_fresh().seed;
     if args.explain {
-        let explanation = engine.call(Explain { job: job.clone().into(), seed })?;
+        let explanation = engine.call(Explain { job: job.clone().into(), seed, down: Vec::new() })?;
         output::note(args.output_format.write(&explanation, explanation.to_text(false))?);
     }
     let decision = engine.call(Decide { seed, ..Decide::new(job.clone()) })?.decision;

@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Outcome {
     let Recorded { job, ran, .. } = args.job.for_rules(engine.rules()?, tools, args.rules.job_conf.is_some())?;
     let (job, seed) = (job.into(), args.chance.seed);
     if args.rule.is_empty() && args.destination.is_empty() {
-        let explanation = engine.call(Explain { job, seed })?;
+        let explanation = engine.call(Explain { job, seed, down: Vec::new() })?;
         return print(args.format, &explanation, explanation.to_text(args.full), &explanation.decision, &ran);
     }
     let reply = engine.call(Why { job, seed, rules: args.rule, destinations: args.destination })?;

@@ -11,7 +11,9 @@ mod fmt;
 mod init;
 mod inventory;
 mod lint;
+mod lsp;
 mod nextflow;
+mod play;
 mod query;
 mod schema;
 mod serve;
@@ -62,6 +64,8 @@ pub enum Command {
     Serve(serve::Args),
     Advise(advise::Args),
     Simulate(simulate::Args),
+    Lsp(lsp::Args),
+    Play(play::Args),
     Completions(completions::Args),
 }
 
@@ -85,6 +89,8 @@ impl Command {
             Self::Serve(args) => serve::run(args),
             Self::Advise(args) => advise::run(args),
             Self::Simulate(args) => simulate::run(args),
+            Self::Lsp(args) => lsp::run(args),
+            Self::Play(args) => play::run(args),
             Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }

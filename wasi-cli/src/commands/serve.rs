@@ -3,27 +3,51 @@
 use std::io::{self, BufRead, Read};
 use std::rc::Rc;
 
+use allot_core::api::{Error, Reply};
+
+use crate::editions::Editions;
 use crate::embed::{MESSAGE_BYTES, Session};
 use crate::failure::{Answer, Outcome};
-use crate::rule_args::RuleArgs;
+use crate::http_args::HttpArgs;
+use crate::rule_args::{self, RuleArgs};
 use crate::{files, output};
 
-/// Run as a scheduler's engine: one JSON request a line on stdin, and its questions and reply on stdout
+/// Run as a scheduler's engine: one JSON request a line on stdin, and its questions and reply on stdout; or over HTTP
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without RULES or a site file, the first request must load them. docs/embedding.md describes the protocol."
+    after_help = "On pipes, without RULES or a site file, the first request must load them.\ndocs/embedding.md describes the protocol, and docs/service.md the HTTP service."
 )]
 pub struct Args {
+    /// On pipes: read the rules again whenever their files have changed, and fail each request while they are faulty
+    #[arg(long, conflicts_with = "http")]
+    reload: bool,
     #[command(flatten)]
     rules: RuleArgs,
+    #[command(flatten)]
+    http: HttpArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let engine = args.rules.load_if_any(&args.rules.site()?)?;
-    let ask = |question: &[u8]| write_line(question).and_then(|()| read_line()).ok().flatten();
-    let mut session = Session::new(engine, Rc::new(ask));
+    if args.http.http.is_some() {
+        #[cfg(not(target_family = "wasm"))]
+        return crate::http::serve(args.rules, args.http);
+        #[cfg(target_family = "wasm")]
+        return Err(crate::failure::Failure::with_help("WASI cannot serve HTTP", "install the native command"));
+    }
+    let (editions, engine) = match args.reload {
+        true => Editions::open(args.rules).map(|(editions, engine)| (Some(editions), engine))?,
+        false => (None, args.rules.load_if_any(&args.rules.site()?)?),
+    };
+    let ask = Rc::new(|question: &[u8]| write_line(question).and_then(|()| read_line()).ok().flatten());
+    let mut session = Session::new(engine, ask.clone());
     while let Some(request) = read_line()? {
-        write_line(&session.handle(&request))?;
+        if let Some(editions) = editions.as_ref().filter(|editions| editions.reload_if_changed()) {
+            session = Session::new(rule_args::load_quietly(&editions.present().rules)?, ask.clone());
+        }
+        match editions.as_ref().and_then(Editions::fault) {
+            Some(fault) => write_line(&serde_json::to_vec(&Reply::Failed(Error::new(fault))).unwrap_or_default())?,
+            None => write_line(&session.handle(&request))?,
+        }
     }
     Ok(Answer::Yes)
 }

@@ -94,8 +94,7 @@ pub fn run(args: Args) -> Outcome {
     options.check().map_err(|(why, help)| Failure::with_help(why, help))?;
     rules.rules.extend(args.new);
     let site = rules.site()?;
-    let (paths, nodes) =
-        (history_files::paths(&args.history, &site)?, history_files::listing_if_any(&args.nodes, &site)?);
+    let (paths, nodes) = history_files::with_nodes(&args.history, &args.nodes, &site)?;
     let is_comparison = args.against.is_some() || !args.old.is_empty();
     let engine = if is_comparison { rules.load(&site)? } else { rules.load_if_any(&site)? };
     let old = match &args.against {

@@ -91,9 +91,9 @@ fn the_action_annotates_sums_up_and_comments() {
     let (folder, ran) = with_shallow_clone(
         r#"gh() { echo "$@" > ../gh; }; export -f gh
         export RUNNER_TEMP=$PWD/.. GITHUB_STEP_SUMMARY=../summary ALLOT_SITE=allot.yml ALLOT_AGAINST=$base ALLOT_COMMENT_ON=12
-        "$hosts/github/install.sh" --key >&2 && "$hosts/github/install.sh" && "$hosts/github/check.sh""#,
+        "$hosts/github/install.sh" && "$hosts/github/check.sh""#,
     );
-    assert!(ran.ends(1).starts_with("::warning file=rules.yml,line=4,") && ran.stderr.starts_with("key="), "{ran:#?}");
+    assert!(ran.ends(1).starts_with("::warning file=rules.yml,line=4,"), "{ran:#?}");
     assert!(folder.read("summary").starts_with("## allot check failed: 1 new finding\n"));
     assert!(folder.read("gh").starts_with("pr comment 12 --edit-last"));
 }

@@ -2,10 +2,14 @@
 //!
 //! A line that starts with `$ ` is a command, and the lines below it are its stdout and stderr. A line of `...` stands
 //! for any lines, and `...` at the end of a line for the rest of it.
+//!
+//! A page that has blocks marked `file=PATH` starts in an empty folder instead, and each of those is saved there.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::{repository, run_in};
+
+const AUTHOR: &str = "export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_{NAME=a,EMAIL=a@example.org}";
 
 fn pages() -> Vec<(PathBuf, String)> {
     let (mut paths, mut pages) =
@@ -31,26 +35,49 @@ fn fits(expected: &[&str], actual: &[&str]) -> bool {
     }
 }
 
-#[test]
-fn console_blocks_show_what_the_commands_print() {
-    let (mut commands, mut failures) = (0, String::new());
-    for (path, text) in pages() {
-        for block in text.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap()) {
-            let mut status = 0;
-            for step in block.split("\n$ ").skip(1) {
-                let lines: Vec<&str> = step.lines().map(str::trim_end).collect();
-                let (command, expected) =
-                    lines.split_at(lines.iter().position(|line| !line.ends_with('\\')).unwrap() + 1);
-                let command = command.join("\n");
-                let ran = run_in(repository(), &format!("exec 2>&1; (exit {status}); {command}"));
-                if !fits(expected, &ran.stdout.lines().map(str::trim_end).collect::<Vec<_>>()) {
-                    failures += &format!("\n{}:\n$ {command}\n{}", path.display(), ran.stdout);
-                }
-                (status, commands) = (ran.status, commands + 1);
+/// Runs a page's blocks in order, and describes each command that prints something else.
+fn failures(text: &str, folder: &Path) -> String {
+    let mut failures = String::new();
+    for (kind, block) in text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
+        if let Some((_, name)) = kind.split_once(" file=") {
+            std::fs::create_dir_all(folder.join(name).with_file_name("")).unwrap();
+            std::fs::write(folder.join(name), format!("{block}\n")).unwrap();
+        }
+        let mut status = 0;
+        for step in format!("\n{block}").split("\n$ ").skip(1).filter(|_| kind == "console") {
+            let lines: Vec<&str> = step.lines().map(str::trim_end).collect();
+            let (command, expected) = lines.split_at(lines.iter().position(|line| !line.ends_with('\\')).unwrap() + 1);
+            let command = command.join("\n");
+            let ran = run_in(folder, &format!("exec 2>&1; {AUTHOR}; (exit {status}); {command}"));
+            if !fits(expected, &ran.stdout.lines().map(str::trim_end).collect::<Vec<_>>()) {
+                failures += &format!("\n$ {command}\n{}", ran.stdout);
             }
+            status = ran.status;
         }
     }
-    assert!(commands > 0 && failures.is_empty(), "these print something else:{failures}");
+    failures
+}
+
+fn check(makes_files: bool) {
+    let mut pages = pages();
+    pages.retain(|(_, text)| text.contains("```console") && text.contains(" file=") == makes_files);
+    let describe = |(path, text): &(PathBuf, String)| {
+        let empty = tempfile::tempdir().unwrap();
+        let found = failures(text, if makes_files { empty.path() } else { repository() });
+        (!found.is_empty()).then(|| format!("\n== {}{found}", path.display()))
+    };
+    let found: String = pages.iter().filter_map(describe).collect();
+    assert!(!pages.is_empty() && found.is_empty(), "these print something else:{found}");
+}
+
+#[test]
+fn console_blocks_show_what_the_commands_print() {
+    check(false);
+}
+
+#[test]
+fn the_tutorial_works_in_an_empty_folder() {
+    check(true);
 }
 
 #[test]

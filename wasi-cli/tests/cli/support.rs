@@ -1,8 +1,10 @@
 //! Runs shell lines as a user would, with the command under test on the `PATH` as `allot`.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
 use tempfile::TempDir;
@@ -29,7 +31,8 @@ pub fn repository() -> &'static Path {
 /// A folder that holds `allot`: the native command, or a script that starts the WASI module.
 static BIN: LazyLock<PathBuf> = LazyLock::new(|| {
     let Ok(module) = std::env::var("ALLOT_WASM") else {
-        return Path::new(env!("CARGO_BIN_EXE_allot")).with_file_name("");
+        let built = || Path::new(env!("CARGO_BIN_EXE_allot")).with_file_name("");
+        return std::env::var_os("ALLOT_INSTALLED").map_or_else(built, PathBuf::from);
     };
     let (folder, runner) =
         (Path::new(env!("CARGO_TARGET_TMPDIR")).join("wasi"), repository().join("wasi-cli/run-wasi.mjs"));
@@ -113,5 +116,42 @@ impl Folder {
 
     pub fn run(&self, line: &str) -> Ran {
         run_in(self.path(), line)
+    }
+}
+
+/// A command that serves HTTP on loopback, and prints its address first.
+pub struct Server {
+    pub process: Child,
+    pub url: String,
+}
+
+impl Server {
+    pub fn start(folder: &Folder, line: &str) -> Self {
+        let mut process =
+            shell(folder.path(), &format!("exec {line} 2>>stderr.txt")).stdout(Stdio::piped()).spawn().unwrap();
+        let mut url = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
+        assert!(url.starts_with("http"), "{}", folder.read("stderr.txt"));
+        Self { process, url: url.trim().into() }
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.split('/').nth(2).unwrap()
+    }
+
+    /// `request` is a method and a path, and each of `headers` ends in a line break. It gives the status and the body.
+    pub fn ask(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
+        let (mut stream, mut reply) = (TcpStream::connect(self.address()).unwrap(), String::new());
+        let host = if headers.contains("Host:") { String::new() } else { format!("Host: {}\r\n", self.address()) };
+        let headers = format!("{host}{headers}Content-Type: application/json\r\nContent-Length: {}\r\n", body.len());
+        write!(stream, "{request} HTTP/1.0\r\n{headers}\r\n{body}").unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
     }
 }

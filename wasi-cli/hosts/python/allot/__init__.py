@@ -1,6 +1,6 @@
 """The allot rule engine: ``allot.load(["tools.yml"]).decide({"tool": "bwa"})``."""
 
-from .authoring import advise, diff, fmt, inventory, lint, query, test, tools
+from .authoring import advise, diff, fmt, inventory, lint, query, simulate, test, tools
 from .errors import AllotError, EngineError, LoadError, RenderError
 from .host import Host
 from .rules import Document, Reply, Rules, load
@@ -23,6 +23,7 @@ __all__ = [
     "lint",
     "load",
     "query",
+    "simulate",
     "test",
     "tools",
 ]

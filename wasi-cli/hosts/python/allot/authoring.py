@@ -24,6 +24,13 @@ def _tool_files(paths: Paths) -> list[dict[str, str]]:
     return [rule_sources.read(path, at + 1) for at, path in enumerate(paths)]
 
 
+def _histories(paths: Paths) -> list[dict[str, str]]:
+    try:
+        return [{"name": str(path), "base64": base64.b64encode(Path(path).read_bytes()).decode()} for path in paths]
+    except OSError as error:
+        raise LoadError(f"cannot read {error.filename}: {error.strerror}") from error
+
+
 def lint(
     sources: Source | Sequence[Source],
     *,
@@ -80,9 +87,25 @@ def advise(history: Paths, rules: Rules | None = None, *, unnamed: str | None = 
 
     The options are `floor`, `margin`, `max_step`, `exclude`, `include` and `top`, as for the command.
     """
-    try:
-        files = [{"name": str(path), "base64": base64.b64encode(Path(path).read_bytes()).decode()} for path in history]
-    except OSError as error:
-        raise LoadError(f"cannot read {error.filename}: {error.strerror}") from error
     call = rules.call if rules else call_without_rules
-    return dict(call("advise", history=files, unnamed=unnamed, options=options))
+    return dict(call("advise", history=_histories(history), unnamed=unnamed, options=options))
+
+
+def simulate(
+    history: Paths,
+    rules: Rules | None = None,
+    *,
+    nodes: str | os.PathLike[str] | None = None,
+    old: Source | Sequence[Source] | None = None,
+    unnamed: str | None = None,
+    **options: object,
+) -> Document:
+    """Returns the `report` on how long the history's jobs would wait, as `text` and `markdown` too.
+
+    The options are `scheduler`, `backfill_interval`, `add`, `drain` and `load`, as for the command.
+    """
+    call = rules.call if rules else call_without_rules
+    listing, before = nodes and rule_sources.read(nodes, 1), old and _rule_files(old, None)
+    return dict(
+        call("simulate", history=_histories(history), nodes=listing, old=before, unnamed=unnamed, options=options)
+    )

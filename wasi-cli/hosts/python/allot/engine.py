@@ -77,7 +77,7 @@ class WasmInstance:
             with _starting:
                 _runtime = _runtime or _Runtime()
                 if path not in _runtime.modules:
-                    _runtime.modules[path] = _compile(_runtime.engine, path)
+                    _runtime.modules[path] = compile_cached(_runtime.engine, path)
                 self._store = wasmtime.Store(_runtime.engine)
                 self._store.set_wasi(wasmtime.WasiConfig())
                 exports: Any = _runtime.linker.instantiate(self._store, _runtime.modules[path]).exports(self._store)
@@ -133,7 +133,9 @@ def _cache_folder() -> Path | None:
     return folder
 
 
-def _compile(engine: wasmtime.Engine, path: Path) -> wasmtime.Module:
+def compile_cached(
+    engine: wasmtime.Engine, path: Path, on_compiling: Callable[[], None] = lambda: None
+) -> wasmtime.Module:
     code = path.read_bytes()
     folder = _cache_folder()
     if folder is None:
@@ -143,6 +145,7 @@ def _compile(engine: wasmtime.Engine, path: Path) -> wasmtime.Module:
     # A missing or damaged file, or one made for another processor, is made again.
     with contextlib.suppress(wasmtime.WasmtimeError, OSError):
         return wasmtime.Module.deserialize_file(engine, str(cached))
+    on_compiling()
     module = wasmtime.Module(engine, code)
     try:
         with tempfile.TemporaryDirectory(dir=folder) as staging:

@@ -41,8 +41,8 @@ def has_room(claim: Claim, holdings: Iterable[Holding]) -> bool:
 
 class Ledger(ABC):
     @abstractmethod
-    def read(self, pool: str, user: int) -> dict[int, Holding]:
-        """What the user's jobs hold, by job id."""
+    def read(self, pool: str, user: int) -> dict[int | str, Holding]:
+        """What the user's jobs hold, by job id. One that the HTTP service admitted may be text."""
 
     @abstractmethod
     def admit(self, user: int, job: int, claims: Sequence[Claim], finished: Iterable[int]) -> bool:
@@ -52,9 +52,9 @@ class Ledger(ABC):
 class MemoryLedger(Ledger):
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._holdings: dict[tuple[str, int], dict[int, Holding]] = {}
+        self._holdings: dict[tuple[str, int], dict[int | str, Holding]] = {}
 
-    def read(self, pool: str, user: int) -> dict[int, Holding]:
+    def read(self, pool: str, user: int) -> dict[int | str, Holding]:
         with self._lock:
             return dict(self._holdings.get((pool, user), {}))
 
@@ -94,15 +94,15 @@ class ValkeyLedger(Ledger):
         # The braces keep all of a user's pools in one slot of a cluster.
         return f"{self._prefix}:{pool}:user:{{{user}}}"
 
-    def read(self, pool: str, user: int) -> dict[int, Holding]:
+    def read(self, pool: str, user: int) -> dict[int | str, Holding]:
         try:
             entries = self._client.hgetall(self._key(pool, user))
         except self._faults as error:
             raise LedgerUnreachable(str(error)) from error
-        holdings: dict[int, Holding] = {}
+        holdings: dict[int | str, Holding] = {}
         for job, entry in entries.items():
             *amounts, kind = entry.split("|")
-            holdings[int(job)] = {
+            holdings[int(job) if job.isdecimal() else job] = {
                 **dict(zip(RESOURCES, map(float, amounts), strict=True)),
                 "oversize": kind == "oversize",
             }

@@ -51,7 +51,9 @@ class Server(Host):
     def _admit(self, user: int, job: int, claims: list[Claim]) -> Any:
         try:
             held = {claim["pool"]: self._ledger.read(claim["pool"], user) for claim in claims}
-            finished = self._finished({other for holdings in held.values() for other in holdings})
+            finished = self._finished(
+                {other for holdings in held.values() for other in holdings if isinstance(other, int)}
+            )
             self.active = [
                 {"pool": pool, **holding}
                 for pool, holdings in held.items()

@@ -1,5 +1,5 @@
 # The hooks run the `allot` that is on the PATH. Give each `files:` for your own rule files.
-# docs/reviewing.md has a hook that installs the command from a wheel.
+# docs/review/reviewing.md has a hook that installs the command from a wheel.
 - id: allot-lint
   name: allot lint
   description: Finds mistakes in rule files.

@@ -55,7 +55,8 @@ POD = {
 SEEDS = {
     "sites": [
         *texts("docs/**/allot.yml"),
-        "version: 1\nrules: [{file: allot.yml, at: [answers]}, {url: 'https://a/b', copy: rules.yml}]\nanswers: {tools: {}}",
+        "version: 1\nrules: [{file: allot.yml, at: [answers]}, {url: 'https://a/b', copy: rules.yml}]\n"
+        "answers: {tools: {}}",
         "execution: {environments: {tpv_dispatcher: {tpv_config_files: [rules.yml], tpv_configs: [{tools: {}}]}}}",
         "<job_conf><destination id='d'><param id='tpv_config_files'>rules.yml</param></destination></job_conf>",
         "jobs: {rules: {local.yml: {tools: {a: {cores: 1}}}}}",
@@ -63,7 +64,8 @@ SEEDS = {
     "records": [
         '{"model_class": "Job", "tool_id": "a/1", "params": {"a": "{\\"b\\": 1}"}, "inputs": {}, "job_metrics": []}',
         "JobId=7 JobName=a\n UserId=ann(1) Account=b TimeLimit=1-02:00:00 NumNodes=2 NumCPUs=4 TRES=cpu=4,mem=8G",
-        "# Galaxy Job 7\n\nProperty | Value\n--- | ---\nTool | a\n\n## Tool Parameters\n\nName | Settings\n--- | ---\na | 1",
+        "# Galaxy Job 7\n\nProperty | Value\n--- | ---\nTool | a\n\n"
+        "## Tool Parameters\n\nName | Settings\n--- | ---\na | 1",
         "#!/bin/sh\n#SBATCH -c 4 --mem=8G --gres=gpu:a100:2 -t 1-0\n",
     ],
     "pipelines": [
@@ -86,8 +88,8 @@ SEEDS = {
     "inventories": [*values("listing", "tests/inventory/*.yml")],
     "histories": [text[:3000] for text in texts("tests/history/samples/*")],
     "tools": [
-        *texts("tests/lint/*.xml", "docs/tools/site/*.json"),
-        "\f".join(texts("docs/tools/site/fold.xml", "docs/tools/site/macros.xml")),
+        *texts("tests/lint/*.xml", "docs/samples/tools/site/*.json"),
+        "\f".join(texts("docs/samples/tools/site/fold.xml", "docs/samples/tools/site/macros.xml")),
         "tools: [{name: fold, owner: lab}]",
     ],
     "links": [WORKSPACE, "v1." + base64.urlsafe_b64encode(zlib.compress(WORKSPACE.encode())).decode().rstrip("=")],

@@ -89,7 +89,7 @@ if (!isMainThread && workerData?.isDone) {
     const message = Buffer.from(bytes);
     const end = message.indexOf("\n");
     const request = JSON.parse(message.subarray(0, end));
-    const failure = (error) => [{ error: (error.cause ?? error).message || String(error) }];
+    const failure = (error) => [{ error: (error.cause ?? error).message || String(error), is_late: error.name === "TimeoutError" }];
     const [head, body = Buffer.alloc(0)] = await operations[request.do](request, message.subarray(end + 1)).catch(
       failure,
     );

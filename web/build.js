@@ -131,7 +131,7 @@ async function tarball() {
   writeFileSync(`${folder}/package.json`, JSON.stringify({ ...JSON.parse(read("package/package.json")), version }));
   addCommand(folder);
   cpSync("../dist/playground", `${folder}/playground`, { recursive: true });
-  cpSync("../docs/npm.md", `${folder}/README.md`);
+  cpSync("../docs/embed/npm.md", `${folder}/README.md`);
   cpSync("../LICENSE", `${folder}/LICENSE`);
   execFileSync("npm", ["pack", "--loglevel=error", "--pack-destination=../dist", `./${folder}`], { stdio: "inherit" });
 }

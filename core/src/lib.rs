@@ -1,4 +1,4 @@
-#![doc = include_str!("../../docs/rust.md")]
+#![doc = include_str!("../../docs/embed/rust.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable)]

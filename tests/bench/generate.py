@@ -139,7 +139,7 @@ tools:
       group_limits: {staff: 64, lab: 32, training: 4}
     rules:
       - id: accounting
-        if: "true"
+        if: true
         execute: |
           import logging
           log = logging.getLogger("site.rules")
@@ -166,7 +166,7 @@ tools:
           spare_mem = (destination.max_accepted_mem or 1024) - (mem or 1)
           queued = load.get(destination.id, sum(load.values()) / len(load))
           value = weights["cores"] * spare_cores + weights["mem"] * spare_mem - weights["queued"] * queued
-          log.debug(f"job {job.id}: {destination.id} has {spare_cores} cores and {spare_mem:.1f} GiB spare: {value:.3f}")
+          log.debug(f"job {job.id}: {destination.id} spares {spare_cores} cores, {spare_mem:.1f} GiB: {value:.3f}")
           return value
       scores = {destination.id: score(destination) for destination in candidate_destinations}
       ranked = sorted(candidate_destinations, key=lambda destination: -scores[destination.id])

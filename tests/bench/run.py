@@ -139,7 +139,7 @@ def slurm():
 
 
 def floor():
-    command = [options.built / "examples/json_only", *site().rules]
+    command = [ROOT / "target/release/examples/json_only", *site().rules]
     reading, writing = map(float, measure.run(command, site().file_of(3000), stdout=subprocess.PIPE).stdout.split())
     show("JSON alone", f"{reading * 1e6:.2f} us to read a job, {writing * 1e6:.2f} us to write its decision")
 
@@ -159,7 +159,7 @@ def npm():
 
 
 def wheel():
-    command = [options.built.parent / "hosts/alone/bin/python", HERE / "wheel_timing.py", *site().rules]
+    command = [ROOT / "target/hosts/alone/bin/python", HERE / "wheel_timing.py", *site().rules]
     timing = json.loads(measure.run(command, site().file_of(TIMED_JOBS // 10), stdout=subprocess.PIPE).stdout)
     show_beside_tpv("Python", timing["load"], timing["each"])
 

@@ -1,5 +1,5 @@
 -- Neovim edits a site through `allot lsp`, set up by the manual's own lines: nvim --clean -l tests/editor/neovim.lua
-local manual = table.concat(vim.fn.readfile("docs/editors.md"), "\n")
+local manual = table.concat(vim.fn.readfile("docs/start/editors.md"), "\n")
 assert(loadstring(manual:match("```lua\n(.-)```")))()
 vim.cmd("filetype on")
 
@@ -21,11 +21,12 @@ tools:
   omics_learn:
     inherits: base
     env: {NOTE: "😀😀 {corse}"}
-    gpu: 1
     scheduling: {prefer: [cuda]}
+    gpus: 1
     rules:
       - if: input_size > large_input
         mem: 64
+      - {id: "😀😀", if: input_size > 99, gpu: 2}
 ]]):gsub("\n", "\r\n"),
   ["more.yml.j2"] = "tools:\n{% for name in names %}\n  {{ name }}:\n    memory: 4\n{% endfor %}\n",
   ["vars.yml"] = "names: [sort]\n",
@@ -74,7 +75,7 @@ end
 
 local function ask(method, more)
   local params = vim.tbl_extend("force", vim.lsp.util.make_position_params(0, "utf-16"), more or {})
-  local reply = assert(vim.lsp.get_clients({ bufnr = 0 })[1]:request_sync("textDocument/" .. method, params, 60000, 0))
+  local reply = assert(vim.lsp.get_clients({ bufnr = 0 })[1]:request_sync("textDocument/" .. method, params, 60000, vim.fn.bufnr()))
   assert(not reply.err, vim.inspect(reply.err))
   return reply.result
 end
@@ -105,19 +106,17 @@ open("tools.yml")
 same(vim.bo.fileformat, "dos")
 underlines("tools.yml", { "corse", "gpu" })
 underlines("more.yml.j2", { "memory" })
-for _, step in ipairs({ { "corse", { "gpu" } }, { "gpu:", {} } }) do
-  go(step[1])
-  local range = vim.lsp.util.make_range_params(0, "utf-16").range
-  local action = ask("codeAction", { range = range, context = { diagnostics = {} } })[1]
-  vim.lsp.util.apply_workspace_edit(action.edit, "utf-16")
-  underlines("tools.yml", step[2])
-end
-has(text(), '"😀😀 {cores}"}\n    gpus: 1')
+go("gpu:")
+local range = vim.lsp.util.make_range_params(0, "utf-16").range
+vim.lsp.util.apply_workspace_edit(ask("codeAction", { range = range, context = { diagnostics = {} } })[1].edit, "utf-16")
+has(text(), '"😀😀", if: input_size > 99, gpus: 2}')
+vim.cmd("%s/corse/cores/")
+underlines("tools.yml", {})
 
 -- Completion, in text that is half typed.
 same(completed("    max_gp"), "    max_gpus: ")
 same(completed("      - if: helpers.job_args_m"), "      - if: helpers.job_args_match")
-same(completed("      - if: '😀' and large_"), "      - if: '😀' and large_input")
+same(completed("      - if: len('😀') and large_"), "      - if: len('😀') and large_input")
 same(completed("      - scheduling: {require: [cu"), "      - scheduling: {require: [cuda")
 same(completed("  other:\n    inherits: ba"), "    inherits: base")
 local match = "      - if: |\n          helpers.job_args_match(job, app, {'training': {'model': {'"

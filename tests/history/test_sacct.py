@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 ALLOT, TESTBED = os.path.abspath(os.environ["ALLOT"]), Path(os.environ["TESTBED"])
-DOCS = Path(__file__).parents[2] / "docs/advise.md"
+DOCS = Path(__file__).parents[2] / "docs/plan/histories.md"
 FIELDS = re.search(r"sacct -P .* -o (\S+)`", DOCS.read_text())[1]
 MIB = 60
 HOLD = f"perl -e '$x = q(a); $x x= {MIB} << 20; sleep 3'"

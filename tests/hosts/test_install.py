@@ -43,7 +43,7 @@ def test_the_wheel_is_the_whole_command(shell, kind):
 
 
 def test_pre_commit_installs_it(shell, tmp_path):
-    config = re.search(r"```yaml\n(repos:.*?)```", (ROOT / "docs/reviewing.md").read_text(), re.DOTALL)[1]
+    config = re.search(r"```yaml\n(repos:.*?)```", (ROOT / "docs/review/reviewing.md").read_text(), re.DOTALL)[1]
     (tmp_path / ".pre-commit-config.yaml").write_text(re.sub(r"https://\S+\.whl", WHEELS["native"].as_uri(), config))
     hook = shell("git init -q; git add .; pre-commit run --all-files")
     assert "did you mean `gpus`" in hook.communicate()[0]

@@ -19,7 +19,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parents[2]
-RULES = ROOT / "docs/service/rules.yml"
+RULES = ROOT / "docs/samples/service/rules.yml"
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def ask(server, path, body=None, **tls):
 
 
 def test_the_manuals_lines_print_what_it_shows():
-    script, shown = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/service.md").read_text(), re.DOTALL)
+    script, shown = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/embed/service.md").read_text(), re.DOTALL)
     env = {**os.environ, "PATH": f"{Path(os.environ['ALLOT']).parent}:{os.environ['PATH']}"}
     printed = subprocess.check_output(["bash", "-c", script], cwd=ROOT, env=env, text=True)
     assert re.fullmatch(re.escape(shown).replace(r"\.\.\.", ".*"), printed), printed

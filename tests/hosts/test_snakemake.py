@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parents[2] / "docs"
-RUN, ADVISE = re.findall(r"```sh\n(.*)\n```", (DOCS / "snakemake.md").read_text())
+RUN, ADVISE = re.findall(r"```sh\n(.*)\n```", (DOCS / "schedulers/snakemake.md").read_text())
 QUICKLY = " --seconds-between-status-checks 1 --slurm-init-seconds-before-status-checks 1 --latency-wait 2"
 CALL = '\nfrom allot.snakemake import size_jobs\nsize_jobs(workflow, "rules.yml")\n'
 
@@ -27,7 +27,7 @@ def shell(tmp_path):
 
 
 def test_the_manuals_workflow_is_sized_retried_and_advised(shell, tmp_path):
-    shutil.copytree(DOCS / "snakemake", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(DOCS / "samples/snakemake", tmp_path, dirs_exist_ok=True)
     snakefile = (tmp_path / "Snakefile").read_text()
     (tmp_path / "Snakefile").write_text(snakefile.replace("sleep 1;", "sleep 1; test {resources.mem_mb} -gt 6000;"))
     shell("truncate --size 3G reads.fastq")

@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
-INSTALL, TRY = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/kubernetes.md").read_text(), re.DOTALL)
+INSTALL, TRY = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/schedulers/kubernetes.md").read_text(), re.DOTALL)
 PODS = int(os.environ.get("ALLOT_PODS", "40"))
 GPU = "nvidia.com/gpu"
 UNITS = {"m": 1e-3, "": 1, "k": 1e3, "M": 1e6, "G": 1e9, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
@@ -44,7 +44,7 @@ def until(test):
 @pytest.fixture(scope="module")
 def serving(tmp_path_factory):
     folder = tmp_path_factory.mktemp("webhook")
-    shutil.copy(ROOT / "docs/kubernetes/rules.yml", folder)
+    shutil.copy(ROOT / "docs/samples/kubernetes/rules.yml", folder)
     shutil.copy(ROOT / "wasi-cli/hosts/kubernetes/allot.yaml", folder)
     env = {**os.environ, "IMAGE": "allot", "CONTROL_PLANE": "127.0.0.1/32"}
     subprocess.run(["bash", "-eo", "pipefail", "-c", INSTALL], cwd=folder, env=env, check=True)
@@ -61,7 +61,7 @@ def serving(tmp_path_factory):
 
     @contextmanager
     def serve(rules=None, shadow=False):
-        (folder / "rules.yml").write_text(rules or (ROOT / "docs/kubernetes/rules.yml").read_text())
+        (folder / "rules.yml").write_text(rules or (ROOT / "docs/samples/kubernetes/rules.yml").read_text())
         words = [word for word in re.sub("/(rules|tls)/", "", line).split() if shadow or word != "--shadow"]
         log = (folder / "log").open("w")
         with (
@@ -140,7 +140,7 @@ def test_the_manuals_pod_is_only_logged_in_shadow_and_then_lands_on_a_card_that_
         assert "would be refused: this cluster is for research" in log.read_text()
     with serving():
         told = kubectl(TRY.removeprefix("kubectl")).stderr.removeprefix("Warning: ").strip()
-        assert told in (ROOT / "docs/kubernetes.md").read_text()
+        assert told in (ROOT / "docs/schedulers/kubernetes.md").read_text()
         assert until(lambda: get("get pod model")["spec"].get("nodeName")) == "large-card"
         assert "this cluster is for research" in kubectl("run m --image x --labels allot/tool=mining").stderr
         assert get("run plain --image x")["spec"]["containers"][0]["resources"] == {}

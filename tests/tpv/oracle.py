@@ -4,8 +4,8 @@
     PYTHON_WITH_TPV oracle.py [--time] RULES... < jobs.jsonl > decisions.jsonl
 
 TPV's own loader, mapper and helpers do all the deciding. This file only stands in for the live server: it builds the
-job objects of docs/jobs.md, supplies `answers`, makes every draw its likeliest outcome, and keeps rule code away from
-databases, files and the network. With --time it prints load and decision times to stderr.
+job objects of docs/reference/jobs.md, supplies `answers`, makes every draw its likeliest outcome, and keeps rule code
+away from databases, files and the network. With --time it prints load and decision times to stderr.
 """
 
 # Logging and warnings are switched off before Galaxy is imported. The rest mimics Galaxy's objects in few lines.

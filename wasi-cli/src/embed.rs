@@ -1,6 +1,6 @@
 //! The embedding protocol: one JSON request in, questions to the host on the way, and one JSON reply out.
 //!
-//! `allot serve` carries it on pipes, and `allot-embedded.wasm` through calls. `docs/embedding.md` describes it.
+//! `allot serve` carries it on pipes, and `allot-embedded.wasm` through calls. `docs/embed/protocol.md` describes it.
 
 use std::rc::Rc;
 

@@ -114,16 +114,10 @@ fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
     #[allow(deprecated)]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let agent: ureq::Agent = ureq::Agent::config_builder().timeout_global(Some(timeout)).build().into();
-    let response = agent.get(url).call().map_err(|error| match error {
-        ureq::Error::Timeout(_) => Failure::with_help(
-            format_args!("cannot fetch `{url}`: no answer in {} s", timeout.as_secs_f64()),
-            "allow longer with `--url-timeout`, or download the file and give its path",
-        ),
-        _ => Failure::with_help(
-            format_args!("cannot fetch `{url}`: {error}"),
-            "check the address, or download the file and give its path",
-        ),
-    })?;
+    let response = agent
+        .get(url)
+        .call()
+        .map_err(|error| unfetched(url, matches!(error, ureq::Error::Timeout(_)).then_some(timeout), error))?;
     Ok(Box::new(response.into_body().into_reader()))
 }
 
@@ -131,9 +125,18 @@ fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
 fn fetch(url: &str, timeout: Duration) -> Outcome<Box<dyn Read>> {
     let most = allot_core::limits::RULE_BYTES + 1;
     let request = serde_json::json!({ "do": "fetch", "url": url, "seconds": timeout.as_secs_f64(), "most": most });
-    let (_, body) = crate::launcher::ask(&request, &[]).map_err(|error| {
-        let help = "check the address, or download the file and give its path";
-        Failure::with_help(format_args!("cannot fetch `{url}`: {error}"), help)
-    })?;
+    let (_, body) = crate::launcher::ask(&request, &[])
+        .map_err(|error| unfetched(url, (error.kind() == io::ErrorKind::TimedOut).then_some(timeout), error))?;
     Ok(Box::new(io::Cursor::new(body)))
+}
+
+fn unfetched(url: &str, waited: Option<Duration>, error: impl std::fmt::Display) -> Failure {
+    let (why, help) = match waited {
+        Some(waited) => (format!("no answer in {} s", waited.as_secs_f64()), "allow longer with `--url-timeout`"),
+        None => (error.to_string(), "check the address"),
+    };
+    Failure::with_help(
+        format_args!("cannot fetch `{url}`: {why}"),
+        format_args!("{help}, or download the file and give its path"),
+    )
 }

@@ -7,7 +7,6 @@ use crate::rule_args::duration;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "HTTP")]
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only the native command serves"))]
 pub struct HttpArgs {
     /// Serve HTTP: on a port of loopback, such as 8080, or on an address, such as 0.0.0.0:8443
     #[arg(long, value_name = "ADDRESS")]

@@ -1,7 +1,7 @@
 //! What WASI cannot do itself: run git, fetch a URL and listen on a port. The program that started the module may.
 //!
 //! The launchers of the Python and npm packages answer on one socket. Each message, both ways, is a line of JSON and then
-//! bytes. Under any other runtime there is no such socket, and the module still starts. `docs/embedding.md` has the
+//! bytes. Under any other runtime there is no such socket, and the module still starts. `docs/embed/protocol.md` has the
 //! messages.
 
 use std::io;
@@ -35,6 +35,7 @@ pub fn ask(head: &Value, body: &[u8]) -> io::Result<(Value, Vec<u8>)> {
     let body = reply.split_off(memchr::memchr(b'\n', &reply).map_or(0, |end| end + 1));
     let head: Value = serde_json::from_slice(&reply)?;
     match head["error"].as_str() {
+        Some(_) if head["is_late"] == true => Err(io::ErrorKind::TimedOut.into()),
         Some(error) => Err(io::Error::other(error)),
         None => Ok((head, body)),
     }

@@ -50,9 +50,12 @@ async function answer(call: Call, site?: string): Promise<Outcome> {
   }
 }
 
-onmessage = async ({ data }: MessageEvent<WebAssembly.Module | [string, Map<number, File>, string?]>) => {
+/** A call as JSON, the histories, and the site if it is new. */
+type Message = [string, Map<number, File>, string?];
+
+onmessage = async ({ data }: MessageEvent<WebAssembly.Module | Message>) => {
   if (!Array.isArray(data)) return allot.init(data);
-  const [request, held, site] = data;
+  const [request, held, site] = data as Message;
   held.forEach((file, number) => workbench.heldFiles.set(number, file));
   postMessage(await answer(JSON.parse(request) as Call, site));
 };

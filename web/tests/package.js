@@ -38,7 +38,7 @@ const [gpu, typo] = ["gpu", "gpu-typo"].map((id) => [file(`examples/${id}/rules.
 const gpuJob = file("examples/gpu/job.yml").text;
 const withoutUtf16 = (result) =>
   JSON.parse(JSON.stringify(result, (key, value) => (key === "utf16" ? undefined : value)));
-const manual = /```js\n(.*?)```/s.exec(file("docs/npm.md").text)[1];
+const manual = /```js\n(.*?)```/s.exec(file("docs/embed/npm.md").text)[1];
 
 it("decides, explains and tests every example as the command does", async () => {
   for (const example of examples) {
@@ -89,12 +89,12 @@ it("reloads edited files as it loads them, and keeps the earlier rules", async (
 });
 
 it("holds rules to real tools as the command does", async () => {
-  const tools = ["fold.xml", "macros.xml", "listing.json"].map((name) => file(`docs/tools/site/${name}`));
+  const tools = ["fold.xml", "macros.xml", "listing.json"].map((name) => file(`docs/samples/tools/site/${name}`));
   const printed = (...words) => JSON.parse(native([...words, "--format", "json"]));
-  const [rules, mistakes] = ["rules", "mistakes"].map((name) => `docs/tools/${name}.yml`);
-  assert.deepEqual(await allot.tools(tools), printed("tools", "docs/tools/site"));
+  const [rules, mistakes] = ["rules", "mistakes"].map((name) => `docs/samples/tools/${name}.yml`);
+  assert.deepEqual(await allot.tools(tools), printed("tools", "docs/samples/tools/site"));
   const { rows } = (await allot.load([file(rules)])).query({ tools, where: "gpus > 0" });
-  assert.deepEqual(rows, printed("query", rules, "--tools", "docs/tools/site", "--where", "gpus > 0"));
+  assert.deepEqual(rows, printed("query", rules, "--tools", "docs/samples/tools/site", "--where", "gpus > 0"));
   const codes = (await allot.lint([file(mistakes)], { tools })).map(({ code }) => code);
   assert.deepEqual(codes, ["never-equal", "missing-tool"]);
 });
@@ -209,7 +209,8 @@ it("has a lite entry that decides and explains alike, and refuses Rhai and templ
     const [python, rhai] = [example.files, example.rhai_files].map((all) =>
       all.map((path) => file(`examples/${path}`)),
     );
-    await assert.rejects(lite.load(rhai), /not `allot\/lite`/, example.id);
+    // Rules with no code are the same in both languages.
+    if (example.id !== "tags") await assert.rejects(lite.load(rhai), /not `allot\/lite`/, example.id);
     if (example.variables) {
       await assert.rejects(lite.load(python), /cannot render Jinja/);
       continue;

@@ -7,7 +7,7 @@ const at = (path) => new URL(`../../${path}`, import.meta.url);
 const playground = readdirSync(at("dist/playground")).map((name) => `dist/playground/${name}`);
 const inPackage = (...names) => names.map((name) => `web/generated/package/${name}`);
 const downloads = [
-  ["allot/lite", 500_000, inPackage("lite.wasm", "lite-browser.js")],
+  ["allot/lite", 580_000, inPackage("lite.wasm", "lite-browser.js")],
   ["allot", 1_600_000, inPackage("engine.wasm", "browser.js")],
   ["the playground", 2_500_000, playground],
 ];

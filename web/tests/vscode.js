@@ -16,14 +16,15 @@ it("shows a finding, a hint and completions in a site", async (test) => {
   writeFileSync(join(site, "allot.yml"), "version: 1\nrules: [rules.yml]\n");
   const env = { HOME: home, PATH: [dirname(program), "/usr/bin", "/bin"].join(delimiter) };
   const packed = readdirSync(join(root, "dist")).find((name) => name.endsWith(".vsix"));
-  execFileSync(program, ["--install-extension", join(root, "dist", packed)], { env });
+  const own = ["--extensions-dir", join(home, "extensions"), "--user-data-dir", join(home, "data")];
+  execFileSync(program, [...own, "--install-extension", join(root, "dist", packed)], { env });
   const flags =
     "--auth none --bind-addr 127.0.0.1:18080 --disable-telemetry --disable-update-check --disable-workspace-trust";
-  const server = spawn(program, flags.split(" "), { env });
+  const server = spawn(program, [...flags.split(" "), ...own], { env, detached: true });
   const browser = await launch();
   test.after(async () => {
     await browser.close();
-    server.kill();
+    process.kill(-server.pid, "SIGKILL");
     await once(server, "exit");
     rmSync(home, { recursive: true, force: true });
   });

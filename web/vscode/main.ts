@@ -1,7 +1,7 @@
 // The VS Code extension. It starts `allot lsp`: its own copy under the editor's Node.js, or the command that the user names.
 
 import { workspace, type ExtensionContext } from "vscode";
-import { LanguageClient, type Executable } from "vscode-languageclient/node";
+import { LanguageClient, type Executable } from "vscode-languageclient/node.js";
 
 let client: LanguageClient | undefined;
 

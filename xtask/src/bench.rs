@@ -2,7 +2,7 @@
 
 use crate::shell::{self, Outcome, Run, command};
 use crate::steps::{self, Step};
-use crate::{dist, native, python, wasi, web};
+use crate::{dist, guided, native, python, wasi, web};
 
 /// Each with the build that it needs besides the native command.
 #[rustfmt::skip]
@@ -34,7 +34,7 @@ pub fn run(arguments: &[String]) -> Outcome {
     }
     let (names, flags) = arguments.split_at(arguments.iter().take_while(|word| !word.starts_with('-')).count());
     let parts = steps::named(names, PARTS, &[])?;
-    let built = native::optimised("")?;
+    let built = guided::build()?;
     parts.iter().try_for_each(|(_, _, build)| build())?;
     let mut script = command("python3 tests/bench/run.py");
     script.args(parts.iter().map(|part| part.0)).args(flags).arg("--built").arg(built);

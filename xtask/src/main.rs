@@ -2,6 +2,7 @@
 
 mod bench;
 mod dist;
+mod guided;
 mod hosts;
 mod installed;
 mod native;

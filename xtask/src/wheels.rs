@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::shell::{self, Outcome, Run, command};
-use crate::{native, python, wasi, web};
+use crate::{guided, python, wasi, web};
 
 const PACKAGE: &str = "wasi-cli/hosts/python/";
 pub const TEST_PACKAGES: &str = "wasmtime==51.0.0 redis==8.2.1 pytest==9.2.0 pyyaml==6.0.3 setuptools==84.2.1";
@@ -25,7 +25,7 @@ pub fn portable() -> Outcome<PathBuf> {
 pub fn native() -> Outcome<PathBuf> {
     wasi::build()?;
     let platform = command("python3 -c").arg("import sysconfig; print(sysconfig.get_platform())").read()?;
-    build(&native::optimised("")?.join("allot"), "dist/native", &platform.trim().replace(['-', '.'], "_"))
+    build(&guided::build()?.join("allot"), "dist/native", &platform.trim().replace(['-', '.'], "_"))
 }
 
 fn build(program: &Path, folder: &str, platform: &str) -> Outcome<PathBuf> {

@@ -1,4 +1,4 @@
-//! Every limit on input and on rule code. `docs/limits.md` states them for users.
+//! Every limit on input and on rule code. `docs/reference/limits.md` states them for users.
 
 /// Bytes of rule text in one rule set.
 pub const RULE_BYTES: usize = 16 << 20;

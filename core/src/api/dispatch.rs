@@ -1,4 +1,4 @@
-//! The one dispatcher: any request in, and its reply out. `docs/embedding.md` shows both as JSON.
+//! The one dispatcher: any request in, and its reply out. `docs/embed/protocol.md` shows both as JSON.
 
 use allot_base::data::Data;
 use allot_base::prelude::*;

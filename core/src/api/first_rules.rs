@@ -82,10 +82,9 @@ impl Call for FirstRules {
             (None, _) => "add a listing of the nodes to the site file as `nodes`, and `allot simulate` can replay the queue",
             (_, None) => "add past jobs to the site file as `history`, for `allot advise` and `allot simulate`",
         }.into());
-        notes
-            .extend((runner == "slurm").then(|| {
-                "to try the rules on live jobs without changing any, see shadow mode in docs/slurm.md".into()
-            }));
+        notes.extend((runner == "slurm").then(|| {
+            "to try the rules on live jobs without changing any, see shadow mode in docs/schedulers/slurm.md".into()
+        }));
         let count = |node: &Data| node.get("count").filter(|_| node.get("same_machines_as").is_none())?.as_f64();
         let machines =
             inventory.iter().flat_map(|it| it.nodes.as_list().unwrap_or_default()).filter_map(count).sum::<f64>() + 0.0;

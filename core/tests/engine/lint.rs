@@ -160,7 +160,7 @@ tools:
 #[test]
 fn the_manual_lists_the_checks_as_they_are() {
     const HEADING: &str = "## Checks\n";
-    let path = Path::new(ROOT).join("docs/lint.md");
+    let path = Path::new(ROOT).join("docs/reference/checks.md");
     let page = fs::read_to_string(&path).unwrap();
     let wanted = format!("{}{HEADING}{}", page.split_once(HEADING).unwrap().0, lint::reference());
     if std::env::var_os("ALLOT_UPDATE").is_some() {
@@ -168,6 +168,6 @@ fn the_manual_lists_the_checks_as_they_are() {
     }
     assert!(
         fs::read_to_string(&path).unwrap() == wanted,
-        "docs/lint.md is out of date: run this test with ALLOT_UPDATE=1"
+        "docs/reference/checks.md is out of date: run this test with ALLOT_UPDATE=1"
     );
 }

@@ -1,4 +1,4 @@
-# The webhook and its server. docs/kubernetes.md says how to fill in the image, the rules and the certificates.
+# The webhook and its server. docs/schedulers/kubernetes.md says how to fill in the image, the rules and the certificates.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: allot, namespace: allot}

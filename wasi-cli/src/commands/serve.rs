@@ -15,7 +15,7 @@ use crate::{files, output};
 /// Run as a scheduler's engine: one JSON request a line on stdin, and its questions and reply on stdout; or over HTTP
 #[derive(clap::Args)]
 #[command(
-    after_help = "On pipes, without RULES or a site file, the first request must load them.\ndocs/embedding.md describes the protocol, and docs/service.md the HTTP service."
+    after_help = "On pipes, without RULES or a site file, the first request must load them.\ndocs/embed/protocol.md describes the protocol, and docs/embed/service.md the HTTP service."
 )]
 pub struct Args {
     /// On pipes: read the rules again whenever their files have changed, and fail each request while they are faulty

@@ -79,9 +79,7 @@ impl Read for Unbuffered {
             match usize::try_from(unsafe { libc::read(0, into.as_mut_ptr().cast(), into.len()) }) {
                 Ok(length) => return Ok(length),
                 Err(_) => match io::Error::last_os_error() {
-                    error if error.kind() == io::ErrorKind::WouldBlock => {
-                        drop(Self::has_input(Duration::from_secs(60)))
-                    }
+                    error if error.kind() == io::ErrorKind::WouldBlock => _ = Self::has_input(Duration::from_secs(60)),
                     error => return Err(error),
                 },
             }

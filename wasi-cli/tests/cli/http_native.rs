@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::{Folder, RULES, Server, repository};
 
 fn pooled() -> Folder {
-    Folder::new().with("rules.yml", std::fs::read(repository().join("docs/service/rules.yml")).unwrap())
+    Folder::new().with("rules.yml", std::fs::read(repository().join("docs/samples/service/rules.yml")).unwrap())
 }
 
 fn ask(server: &Server, request: &str, body: Value) -> Value {

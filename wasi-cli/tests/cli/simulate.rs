@@ -5,7 +5,7 @@ use crate::support::{Folder, repository};
 fn exports() -> Folder {
     let folder = Folder::new();
     folder
-        .run(&format!("rm rules.yml; cp '{}'/docs/simulate/{{sacct.psv,sinfo.txt}} .", repository().display()))
+        .run(&format!("rm rules.yml; cp '{}'/docs/samples/simulate/{{sacct.psv,sinfo.txt}} .", repository().display()))
         .ends(0);
     folder
 }

@@ -8,7 +8,7 @@ const FOLD: &str = "shed.example.org/repos/lab/fold/fold/2.4+galaxy1";
 
 /// With the manual's rules, and its tools in `site`.
 pub fn site() -> Folder {
-    let read = |name: &str| std::fs::read(repository().join("docs/tools").join(name)).unwrap();
+    let read = |name: &str| std::fs::read(repository().join("docs/samples/tools").join(name)).unwrap();
     let names = ["rules.yml", "site/fold.xml", "site/macros.xml", "site/listing.json"];
     names.into_iter().fold(Folder::new(), |folder, name| folder.with(name, read(name)))
 }
@@ -195,7 +195,7 @@ fn requests_take_tools_as_the_commands_do() {
     let folder = site();
     let file = |name: &str| json!({"name": name, "text": folder.read(name)});
     let tools = ["site/fold.xml", "site/macros.xml", "site/listing.json"].map(file);
-    let mistakes = std::fs::read_to_string(repository().join("docs/tools/mistakes.yml")).unwrap();
+    let mistakes = std::fs::read_to_string(repository().join("docs/samples/tools/mistakes.yml")).unwrap();
     let other = json!({"files": [{"name": "other.yml", "text": mistakes}]});
     let cases = [
         (json!({"do": "tools", "tools": tools}), "/tools", "tools site"),

@@ -92,7 +92,7 @@ it("keeps the made-up history apart from real rules and real jobs", () =>
     await app.openTab("History");
     await app.press("Try an example");
     await app.shows(held, "example.csv");
-    await app.add({ "site.yml": rules(3), "mine.csv": read("docs/advise/history.csv") });
+    await app.add({ "site.yml": rules(3), "mine.csv": read("docs/samples/advise/history.csv") });
     await app.lists("1site.yml");
     assert.deepEqual(await held.allTextContents(), ["mine.csv"]);
 

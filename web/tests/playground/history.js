@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 
 import { inPlayground, root } from "../browser.js";
 
-const history = readFileSync(join(root, "docs/advise/history.csv"), "utf8");
+const history = readFileSync(join(root, "docs/samples/advise/history.csv"), "utf8");
 
 async function drop(app, target, name, contents) {
   const dataTransfer = await app.page.evaluateHandle(
@@ -38,7 +38,7 @@ it("plots a history against the open rules, and writes the advice into them", ()
     await app.press("Apply to 3 tools");
     await app.shows(app.editor, /input_size.*# enough for the largest genome/);
     await app.shows(app.details, "Nothing to apply");
-    assert.equal((await app.glance())[1], "11.6");
+    assert.equal((await app.glance())[1], "11.41");
   }));
 
 it("takes a dropped history anywhere, and neither sends nor saves it", () =>

@@ -141,13 +141,13 @@ it("opens the first release's link and saved work whole, and keeps a later one's
       await app.page.reload();
     };
     await assertWhole();
-    await saved(app, '"version":2');
+    await saved(app, '"version":3');
     await visitWith(stored);
     await assertWhole();
     await app.openTab("Compare");
     await app.shows(app.details, "rules.yml was changed");
 
-    const later = '{"version":3,"work":1}';
+    const later = '{"version":4,"work":1}';
     await visitWith(later);
     await app.shows(app.notice, "it was saved by a newer playground");
     assert.equal(await app.page.evaluate((key) => localStorage[`${key} (unreadable)`], WORK), later);

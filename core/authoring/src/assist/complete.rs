@@ -36,8 +36,10 @@ pub struct Completion {
 
 impl Assistant<'_> {
     pub fn complete(&self, cursor: &Cursor) -> Completions {
-        let Choice { kind, words, before, after } = self.choice(cursor);
+        let Choice { kind, mut words, before, after } = self.choice(cursor);
         let ((left, right), typed) = (cursor.line(), before.replace("?.", "."));
+        // Any word is a tag as soon as it is typed.
+        words.retain(|word| kind != WordKind::Tag || word.name.strip_prefix(&typed) != Some(after));
         let (mark, has_colon) = (
             &left[..left.len() - before.len()],
             right[after.len()..].trim_start_matches([' ', '"', '\'']).starts_with(':'),

@@ -27,7 +27,7 @@ impl fmt::Display for Check {
         }
         if !self.tools.is_empty() {
             let language = if self.tools.trim().starts_with('<') { "xml" } else { "json" };
-            writeln!(out, "\nWith these [tools](tools.md):\n\n```{language}\n{}\n```", self.tools.trim())?;
+            writeln!(out, "\nWith these [tools](../write/tools.md):\n\n```{language}\n{}\n```", self.tools.trim())?;
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ pub(super) struct Element {
     pub line: u32,
 }
 
-const TAGS_WITH_TEXT: [&str; 4] = ["import", "token", "macro", "resource"];
+const TAGS_WITH_TEXT: [&str; 5] = ["option", "import", "token", "macro", "resource"];
 
 impl Element {
     pub fn get(&self, name: &str) -> Option<&Str> {

@@ -1,4 +1,4 @@
-//! What the `job_submit` plug-in sends, and what it is told to do. `docs/embedding.md` describes both.
+//! What the `job_submit` plug-in sends, and what it is told to do. `docs/embed/protocol.md` describes both.
 
 use allot_base::data::Data;
 use allot_base::prelude::*;

@@ -1,4 +1,4 @@
-//! What the engine asks a host, and what a host answers. `docs/embedding.md` gives their JSON forms.
+//! What the engine asks a host, and what a host answers. `docs/embed/protocol.md` gives their JSON forms.
 //!
 //! Every [`Data`] here is a value in the form that the `wire` module describes.
 

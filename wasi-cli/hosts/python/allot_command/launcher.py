@@ -25,7 +25,8 @@ class Launcher:
         try:
             head, body = getattr(self, request["do"])(request, body)
         except (OSError, ValueError, HTTPException) as error:
-            head, body = {"error": str(getattr(error, "strerror", None) or error)}, b""
+            is_late = isinstance(getattr(error, "reason", error), TimeoutError)
+            head, body = {"error": str(getattr(error, "strerror", None) or error), "is_late": is_late}, b""
         return json.dumps(head).encode() + b"\n" + body
 
     def git(self, request: dict[str, Any], body: bytes) -> Message:

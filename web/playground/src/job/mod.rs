@@ -77,7 +77,6 @@ fn Form(FormProps { job }: &FormProps) -> Html {
         lists.into_iter().map(|(id, values)| suggestions(id, values)).collect()
     });
     let (form, is_busy) = use_tool_form();
-    let parameters = html!(<Pairs title="Parameters" noun="parameter" under="params" nested=true job={job.clone()} />);
     let (tool, is_anonymous) = (job.text(&["tool", "id"]), job.get(&["user"]).is_none());
     // A Tool Shed id is too long for its field, and its end says the most.
     let tool_end = tool.rmatch_indices('/').nth(1).map(|(at, _)| format!("…{}", &tool[at..]));
@@ -90,12 +89,10 @@ fn Form(FormProps { job }: &FormProps) -> Html {
                 <JobField label="Version" placeholder="from the tool's id" part={Part::Text(&["tool", "version"])}
                     job={job.clone()} />
             </div>
-            if let Some(form) = form.clone() { <ToolControls {form} job={job.clone()} /> }
+            if let Some(form) = form { <ToolControls {form} job={job.clone()} /> }
             <Request job={job.clone()} />
             <InputSize job={job.clone()} />
-            if form.is_some() {
-                <details><summary>{"Parameters as written"}</summary>{parameters}</details>
-            } else { {parameters} }
+            <Pairs title="Parameters" noun="parameter" under="params" nested=true job={job.clone()} />
             <div class="group">
                 <JobField label="User" list="users" placeholder="anonymous" part={Part::User} job={job.clone()} />
                 <JobField label="Roles" list="roles" part={Part::Names(&["user", "roles"])} job={job.clone()}

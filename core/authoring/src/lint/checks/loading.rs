@@ -215,7 +215,7 @@ tools: {}",
 
 pub const LIMIT: Check = Check {
     code: "limit",
-    about: "The rules are beyond one of the limits in `docs/limits.md`.",
+    about: "The rules are beyond one of the limits in `docs/reference/limits.md`.",
     bad: "
 tools:
   fold: {mem: 99999999999999999999}",

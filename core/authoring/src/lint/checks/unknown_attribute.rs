@@ -58,7 +58,7 @@ fn run(analysis: &Analysis, report: &mut Report) {
             scope.learn(node);
             let Some((range, owner, name, known)) = scope.unknown(node) else { continue };
             let (span, help) = (analysis.span(block, &range), successor_of(name).or_else(|| did_you_mean(name, known)));
-            let help = help.unwrap_or_else(|| "see the names in `docs/rules.md`".into());
+            let help = help.unwrap_or_else(|| "see the names in `docs/write/rules.md`".into());
             match node {
                 Node::Target(_) => {
                     report.warning(span, format!("`{owner}` has no `{name}`, so setting it has no effect"), help)

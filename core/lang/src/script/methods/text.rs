@@ -135,6 +135,10 @@ fn split(rt: &mut Runtime, text: &str, name: &str, args: Args) -> Outcome {
         None | Some(Value::None) => strings(rt, &mut words(text, most, backwards))?,
         Some(separator @ Value::Str(_)) => match needle(rt, separator)? {
             "" => return Err(Raised::value_error("empty separator")),
+            // Setting up a search for a longer one takes more time than splitting a tool's id.
+            separator if let (&[byte], false) = (separator.as_bytes(), backwards) => {
+                strings(rt, &mut text.splitn(most, char::from(byte)))?
+            }
             separator if backwards => strings(rt, &mut text.rsplitn(most, separator))?,
             separator => strings(rt, &mut text.splitn(most, separator))?,
         },

@@ -18,8 +18,8 @@ use crate::page;
 use crate::state::{State, Store, use_store};
 use crate::widgets::{Field, answered, button, checkbox, count, icon_button, prose, tab};
 
-const EXAMPLE_RULES: &str = include_str!("../../../../../docs/advise/rules.yml");
-const EXAMPLE_HISTORY: &str = include_str!("../../../../../docs/advise/history.csv");
+const EXAMPLE_RULES: &str = include_str!("../../../../../docs/samples/advise/rules.yml");
+const EXAMPLE_HISTORY: &str = include_str!("../../../../../docs/samples/advise/history.csv");
 const EXAMPLE_JOB: &str = "tool: toolshed.g2.bx.psu.edu/repos/devteam/bwa/bwa_mem/0.7.19\ninputs:\n  - size: 4 GiB\n";
 const DOTS: u32 = 300;
 const ROWS_AT_FIRST: usize = 12;

@@ -15,10 +15,10 @@ pub const EXAMPLE_NAME: &str = "made-up-queue.psv";
 
 pub fn open_example(state: &mut State) {
     let files = [
-        Document::new(Kind::Rules, "rules.yml", include_str!("../../../../../docs/simulate/rules.yml")),
-        Document::new(Kind::Listing, "sinfo.txt", include_str!("../../../../../docs/simulate/sinfo.txt")),
+        Document::new(Kind::Rules, "rules.yml", include_str!("../../../../../docs/samples/simulate/rules.yml")),
+        Document::new(Kind::Listing, "sinfo.txt", include_str!("../../../../../docs/samples/simulate/sinfo.txt")),
     ];
-    let number = page::hold_history(EXAMPLE_NAME, include_str!("../../../../../docs/simulate/sacct.psv"));
+    let number = page::hold_history(EXAMPLE_NAME, include_str!("../../../../../docs/samples/simulate/sacct.psv"));
     let workspace = Workspace { files: files.into(), job: "tool: align\n".into(), ..Workspace::default() };
     state.offer_example("the example", &workspace, Some(HeldFile { number, name: EXAMPLE_NAME.into(), made_up: true }));
 }

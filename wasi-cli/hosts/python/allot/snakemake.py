@@ -55,7 +55,8 @@ class _Sizer:
 
     def expand(self, rule: Any, expand: Any, wildcards: Any, inputs: Any, attempt: int, **keywords: Any) -> Any:
         own = expand(wildcards, inputs, attempt, **keywords)
-        if rule.norun or rule.workflow.is_local(rule):
+        # Snakemake's own `is_local` holds for every rule in a dry run, and in a job's own process.
+        if rule.norun or rule.is_template_engine or (rule.group is None and rule.name in rule.workflow._localrules):
             return own
         sizes = [_size(rule, file) for file in inputs]
         resources = dict(own.items())

@@ -16,9 +16,14 @@ CALL = '\nfrom allot.snakemake import size_jobs\nsize_jobs(workflow, "rules.yml"
 
 
 @pytest.fixture
-def shell(tmp_path):
+def shell(tmp_path, tmp_path_factory):
+    # Snakemake drops SLURM_CONF before it calls srun, and the test Slurm has no file in /etc.
+    srun = tmp_path_factory.mktemp("bin") / "srun"
+    srun.write_text(f'#!/bin/sh\nSLURM_CONF={os.environ["SLURM_CONF"]} exec {shutil.which("srun")} "$@"\n')
+    srun.chmod(0o755)
+
     def run(line, status=0):
-        env = {**os.environ, "PATH": f"{Path(os.environ['ALLOT']).parent}:{os.environ['PATH']}"}
+        env = {**os.environ, "PATH": f"{srun.parent}:{Path(os.environ['ALLOT']).parent}:{os.environ['PATH']}"}
         ran = subprocess.run(line, shell=True, cwd=tmp_path, env=env, text=True, capture_output=True, timeout=400)
         assert ran.returncode == status, ran.stdout + ran.stderr
         return ran.stdout or ran.stderr
@@ -38,7 +43,8 @@ def test_the_manuals_workflow_is_sized_retried_and_advised(shell, tmp_path):
         "COMPLETED|cpu=4,mem=10G|02:00:00|gpu",
     ]
     assert "gres:gpu:a100:1" in shell("scontrol show job 3")
-    assert (tmp_path / "aligned.txt").read_text() == "4 10240\n"
+    # Inside a job, Snakemake caps the threads at the cores that the machine really has.
+    assert (tmp_path / "aligned.txt").read_text() == f"{min(4, len(os.sched_getaffinity(0)))} 10240\n"
     assert (tmp_path / "model.txt").read_text().strip() in ("0", "1")
 
     shell("sacct -P -o JobID,JobName,State,Elapsed,AllocCPUS,ReqMem,MaxRSS,Comment > sacct.psv")
@@ -50,7 +56,7 @@ def resources(shell, tmp_path, own, rules, status=0):
     """What a dry run says that the job gets."""
     (tmp_path / "Snakefile").write_text(f'rule a:\n output: "a"\n {own}\n shell: "true"\n{CALL if rules else ""}')
     (tmp_path / "rules.yml").write_text(f"tools: {{a: {rules}}}\ndestinations: {{d: {{runner: slurm}}}}\n")
-    printed = shell("snakemake --executor slurm --jobs 1 --dry-run 2>&1", status)
+    printed = shell("snakemake --executor slurm --jobs 1 --cores 64 --dry-run 2>&1", status)
     return (
         printed
         if status

@@ -11,5 +11,5 @@ destinations:
   cluster:
     runner: slurm
     nodes:
-      - {name: gpu1, queue: gpu, cores: 32, mem: 250, gpus: 2, gpu_model: A100-40GB, gpu_type: a100}
-      - {name: gpu1, queue: gpu, cores: 32, mem: 250, gpus: 2, gpu_model: T4, gpu_type: t4}
+      - {name: large, queue: gpu, cores: 32, mem: 250, gpus: 2, gpu_model: A100-40GB, gpu_type: a100}
+      - {name: small, queue: gpu, cores: 32, mem: 250, gpus: 2, gpu_model: T4, gpu_type: t4}

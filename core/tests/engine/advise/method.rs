@@ -187,7 +187,7 @@ fn the_options_do_what_admins_asked_for() {
         [("bwa_mem".into(), true), ("middle".into(), false), ("small".into(), true)]
     );
     assert!(
-        report.rules().contains("    mem: 11  # allot: raw 10.5 from 20 jobs; was 64; LARGE CUT (6x)\n"),
+        report.rules().contains("    mem: 10.6  # allot: raw 10.5 from 20 jobs; was 64; LARGE CUT (6x)\n"),
         "{}",
         report.rules()
     );

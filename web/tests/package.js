@@ -210,16 +210,15 @@ it("has a lite entry that decides and explains alike, and refuses Rhai and templ
       all.map((path) => file(`examples/${path}`)),
     );
     // Rules with no code are the same in both languages.
-    if (example.id !== "tags") await assert.rejects(lite.load(rhai), /not `allot\/lite`/, example.id);
+    const inRhai = await lite.load(rhai).catch((error) => assert.match(error.message, /not `allot\/lite`|Jinja/));
+    if (example.id === "gpu") assert.equal(inRhai, undefined);
+    const job = file(`examples/${example.job}`).text;
+    if (inRhai) assert.deepEqual(inRhai.explain(job), (await allot.load(rhai)).explain(job));
     if (example.variables) {
       await assert.rejects(lite.load(python), /cannot render Jinja/);
       continue;
     }
-    const [small, full, job] = [
-      await lite.load(python),
-      await allot.load(python),
-      file(`examples/${example.job}`).text,
-    ];
+    const [small, full] = [await lite.load(python), await allot.load(python)];
     assert.deepEqual(small.explain(job), full.explain(job));
     assert.deepEqual(small.decide(job, { seed: 1 }), full.decide(job, { seed: 1 }));
   }

@@ -60,8 +60,8 @@ pub fn description(is_guarded: bool) -> Value {
     let job =
         json!({ "anyOf": [named("Job"), { "description": "Anything else gets a decision whose status is `error`." }] });
     let id = json!({ "anyOf": [text, { "type": "integer", "minimum": i64::MIN, "maximum": i64::MAX }] });
-    let (email, user_id) = (json!({ "type": ["string", "number"] }), json!({ "anyOf": [id, { "type": "null" }] }));
-    let user = json!({ "anyOf": [email, { "type": "object", "properties": { "id": user_id, "email": email }, "required": ["email"] }] });
+    let user_id = json!({ "anyOf": [id, { "type": "null" }] });
+    let user = json!({ "anyOf": [text, { "type": "object", "properties": { "id": user_id, "email": text }, "required": ["email"] }] });
     let review = |summary| {
         let answer = object(json!({ "response": object(json!({ "uid": text, "allowed": { "type": "boolean" } })) }));
         post(summary, &none, object(json!({ "request": object(json!({ "uid": text })) })), answer)

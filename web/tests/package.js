@@ -209,11 +209,13 @@ it("has a lite entry that decides and explains alike, and refuses Rhai and templ
     const [python, rhai] = [example.files, example.rhai_files].map((all) =>
       all.map((path) => file(`examples/${path}`)),
     );
-    // Rules with no code are the same in both languages.
-    const inRhai = await lite.load(rhai).catch((error) => assert.match(error.message, /not `allot\/lite`|Jinja/));
-    if (example.id === "gpu") assert.equal(inRhai, undefined);
     const job = file(`examples/${example.job}`).text;
-    if (inRhai) assert.deepEqual(inRhai.explain(job), (await allot.load(rhai)).explain(job));
+    // Rhai in a rule's condition is refused when a job reaches it. The `tags` example has no code.
+    const inRhai = await lite.load(rhai).then(
+      (rules) => rules.decide(job),
+      (error) => error,
+    );
+    if (example.id !== "tags") assert.match(inRhai.message, /not `allot\/lite`/, example.id);
     if (example.variables) {
       await assert.rejects(lite.load(python), /cannot render Jinja/);
       continue;

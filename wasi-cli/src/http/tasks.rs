@@ -126,12 +126,13 @@ impl Worker {
         let refuse = || Error::new("expected the job's `id` and `user`, as they were when it was decided");
         let given = Data::from_json(text).map_err(|_| refuse())?;
         let [id, mut user] = ["id", "user"].map(|key| given.get(key).cloned().unwrap_or_default());
+        let has_email = user.get("email").unwrap_or(&user).as_str().is_some();
         // A caller may send the whole job again. Its pools know it by these alone.
         if user.get("email").is_some() {
             user = Data::map(["id", "email"].map(|key| (key, user.get(key).cloned().unwrap_or_default())));
         }
         let job = JobInput::from(&Data::map([("id", id), ("user", user), ("tool", "any".into())])).read()?;
-        if job.any_id() == Data::Null || job.user.is_none() {
+        if job.any_id() == Data::Null || !has_email {
             return Err(refuse());
         }
         match self.release_job(&self.as_pools_know(job).0) {

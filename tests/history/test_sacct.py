@@ -59,8 +59,11 @@ def workload(copies, tag):
 def finished(fields, *options):
     """What sacct prints once it has the end of every job and step."""
     for _ in range(600):
-        states = output("sacct", "-Pna", "-o", "State").split()
-        if not output("squeue", "-h") and not {"RUNNING", "PENDING"} & set(states):
+        # The controller tells the database some seconds late, and until then a job's memory is 2^64 MiB there.
+        is_sent = not output("squeue", "-h") and "DBD Agent queue size: 0" in output("sdiag")
+        if is_sent and not re.search(
+            r"RUNNING|PENDING|\d{20}", output("sacct", "-Pna", "--units=M", "-o", "State,ReqMem")
+        ):
             return output("sacct", "-Pa", "-o", fields, *options)
         time.sleep(0.2)
     pytest.fail("the jobs did not end")

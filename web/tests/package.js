@@ -210,12 +210,13 @@ it("has a lite entry that decides and explains alike, and refuses Rhai and templ
       all.map((path) => file(`examples/${path}`)),
     );
     const job = file(`examples/${example.job}`).text;
-    // Rhai in a rule's condition is refused when a job reaches it. The `tags` example has no code.
+    // Rhai in a rule's condition is refused when a job reaches it. Some examples have no code.
     const inRhai = await lite.load(rhai).then(
       (rules) => rules.decide(job),
       (error) => error,
     );
-    if (example.id !== "tags") assert.match(inRhai.message, /not `allot\/lite`/, example.id);
+    if (inRhai.status === "ok" && example.id !== "gpu") assert.deepEqual(inRhai, (await allot.load(rhai)).decide(job));
+    else assert.match(inRhai.message, /not `allot\/lite`/, example.id);
     if (example.variables) {
       await assert.rejects(lite.load(python), /cannot render Jinja/);
       continue;

@@ -20,6 +20,8 @@ MIB = 60
 HOLD = f"perl -e '$x = q(a); $x x= {MIB} << 20; sleep 3'"
 SITE = "destinations:\n  cluster: {runner: slurm}\n"
 COPIES = 5
+#: How many jobs each call of sbatch made.
+submitted = []
 
 
 def output(*words):
@@ -39,6 +41,7 @@ def submit(name, script, *options, copies=1):
     named = ["--job-name", name] if name else []
     array = [f"--array=1-{copies}"] if copies > 1 else []
     words = ["sbatch", "--parsable", "--output=/dev/null", "--mem=2G", *named, *array, *options, "--wrap", script]
+    submitted.append(copies)
     return output(*words).strip()
 
 
@@ -59,11 +62,11 @@ def workload(copies, tag):
 def finished(fields, *options):
     """What sacct prints once it has the end of every job and step."""
     for _ in range(600):
-        # The controller tells the database some seconds late, and until then a job's memory is 2^64 MiB there.
-        is_sent = not output("squeue", "-h") and "DBD Agent queue size: 0" in output("sdiag")
-        if is_sent and not re.search(
-            r"RUNNING|PENDING|\d{20}", output("sacct", "-Pna", "--units=M", "-o", "State,ReqMem")
-        ):
+        # The database may learn of a job's end seconds before its start. Until then, the job is left out of a listing
+        # by time, and its memory is 2^64 MiB.
+        jobs = output("sacct", "-PnaX", "--units=M", "-o", "ReqMem").split()
+        steps = output("sacct", "-Pna", "--units=M", "-o", "State,ReqMem")
+        if len(jobs) == sum(submitted) and not re.search(r"RUNNING|PENDING|\d{20}", steps):
             return output("sacct", "-Pa", "-o", fields, *options)
         time.sleep(0.2)
     pytest.fail("the jobs did not end")

@@ -91,3 +91,12 @@ pub fn takes_colour(stream: &impl IsTerminal) -> bool {
 fn label(word: &str, colour: u8) -> String {
     if takes_colour(&io::stderr()) { format!("\x1b[1;{colour}m{word}\x1b[0m") } else { word.to_owned() }
 }
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    /// For a pull request
+    #[value(alias = "md")]
+    Markdown,
+}

@@ -16,6 +16,7 @@ use crate::chance::ChanceArgs;
 use crate::failure::{Failure, Outcome};
 use crate::job_files::{self, Jobs};
 use crate::job_lines::Batch;
+use crate::output::ReportFormat;
 use crate::progress::Progress;
 use crate::rule_args::{self, ReadingArgs};
 use crate::site_file::SiteFile;
@@ -51,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME=JSON")]
     answer: Vec<String>,
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: ReportFormat,
     /// The most threads to use on a long file of jobs [default: one a core]
     #[arg(long, value_name = "N", requires = "jobs")]
     threads: Option<NonZero<usize>>,
@@ -61,15 +62,6 @@ pub struct Args {
     tools: ToolArgs,
     #[command(flatten)]
     chance: ChanceArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// For a pull request
-    #[value(alias = "md")]
-    Markdown,
 }
 
 /// What came of some jobs.
@@ -82,10 +74,16 @@ struct Compared {
 }
 
 impl Compared {
-    fn add(&mut self, comparer: &Comparer, job: &Rc<Job>, options: &Options, format: Format) -> serde_json::Result<()> {
+    fn add(
+        &mut self,
+        comparer: &Comparer,
+        job: &Rc<Job>,
+        options: &Options,
+        format: ReportFormat,
+    ) -> serde_json::Result<()> {
         let (finding, change) = comparer.compare(job, options);
         self.findings.push(finding);
-        change.filter(|_| format == Format::Json).map_or(Ok(()), |change| {
+        change.filter(|_| format == ReportFormat::Json).map_or(Ok(()), |change| {
             self.changes.extend(b",\n");
             serde_json::to_writer(&mut self.changes, &change)
         })
@@ -110,9 +108,9 @@ pub fn run(args: Args) -> Outcome {
         compared => compared?,
     };
     match args.format {
-        Format::Text => output::print(report.to_text())?,
-        Format::Markdown => output::print(report.to_markdown())?,
-        Format::Json => {
+        ReportFormat::Text => output::print(report.to_text())?,
+        ReportFormat::Markdown => output::print(report.to_markdown())?,
+        ReportFormat::Json => {
             let opening = if report.totals.changed == 0 { r#"{"changes":["# } else { "\n" };
             let rest = serde_json::to_string(&report).map_err(Failure::new)?;
             output::print(format_args!("{opening}],\n{}\n", &rest[1..]))?;
@@ -186,10 +184,10 @@ fn compare(args: &Args) -> Outcome<Report> {
 }
 
 /// Compares probe jobs.
-fn explore(comparer: &Comparer, options: &Options, given: &[(Str, Data)], format: Format) -> Outcome<Report> {
+fn explore(comparer: &Comparer, options: &Options, given: &[(Str, Data)], format: ReportFormat) -> Outcome<Report> {
     let (mut written, mut opening) = (Ok(()), "{\"changes\":[\n");
     let report = comparer.explore(options, given, &mut |change| {
-        if format == Format::Json && written.is_ok() {
+        if format == ReportFormat::Json && written.is_ok() {
             let text = serde_json::to_string(&change).map_err(Failure::new);
             written = text.and_then(|text| output::stream([opening, &text].concat().as_bytes()));
             opening = ",\n";

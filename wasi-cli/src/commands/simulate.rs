@@ -9,6 +9,7 @@ use allot_core::simulate::{Options, Scheduler};
 use clap::ValueHint;
 
 use crate::failure::{Answer, Failure, Outcome};
+use crate::output::ReportFormat;
 use crate::progress::Progress;
 use crate::rule_args::RuleArgs;
 use crate::{history_files, output};
@@ -52,7 +53,7 @@ pub struct Args {
     unnamed: Option<String>,
     /// The form of the output
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: ReportFormat,
     /// More machines of a node type, as `allot inventory` names them. May be repeated
     #[arg(long, value_name = "NAME=COUNT", help_heading = "What if")]
     add: Vec<String>,
@@ -72,15 +73,6 @@ enum Policy {
     Backfill,
     /// As in HTCondor and Kubernetes
     FirstFit,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// For a pull request
-    #[value(alias = "md")]
-    Markdown,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -109,9 +101,9 @@ pub fn run(args: Args) -> Outcome {
     let simulation = engine.call(Simulate { history, nodes, old, unnamed: None, options, progress: Some(progress) })?;
     bar.finish();
     match args.format {
-        Format::Text => output::print(simulation.text)?,
-        Format::Markdown => output::print(simulation.markdown)?,
-        Format::Json => {
+        ReportFormat::Text => output::print(simulation.text)?,
+        ReportFormat::Markdown => output::print(simulation.markdown)?,
+        ReportFormat::Json => {
             simulation.report.warnings.iter().for_each(output::warning);
             output::print_json(&simulation.report)?;
         }

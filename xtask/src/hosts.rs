@@ -50,8 +50,8 @@ fn with_accounting() -> Outcome<Command> {
 pub fn test_snakemake() -> Outcome {
     let tools =
         python::environment("snakemake", "snakemake==9.27.2 snakemake-executor-plugin-slurm==2.8.0 pytest==9.2.0")?;
-    let (mut python, path) = (with_accounting()?, std::env::var_os("PATH").unwrap_or_default());
-    python.arg("python").env("PATH", std::env::join_paths([tools].into_iter().chain(std::env::split_paths(&path)))?);
+    let mut python = with_accounting()?;
+    python.arg("python").env("PATH", shell::path_with(tools)?);
     pytest(python, &["snakemake"])?.run()
 }
 
@@ -87,9 +87,8 @@ fn test_sacct() -> Outcome {
 
 pub fn test_slurm() -> Outcome {
     command("tests/schedulers/install.sh slurm python groovy").run()?;
-    let (tools, path) = (shell::cache().join("schedulers/bin"), std::env::var_os("PATH").unwrap_or_default());
     // Toil starts its workers by name.
-    let path = std::env::join_paths([tools].into_iter().chain(std::env::split_paths(&path)))?;
+    let path = shell::path_with(shell::cache().join("schedulers/bin"))?;
     let mut tests = pytest(command("tests/schedulers/with-slurm.sh python"), &["slurm", "toil", "nextflow"])?;
     tests.env("PATH", path).env("JOB_SUBMIT", "wasi-cli/hosts/slurm/job_submit.lua");
     tests.env("GROOVY_PREFIX", shell::cache().join("groovy")).run()

@@ -13,9 +13,8 @@ pub fn wheels() -> Outcome {
 }
 
 pub fn neovim() -> Outcome {
-    let path = std::env::var_os("PATH").unwrap_or_default();
     for folder in [native::debug()?.with_file_name(""), wheels::alone()?] {
-        let path = std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?;
+        let path = shell::path_with(folder)?;
         Command::new(shell::from_conda("nvim")?)
             .args(["--clean", "-l", "tests/editor/neovim.lua"])
             .env("PATH", path)

@@ -139,3 +139,9 @@ pub fn lock(name: &str) -> Outcome<std::fs::File> {
     file.lock()?;
     Ok(file)
 }
+
+/// A `PATH` that has this folder first.
+pub fn path_with(folder: PathBuf) -> Outcome<std::ffi::OsString> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    Ok(std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?)
+}

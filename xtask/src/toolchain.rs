@@ -122,9 +122,9 @@ fn added_by_rustup(kind: &str, name: &str) -> bool {
 }
 
 fn conda_cargo(conda: &Path, words: &str) -> Outcome<Command> {
-    let (tools, path) = (conda.join("bin"), std::env::var_os("PATH").unwrap_or_default());
+    let tools = conda.join("bin");
     let mut cargo = command(&format!("cargo {words}"));
-    cargo.env("PATH", std::env::join_paths([tools.clone()].into_iter().chain(std::env::split_paths(&path)))?);
+    cargo.env("PATH", shell::path_with(tools.clone())?);
     cargo.env("RUSTC", tools.join("rustc")).env_remove("CARGO").env_remove("LD_LIBRARY_PATH");
     Ok(cargo)
 }

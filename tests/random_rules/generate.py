@@ -39,6 +39,8 @@ CONDITIONS = [
     "helpers.tag_values_match(entity, ['gpu'], ['remote'])", "entity.cores == 4", "entity.gpus", "entity.params",
     "'Rule' in entity.id", "'fast' in entity.tpv_tags.prefer", "self.mem == entity.mem",
     "kind = job.get_param_values(app).get('mode', {}).get('kind')\nkind in ('deep', 'wide')\n",
+    "any((d.max_accepted_cores or 0) > factor * 4 for d in mapper.destinations.values())",
+    "entity.params and entity.params.get('queue') == 'edited'", "entity.context.get('absent', []) == []",
 ]  # fmt: skip
 LATE_CONDITIONS = ["cores > 4", "mem and mem >= 16", "entity.mem > 8", "app.config.busy"]
 IMPORT = "from tpv.core.entities import"
@@ -48,6 +50,10 @@ EXECUTES = [
     "if entity.params:\n  entity.params['queue'] = 'edited'\n",
     "if entity.params:\n  entity.params.pop('spec', None)\n",
     "if entity.env:\n  entity.env.append({'name': 'ADDED', 'value': '{factor}'})\n", "entity.context['factor'] = 9",
+    "entity.params['queue'] = 'set by {factor}'",
+    "entity.params['n'] = 1\nentity.params['spec'] = factor\nentity.params['n'] = entity.params['n'] + 1\n",
+    "entity.params['first'] = 1\nentity.params['all'] = ' '.join(key for key in entity.params)\n",
+    "entity.params['lost'] = 1\nentity.params = {'kept': entity.params['lost']}\n",
     "seen.append(len(seen))", "entity.tpv_tags.prefer.append('docker')", "self.min_cores = 3",
     f"{IMPORT} TagType\nentity.tpv_tags.add_tag_override(TagType.REQUIRE, 'fast')\n",
     f"{IMPORT} SchedulingTags\nentity.tpv_tags = entity.tpv_tags.combine(SchedulingTags(prefer=['remote']))\n",
@@ -67,7 +73,8 @@ TEMPLATES = [
     "plain", "", "yes", "1.50", "{queue}", "x{factor * 2}y", "{{braces}}", "{input_size:.1f}", "{tool.id}",
     "{len(seen)}", "{user.email if user else 'nobody'}", "a\\tb", "two\nlines\n", "{entity.cores}", "naïve",
     "{entity.tpv_tags}", "{entity.id.count('Rule')}", "{entity.env}", "{entity.context}",
-    "{sorted(entity.params or [])}",
+    "{sorted(entity.params or [])}", "{tool.id.split('/')[-1]}", "{sum(n * factor for n in range(4))}",
+    "{[key for key, d in mapper.destinations.items() if any(d.tpv_dest_tags.filter(tag_value='gpu')) != big]}",
 ]  # fmt: skip
 SIZE_TEMPLATES = ["--cores={cores}", "{mem}", "{round(mem * 1024)}M", "{gpus}"]
 SCALARS = [1, 0, 2.5, True, False, None]

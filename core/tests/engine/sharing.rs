@@ -79,6 +79,61 @@ fn each_job_gets_its_own_answers_whichever_came_before() {
 }
 
 #[test]
+fn a_comprehension_is_worked_out_again_whenever_what_it_reads_differs() {
+    let rules = load(
+        "
+global: {context: {least: 1}}
+tools:
+  float: {context: {least: 1.0}}
+  high: {context: {least: 5}}
+  own_len: {context: {len: 3}}
+  change: {rules: [{if: true, execute: \"mapper.destinations['d'].max_accepted_cores = 9\"}]}
+destinations:
+  d:
+    max_accepted_cores: 4
+    params:
+      a: \"{[d.max_accepted_cores * least for d in mapper.destinations.values()]}\"
+      b: \"{(found := [n for n in range(2)]).append(least) or found}\"
+      c: \"{sum(len(key) for key in 'ab') if callable(len) else sum(len for key in 'ab')}\"
+",
+    );
+    let usual = r#"{"a":"[4]","b":"[0, 1, 1]","c":"2"}"#;
+    for (job, wanted) in [
+        ("tool: float", r#"{"a":"[4.0]","b":"[0, 1, 1.0]","c":"2"}"#),
+        ("tool: high", r#"{"a":"[20]","b":"[0, 1, 5]","c":"2"}"#),
+        ("tool: own_len", r#"{"a":"[4]","b":"[0, 1, 1]","c":"6"}"#),
+        ("tool: change", r#"{"a":"[9]","b":"[0, 1, 1]","c":"2"}"#),
+        ("{tool: t, answers: {mapper.destinations.values: [], len: 7}}", r#"{"a":"[]","b":"[0, 1, 1]","c":"14"}"#),
+    ] {
+        for _ in 0..2 {
+            assert_eq!((params(&rules, "tool: t"), params(&rules, job)), (usual.into(), wanted.into()), "{job}");
+        }
+    }
+}
+
+#[test]
+fn a_comprehension_that_changes_something_runs_for_every_job() {
+    for change in ["d.context.clear()", "setattr(d, 'context', {})", "max(['a'], key=d.context.pop)"] {
+        let rules = load(&format!(
+            "tools: {{t: {{rules: [{{if: true, execute: \"[bool({change}) for d in mapper.destinations.values()]\"}}]}}}}
+destinations: {{d: {{context: {{a: 1}}, params: {{left: \"{{mapper.destinations['d'].context}}\"}}}}}}"
+        ));
+        assert_eq!([0, 1].map(|_| params(&rules, "tool: t")), [r#"{"left":"{}"}"#; 2], "{change}");
+    }
+}
+
+#[test]
+fn a_result_that_is_kept_costs_each_job_its_steps() {
+    let block = "sum(n for n in range(700_000))";
+    let rules = load(&format!(
+        "tools: {{once: {{cores: {block}}}, often: {{cores: &a {block}, mem: *a, gpus: *a, min_mem: *a, max_mem: *a}}}}
+destinations: {{d: {{}}}}"
+    ));
+    assert_eq!(decide(&rules, "tool: once").status(), "ok");
+    assert_eq!(decide(&rules, "tool: often").reason().and_then(|it| it.error.as_deref()), Some("LimitExceeded"));
+}
+
+#[test]
 fn text_is_equal_only_if_every_byte_is() {
     for length in 0..70 {
         let text = "x".repeat(length);

@@ -29,11 +29,7 @@ impl Decider<'_> {
                 continue;
             }
             let merged = self.fire(rule, (!has_fired).then_some(start), current).map_err(|stop| stop.in_rule(rule))?;
-            let earlier = core::mem::replace(current, self.expose(merged)?);
-            // The first `entity` is still within reach, as `self`.
-            if has_fired && Rc::strong_count(&earlier) == 2 {
-                current.succeed(&earlier);
-            }
+            *current = self.expose(merged)?;
             has_fired = true;
         }
         Ok(has_fired)

@@ -77,6 +77,16 @@ impl Author {
         Ok(entries.into())
     }
 
+    /// `before`, with this one key set.
+    pub(super) fn param(self, runtime: &mut Runtime, name: Name, value: &Value, before: &Table) -> Outcome<Table> {
+        if before.find(&name).is_some_and(|known| is_unchanged(&known.value, value)) {
+            return Ok(before.clone());
+        }
+        runtime.copy_items(before.weight() / 4)?;
+        let setting = self.templates(runtime, value).and_then(|form| self.setting(runtime, value, form))?;
+        Ok(Table::from(vec![(name, setting)]).over(before))
+    }
+
     pub(super) fn env(self, runtime: &mut Runtime, live: &Value, before: &Env) -> Outcome<Env> {
         let items = match live {
             Value::List(items) => items.borrow().clone(),

@@ -58,6 +58,8 @@ enum Part {
     Field(Field),
     Env,
     Params,
+    /// One key of `params`, which code has set without ever holding the dict.
+    Param(Name),
     Resubmit,
     Context,
     Tags,
@@ -112,25 +114,12 @@ impl EntityObject {
         }
     }
 
-    /// Takes over `earlier`'s `params` dict, if that already holds what this entity's would. One `execute` tends to
-    /// follow another.
-    pub fn succeed(&self, earlier: &Self) {
-        let is_same = earlier.captured.borrow().as_ref().is_some_and(|it| it.params.is_same(&self.entity.params));
-        let mut live = earlier.live.borrow_mut();
-        let position = live.iter().position(|(part, value)| matches!((part, value), (Part::Params, Value::Dict(_))));
-        // Only the runtime's heap and `earlier` may hold it: anything else could still change it.
-        let is_private = |at: &usize| matches!(&live[*at].1, Value::Dict(dict) if Rc::strong_count(dict) == 2);
-        if let Some(position) = position.filter(|at| is_same && is_private(at)) {
-            self.live.borrow_mut().push(live.swap_remove(position));
-        }
-    }
-
     pub fn is_destination(&self) -> bool {
         self.entity.kind == Kind::Destination
     }
 
     /// What `entity.params` or `entity.context` holds for `key`, unless it takes the dict itself to tell.
-    pub fn plain_setting<'a>(entity: &'a Value, attribute: &str, key: &Name) -> Option<Option<&'a Value>> {
+    pub fn plain_setting(entity: &Value, attribute: &str, key: &Name) -> Option<Option<Value>> {
         entity.downcast::<Self>()?.peek(attribute, key)
     }
 
@@ -201,8 +190,9 @@ impl EntityObject {
                 let items = entity.env.items().iter().map(|item| runtime.deep_copy(&item.setting.value));
                 items.collect::<Outcome<_>>().and_then(|items| runtime.list(items))
             }
-            Part::Params if !entity.params.is_set() && !entity.is_merged => Ok(Value::None),
-            Part::Params => dict_of(runtime, &entity.params),
+            Part::Params if !self.has_params() => Ok(Value::None),
+            Part::Params => self.params(runtime),
+            Part::Param(_) => return None,
             Part::Resubmit => dict_of(runtime, &entity.resubmit),
             Part::Context => dict_of(runtime, &entity.context),
             Part::Tags => tag_set(&self.tags, &entity.tags),
@@ -218,6 +208,21 @@ impl EntityObject {
             },
             Part::Extra(name) => runtime.deep_copy(&entity.extras.get(name)?.value),
         })
+    }
+
+    /// The dict, which takes over the keys that were set without it.
+    fn params(&self, runtime: &mut Runtime) -> Outcome {
+        let params = dict_of(runtime, &self.entity.params)?;
+        for assigned in self.live.borrow_mut().extract_if(.., |(part, _)| matches!(part, Part::Param(_))) {
+            if let ((Part::Param(name), value), Value::Dict(dict)) = (assigned, &params) {
+                dict.insert(runtime, Key::from(&name), value)?;
+            }
+        }
+        Ok(params)
+    }
+
+    fn has_params(&self) -> bool {
+        self.entity.params.is_set() || self.entity.is_merged
     }
 
     fn with_other(&self, runtime: &mut Runtime, method: &str, args: Args) -> Outcome {
@@ -245,6 +250,7 @@ fn capture(runtime: &mut Runtime, author: Author, entity: &mut Entity, part: Par
         Part::Field(field) => entity[field] = author.field(runtime, field, value, entity[field].as_ref())?,
         Part::Env => entity.env = author.env(runtime, value, &entity.env)?,
         Part::Params => entity.params = author.table(runtime, value, &entity.params, true)?,
+        Part::Param(name) => entity.params = author.param(runtime, name, value, &entity.params)?,
         Part::Resubmit => entity.resubmit = author.table(runtime, value, &entity.resubmit, true)?,
         Part::Context => entity.context = author.table(runtime, value, &entity.context, false)?,
         Part::Tags => entity.tags = TagSet::of(runtime, value)?,
@@ -272,17 +278,33 @@ pub(super) fn dict_of(runtime: &mut Runtime, table: &Table) -> Outcome {
 }
 
 impl Object for EntityObject {
-    fn peek(&self, attribute: &str, key: &Name) -> Option<Option<&Value>> {
-        let entity = &self.entity;
-        let (part, table) = match attribute {
-            "params" if entity.params.is_set() || entity.is_merged => (Part::Params, &entity.params),
-            "context" => (Part::Context, &entity.context),
+    fn peek(&self, attribute: &str, key: &Name) -> Option<Option<Value>> {
+        let table = match attribute {
+            "params" if self.has_params() && self.is_untouched(&Part::Params) => {
+                let is_it = |(part, _): &&(Part, Value)| matches!(part, Part::Param(name) if name == key);
+                if let Some((_, value)) = self.live.borrow().iter().find(is_it) {
+                    return Some(Some(value.clone()));
+                }
+                &self.entity.params
+            }
+            "context" if self.is_untouched(&Part::Context) => &self.entity.context,
             _ => return None,
         };
-        if !self.is_untouched(&part) {
-            return None;
+        let found = table.find(key).map(|setting| &setting.value);
+        (!found.is_some_and(Value::is_container)).then(|| found.cloned())
+    }
+
+    fn poke(&self, attribute: &str, key: &Name, value: &Value) -> bool {
+        let is_plain = value.is_scalar() || value.as_str().is_some();
+        if attribute != "params" || !is_plain || !self.has_params() || !self.is_untouched(&Part::Params) {
+            return false;
         }
-        Some(table.find(key).map(|setting| &setting.value)).filter(|found| !found.is_some_and(Value::is_container))
+        let (mut live, part) = (self.live.borrow_mut(), Part::Param(key.clone()));
+        match live.iter_mut().find(|(live, _)| *live == part) {
+            Some((_, earlier)) => *earlier = value.clone(),
+            None => live.push((part, value.clone())),
+        }
+        true
     }
 
     fn class(&self) -> &'static Class {
@@ -321,7 +343,7 @@ impl Object for EntityObject {
             _ => {}
         }
         let mut live = self.live.borrow_mut();
-        live.retain(|(other, _)| *other != part);
+        live.retain(|(other, _)| *other != part && !matches!((other, &part), (Part::Param(_), Part::Params)));
         live.push((part, value));
         Some(runtime.step(live.len()))
     }

@@ -143,6 +143,10 @@ impl Object for Mapper {
         })
     }
 
+    fn is_as_loaded(&self) -> bool {
+        matches!(self.view, View::Mapper) && self.handed_out.borrow().is_empty()
+    }
+
     fn release(&self) {
         for (name, _) in self.handed_out.borrow_mut().drain(..) {
             let section = Kind::SECTIONS.iter().position(|kind| kind.section() == name);

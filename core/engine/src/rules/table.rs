@@ -64,16 +64,12 @@ impl Table {
         self.0.is_some()
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
-    }
-
     /// `parent`'s entries in their order, replaced by this table's or followed by them.
     #[inline]
     pub fn over(&self, parent: &Self) -> Self {
         match (&self.0, &parent.0) {
             (_, Some(_)) if self.weight() == 0 => parent.clone(),
-            (Some(own), Some(inherited)) if inherited.weight > 0 && !Rc::ptr_eq(own, inherited) => {
+            (Some(own), Some(inherited)) if inherited.weight > 0 && !own.rests_on(inherited) => {
                 Self::merger(own, inherited)
             }
             _ => self.clone(),
@@ -101,6 +97,11 @@ impl Table {
 }
 
 impl Layers {
+    /// Whether it is `other`, or was laid over it.
+    fn rests_on(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other) || self.parts.as_ref().is_some_and(|[_, lower]| lower.rests_on(other))
+    }
+
     #[inline]
     fn entries(&self) -> &[Named] {
         self.entries.get_or_init(|| self.merge())

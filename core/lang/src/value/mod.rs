@@ -23,6 +23,7 @@ pub(crate) use link::QUESTION_STEPS;
 pub use name::{Name, NameFilter, hash_text};
 pub use operator::Operator;
 pub use predefined::Predefined;
+pub use runtime::Cost;
 pub use types::{
     Args, Class, Context, Dict, DictKind, Entries, Exception, Function, Key, Link, List, Missed, Module, NativeFn,
     Object, Observation, Outcome, Raised, Runtime, Set, Value, Vocabulary,

@@ -35,8 +35,24 @@ impl Runtime {
             steps: Allowance::default(),
             bytes: Allowance::default(),
             depth: 0,
+            scratch: String::new(),
             heap: Heap(Vec::with_capacity(40)),
         }
+    }
+}
+
+/// A share of the budget.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    steps: usize,
+    bytes: usize,
+}
+
+impl core::ops::Sub for Cost {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { steps: self.steps.saturating_sub(other.steps), bytes: self.bytes.saturating_sub(other.bytes) }
     }
 }
 
@@ -89,6 +105,15 @@ impl Runtime {
         (limits::STEPS as i64 - self.steps.0) as u64
     }
 
+    pub fn spent(&self) -> Cost {
+        Cost { steps: self.steps_taken() as usize, bytes: (limits::ALLOCATED_BYTES as i64 - self.bytes.0) as usize }
+    }
+
+    /// Charges again what some work was charged before, in place of doing it.
+    pub fn charge(&mut self, cost: Cost) -> Outcome<()> {
+        self.step(cost.steps).and_then(|()| self.allocate(cost.bytes))
+    }
+
     /// Runs `work` one level deeper. Everything that can recurse goes through here: calls, iterators that pull from
     /// iterators, and walks over values.
     #[inline]
@@ -122,6 +147,18 @@ impl Runtime {
     pub fn string(&mut self, text: &str) -> Outcome {
         self.allocate(text.len())?;
         Ok(text.into())
+    }
+
+    /// The text that `write` makes, and charges for.
+    #[inline]
+    pub fn built_text(&mut self, write: impl FnOnce(&mut Self, &mut String) -> Outcome<()>) -> Outcome {
+        const USUAL_BYTES: usize = 256;
+        let mut text = core::mem::take(&mut self.scratch);
+        text.clear();
+        text.reserve(USUAL_BYTES);
+        let built = write(self, &mut text).map(|()| text.as_str().into());
+        self.scratch = text;
+        built
     }
 
     pub fn list(&mut self, items: Vec<Value>) -> Outcome {

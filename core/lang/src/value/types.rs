@@ -165,6 +165,8 @@ pub struct Runtime {
     pub(super) steps: Allowance<{ limits::STEPS }>,
     pub(super) bytes: Allowance<{ limits::ALLOCATED_BYTES }>,
     pub(super) depth: u32,
+    /// Room to build text in.
+    pub(super) scratch: String,
     /// Last, so that it is dropped last.
     pub(super) heap: Heap,
 }
@@ -410,8 +412,18 @@ pub trait Object: Any {
     }
 
     /// What `object.table.get(key)` finds, where that can be told without making the dict.
-    fn peek(&self, table: &str, key: &Name) -> Option<Option<&Value>> {
+    fn peek(&self, table: &str, key: &Name) -> Option<Option<Value>> {
         None
+    }
+
+    /// Does `object.table[key] = value` and answers true, where that can be done without making the dict.
+    fn poke(&self, table: &str, key: &Name, value: &Value) -> bool {
+        false
+    }
+
+    /// Whether it outlives the decision, and shows nothing but the rules as they were loaded.
+    fn is_as_loaded(&self) -> bool {
+        false
     }
 
     /// The handle of the host's own object that this one mirrors.

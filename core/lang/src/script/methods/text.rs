@@ -107,7 +107,10 @@ fn search(rt: &mut Runtime, text: &str, name: &str, args: Args) -> Outcome {
     let [wanted, start, end] = args.between(name, 1)?;
     let (wanted, text) = (needle(rt, wanted.unwrap_or(&Value::None))?, window(rt, text, [start, end])?);
     if name == "count" {
-        return Ok(count(text.map_or(0, |(text, _)| text.matches(wanted).count())));
+        return Ok(count(text.map_or(0, |(text, _)| match wanted.as_bytes() {
+            [wanted] => text.bytes().filter(|byte| byte == wanted).count(),
+            _ => text.matches(wanted).count(),
+        })));
     }
     let found = text.and_then(|(text, offset)| {
         let end = if name.starts_with('r') { text.rfind(wanted) } else { text.find(wanted) }?;
@@ -190,15 +193,15 @@ fn join(rt: &mut Runtime, separator: &str, items: &Value) -> Outcome {
     if matches!(items, Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)) {
         return Err(Raised::type_error("can only join an iterable"));
     }
-    let mut out = String::new();
-    for (index, item) in ops::collect(rt, items)?.iter().enumerate() {
-        let part = item.as_str().ok_or_else(|| {
-            Raised::type_error(format!("sequence item {index}: expected str instance, {} found", type_name(item)))
-        })?;
-        push(rt, &mut out, if index > 0 { separator } else { "" })?;
-        push(rt, &mut out, part)?;
-    }
-    Ok(out.as_str().into())
+    let items = ops::collect(rt, items)?;
+    rt.built_text(|rt, out| {
+        items.iter().enumerate().try_for_each(|(index, item)| {
+            let part = item.as_str().ok_or_else(|| {
+                Raised::type_error(format!("sequence item {index}: expected str instance, {} found", type_name(item)))
+            })?;
+            push(rt, out, if index > 0 { separator } else { "" }).and_then(|()| push(rt, out, part))
+        })
+    })
 }
 
 fn strip(rt: &mut Runtime, mut text: &str, name: &str, args: Args) -> Outcome {

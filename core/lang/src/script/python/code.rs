@@ -5,6 +5,7 @@ use core::ops::Range;
 use allot_base::prelude::*;
 
 use super::ast::ParameterKind;
+use super::memo::Memo;
 use crate::script::names::Known;
 use crate::value::{Name, Operator, Value};
 
@@ -32,6 +33,7 @@ pub(super) struct Code {
     pub constants: Vec<Value>,
     /// A function's parameters come first.
     pub variables: Vec<Variable>,
+    pub memos: Vec<Memo>,
     pub temps: u32,
     /// The steps that one run is charged, apart from its loops.
     pub cost: u32,
@@ -204,6 +206,11 @@ pub(super) enum Op {
     },
     Data(DataOp),
     Flow(FlowOp),
+    /// Goes to `target` if the shortcut applies. The instructions in between give the same result more slowly.
+    Shortcut {
+        by: Shortcut,
+        target: Label,
+    },
     /// Goes to `otherwise` unless the test holds for `subject`.
     Match {
         subject: Temp,
@@ -302,24 +309,39 @@ pub(super) enum DataOp {
     },
     ImportAll(Str),
     Observe(Operand),
+    /// Keeps a result for [`Shortcut::Recall`], which left a `note` of what it is made from.
+    Remember {
+        memo: u32,
+        note: Temp,
+        result: Temp,
+    },
+}
+
+pub(super) enum Shortcut {
+    /// Nobody would read this logger's message.
+    Unheard { logger: Operand, level: i64 },
+    /// This is a number, so a format such as `.2f` cannot refuse it.
+    Number(Temp),
+    /// The entity can tell `entity.params[key]` without making the dict. A `default` is for `get`.
+    Setting { entity: Temp, place: Box<Place>, default: Option<Operand> },
+    /// The entity can take `entity.params[key] = from` without making the dict.
+    Assignment { entity: Temp, place: Box<Place>, from: Operand },
+    /// `text.split(separator)[index]`, without the other pieces.
+    Piece { to: Temp, text: Operand, separator: char, index: i64 },
+    /// This is still Python's own function, so the generator that it is given can be run in line.
+    Builtin { callee: Operand, builtin: Operand },
+    /// An earlier run worked this out from the same values.
+    Recall { to: Temp, memo: u32, note: Temp },
+}
+
+/// An entity's attribute, such as `params`, and a key of it.
+pub(super) struct Place {
+    pub table: Str,
+    pub key: Name,
 }
 
 /// Instructions that may jump, raise, or run other code.
 pub(super) enum FlowOp {
-    /// Goes past the making of a log message that nobody would read.
-    UnlessHeard {
-        logger: Operand,
-        level: i64,
-        target: Label,
-    },
-    /// Goes past `entity.params.get(key, default)` if the entity can tell without making the dict.
-    UnlessSetting {
-        entity: Temp,
-        /// The attribute, and the key.
-        place: Box<(Str, Name)>,
-        default: Operand,
-        target: Label,
-    },
     Iterate {
         cursor: u32,
         of: Operand,
@@ -337,6 +359,8 @@ pub(super) enum FlowOp {
         cause: Option<Operand>,
     },
     Reraise(Option<Temp>),
+    /// Raises again what was caught in a generator that was run in line.
+    LeaveGenerator(Temp),
     FailAssertion(Option<Operand>),
     Unsupported(&'static str),
     Except {

@@ -8,6 +8,7 @@ mod compiler;
 mod errors;
 mod lexer;
 mod machine;
+mod memo;
 mod parser;
 mod visit;
 

@@ -4,23 +4,13 @@ use core::ops::Range;
 
 use allot_base::prelude::*;
 
-use super::super::ast::{Comparison, Constant, Expr, ExprKind, Keyword, Piece};
-use super::super::code::{Arguments, Container, DataOp, FlowOp, Label, Op, Operand, Temp};
-use super::get::{Get, fold, fold_text, fold_tuple};
+use super::super::ast::{Comparison, Constant, Expr, ExprKind, Piece};
+use super::super::code::{Container, DataOp, Label, Op, Operand, Temp};
+use super::constant::{fold, fold_text, fold_tuple};
+use super::item::Get;
 use super::state::{Compiler, Variant};
-use crate::script::modules::logging;
 use crate::script::python::errors::{Parsed, syntax_error, unsupported};
 use crate::value::{Name, Value};
-
-/// The pieces of a message, if it has no format, which could refuse its value.
-fn plain_pieces(message: &Expr) -> Option<&[Piece]> {
-    let has_format = |piece: &Piece| matches!(piece, Piece::Field { spec, .. } if !spec.is_empty());
-    match &message.kind {
-        ExprKind::Constant(Constant::Str(_)) => Some(&[]),
-        ExprKind::FString(pieces) if !pieces.iter().any(has_format) => Some(pieces),
-        _ => None,
-    }
-}
 
 /// The name, if this is `locals()`, `vars()` or `globals()`.
 pub(super) fn namespace_call(expression: &Expr) -> Option<&str> {
@@ -83,7 +73,11 @@ impl Compiler {
         match &expression.kind {
             ExprKind::Call { .. } if let Some(name) = namespace_call(expression) => self.namespace(name, to, range),
             ExprKind::Call { .. } if let Some(get) = Get::of(expression) => self.get(get, to, false),
+            ExprKind::Call { .. } | ExprKind::Comprehension(_) if self.is_worth_remembering(expression) => {
+                self.remembered(expression, to)
+            }
             ExprKind::Call { function, arguments, keywords } => self.call(function, arguments, keywords, to, range),
+            ExprKind::Subscript { value, index } => self.item(value, index, to, range),
             ExprKind::FString(pieces) => self.template(pieces, to, range),
             ExprKind::List(items) => self.display(items, Container::List, to, range),
             ExprKind::Tuple(items) => self.display(items, Container::Tuple, to, range),
@@ -116,9 +110,6 @@ impl Compiler {
             ExprKind::Constant(_) => Op::Data(DataOp::Ellipsis(to)),
             ExprKind::Attribute { value, name } => {
                 Op::Attribute { to, of: self.operand_in(value, to)?, name: name.text.clone() }
-            }
-            ExprKind::Subscript { value, index } => {
-                Op::Item { to, of: self.operand_in(value, to)?, index: self.operand(index)? }
             }
             ExprKind::Not(value) => Op::Not { to, of: self.operand_in(value, to)? },
             ExprKind::Unary { symbol, operand } => {
@@ -194,7 +185,7 @@ impl Compiler {
         }
     }
 
-    fn consecutive(&mut self, expressions: &mut dyn Iterator<Item = &Expr>) -> Parsed<Temp> {
+    pub(super) fn consecutive(&mut self, expressions: &mut dyn Iterator<Item = &Expr>) -> Parsed<Temp> {
         let first = self.unit.free_temp;
         for expression in expressions {
             let to = self.temps(1);
@@ -214,7 +205,7 @@ impl Compiler {
         self.display(items, Container::Set, to, &iterable.range).map(|()| Operand::Temp(to))
     }
 
-    fn display(&mut self, items: &[Expr], container: Container, to: Temp, range: &Range<u32>) -> Parsed<()> {
+    pub(super) fn display(&mut self, items: &[Expr], container: Container, to: Temp, range: &Range<u32>) -> Parsed<()> {
         let (plain, rest) = items.split_at(items.iter().position(Expr::is_starred).unwrap_or(items.len()));
         let built = if container == Container::Tuple && !rest.is_empty() { Container::List } else { container };
         let first = self.consecutive(&mut plain.iter())?;
@@ -265,73 +256,6 @@ impl Compiler {
         self.data(DataOp::Slice(first), range);
         self.copy(to, Operand::Temp(first));
         Ok(())
-    }
-
-    fn call(
-        &mut self,
-        function: &Expr,
-        positional: &[Expr],
-        keywords: &[Keyword],
-        to: Temp,
-        range: &Range<u32>,
-    ) -> Parsed<()> {
-        let answered = self.begin_answer(function, to);
-        let (callee, method) = match &function.kind {
-            ExprKind::Attribute { value, name } => (self.operand_in(value, to)?, Some(name.text.clone())),
-            _ => (self.operand_in(function, to)?, None),
-        };
-        let unheard = match (method.as_deref().and_then(logging::level_of), positional, keywords) {
-            (Some(level), [message], []) if let Some(pieces) = plain_pieces(message) => {
-                let target = self.label();
-                self.flow(FlowOp::UnlessHeard { logger: callee, level, target }, range);
-                Some((target, pieces))
-            }
-            _ => None,
-        };
-        let names = keywords.iter().map(|keyword| keyword.name.as_ref().map(|name| name.text.clone()));
-        let arguments = match names.collect::<Option<Box<[Str]>>>() {
-            Some(names) if !positional.iter().any(Expr::is_starred) => {
-                let first =
-                    self.consecutive(&mut positional.iter().chain(keywords.iter().map(|keyword| &keyword.value)))?;
-                Arguments::Listed { first, count: positional.len() as u32, keywords: names }
-            }
-            _ => Arguments::Gathered(self.gather(positional, keywords, range)?),
-        };
-        self.emit(Op::Call { to, callee, method, arguments }, range);
-        unheard.into_iter().try_for_each(|(start, pieces)| self.fields_alone(start, pieces, to))?;
-        answered.into_iter().for_each(|skip| self.place(skip));
-        Ok(())
-    }
-
-    /// In place of a log call: its fields can still fail or change something, but need no text.
-    fn fields_alone(&mut self, start: Label, pieces: &[Piece], to: Temp) -> Parsed<()> {
-        let end = self.label();
-        self.jump(end);
-        self.place(start);
-        for piece in pieces {
-            if let Piece::Field { value, .. } = piece {
-                self.expression(value, to)?;
-            }
-        }
-        self.set_constant(to, Value::None);
-        self.place(end);
-        Ok(())
-    }
-
-    fn gather(&mut self, positional: &[Expr], keywords: &[Keyword], range: &Range<u32>) -> Parsed<Temp> {
-        let list = self.temps(4);
-        let (dict, key, value) = (list + 1, list + 2, list + 3);
-        self.display(positional, Container::List, list, range)?;
-        self.empty(Container::Dict, dict, range);
-        for keyword in keywords {
-            self.expression(&keyword.value, value)?;
-            if let Some(name) = &keyword.name {
-                self.set_constant(key, name.text.clone().into());
-                self.data(DataOp::Build { to: value, container: Container::Dict, first: key, count: 2 }, range);
-            }
-            self.data(DataOp::Merge { into: dict, entries: Operand::Temp(value), for_call: true }, range);
-        }
-        Ok(list)
     }
 
     fn template(&mut self, pieces: &[Piece], to: Temp, range: &Range<u32>) -> Parsed<()> {

@@ -1,4 +1,4 @@
-//! Whatever has a scope: functions, lambdas, comprehensions and generators.
+//! Whatever has a scope: functions and lambdas, and the generators that they may be.
 
 use core::mem::{replace, take};
 use core::ops::Range;
@@ -6,23 +6,21 @@ use core::ops::Range;
 use allot_base::prelude::*;
 
 use super::state::Compiler;
-use crate::script::python::ast::{
-    Comprehension, ComprehensionKind, Expr, Function, Identifier, Parameter, ParameterKind, Stmt, StmtKind,
-};
-use crate::script::python::code::{Arguments, Container, DataOp, FlowOp, FunctionCode, Op, Operand, Scope, Temp};
+use crate::script::python::ast::{Expr, Function, Identifier, Parameter, ParameterKind, Stmt, StmtKind};
+use crate::script::python::code::{Arguments, DataOp, FlowOp, FunctionCode, Op, Operand, Scope, Temp};
 use crate::script::python::errors::{Parsed, syntax_error};
 use crate::script::python::visit::Node;
 use crate::value::Value;
 
 /// A function's signature, once its defaults are in registers.
-struct Signature {
+pub(super) struct Signature {
     parameters: Vec<(ParameterKind, Option<u32>)>,
     defaults: Range<Temp>,
 }
 
 impl Compiler {
     /// Evaluates the defaults, then enters the function's own scope.
-    fn begin_function(&mut self, parameters: &[Parameter]) -> Parsed<Signature> {
+    pub(super) fn begin_function(&mut self, parameters: &[Parameter]) -> Parsed<Signature> {
         let (first, mut kinds) = (self.unit.free_temp, Vec::new());
         for parameter in parameters {
             let default = parameter.default.as_ref().map(|default| (default, self.temps(1)));
@@ -35,7 +33,14 @@ impl Compiler {
         Ok(Signature { parameters: kinds, defaults })
     }
 
-    fn end_function(&mut self, signature: Signature, name: &str, doc: Option<&str>, to: Temp, range: &Range<u32>) {
+    pub(super) fn end_function(
+        &mut self,
+        signature: Signature,
+        name: &str,
+        doc: Option<&str>,
+        to: Temp,
+        range: &Range<u32>,
+    ) {
         let mut unit = replace(&mut self.unit, self.outer.pop().unwrap_or_default());
         let (captures, is_generator, parameters) = (take(&mut unit.captures), unit.is_generator, signature.parameters);
         let code = FunctionCode {
@@ -108,7 +113,7 @@ impl Compiler {
     }
 
     /// Calls one register with the next as its argument.
-    fn call_with_next(&mut self, to: Temp, range: &Range<u32>) {
+    pub(super) fn call_with_next(&mut self, to: Temp, range: &Range<u32>) {
         let arguments = Arguments::Listed { first: to + 1, count: 1, keywords: Box::default() };
         self.emit(Op::Call { to, callee: Operand::Temp(to), method: None, arguments }, range);
     }
@@ -158,98 +163,6 @@ impl Compiler {
         self.flow(FlowOp::Send { iterator: given, value: to, done: round.done }, range);
         self.emit(Op::Yield { to, from: Operand::Temp(to) }, range);
         self.end_loop(round, range);
-        Ok(())
-    }
-
-    /// Lists, sets and dicts are built in line; only a generator expression needs a frame of its own.
-    pub(super) fn comprehension(&mut self, comprehension: &Comprehension, to: Temp, range: &Range<u32>) -> Parsed<()> {
-        let Some(first) = comprehension.clauses.first() else { return Ok(()) };
-        let source = self.walked(&first.iterable)?;
-        let container = match comprehension.kind {
-            ComprehensionKind::List => Container::List,
-            ComprehensionKind::Set => Container::Set,
-            ComprehensionKind::Dict => Container::Dict,
-            ComprehensionKind::Generator => return self.generator(comprehension, source, to, range),
-        };
-        self.empty(container, to, range);
-        self.clauses(comprehension, source, to, range)
-    }
-
-    fn generator(
-        &mut self,
-        comprehension: &Comprehension,
-        source: Operand,
-        to: Temp,
-        range: &Range<u32>,
-    ) -> Parsed<()> {
-        let callee = self.temps(2);
-        self.copy(callee + 1, source);
-        self.flow(FlowOp::Iterator(callee + 1), range);
-        let name = Identifier { text: ".0".into(), range: range.clone() };
-        let signature =
-            self.begin_function(&[Parameter { name, kind: ParameterKind::PositionalOnly, default: None }])?;
-        self.unit.is_generator = true;
-        let items = self.temps(1);
-        self.emit(Op::Load { to: items, slot: 0 }, range);
-        self.clauses(comprehension, Operand::Temp(items), items, range)?;
-        let nothing = self.constant(Value::None);
-        self.emit(Op::Return(nothing), range);
-        self.end_function(signature, "<genexpr>", None, callee, range);
-        self.call_with_next(callee, range);
-        self.copy(to, Operand::Temp(callee));
-        Ok(())
-    }
-
-    fn clauses(
-        &mut self,
-        comprehension: &Comprehension,
-        source: Operand,
-        into: Temp,
-        range: &Range<u32>,
-    ) -> Parsed<()> {
-        let mut hidden = Vec::new();
-        for clause in &comprehension.clauses {
-            Node::for_each_target(&clause.target, &mut |target| {
-                if let Node::Binding(name, _) = target {
-                    let slot = self.unit.add_variable(name, Scope::Loop);
-                    hidden.push((name, self.unit.locals.insert(name.into(), slot)));
-                    if self.unit.loops > 0 {
-                        self.data(DataOp::Renew(slot), range);
-                    }
-                }
-            });
-        }
-        self.unit.comprehensions += 1;
-        let (item, mut loops) = (self.temps(1), Vec::new());
-        for clause in &comprehension.clauses {
-            let items = if loops.is_empty() { source } else { self.walked(&clause.iterable)? };
-            let walk = self.begin_walk(items, item, &clause.iterable.range);
-            self.assign(&clause.target, Operand::Temp(item))?;
-            clause.conditions.iter().try_for_each(|condition| self.jump_if(condition, false, walk.next))?;
-            loops.push(walk);
-        }
-        self.produce(comprehension, into)?;
-        loops.into_iter().rev().for_each(|walk| self.end_loop(walk, range));
-        self.unit.comprehensions -= 1;
-        for (name, earlier) in hidden.into_iter().rev() {
-            match earlier {
-                Some(slot) => self.unit.locals.insert(name.into(), slot),
-                None => self.unit.locals.remove(name),
-            };
-        }
-        Ok(())
-    }
-
-    fn produce(&mut self, comprehension: &Comprehension, into: Temp) -> Parsed<()> {
-        let item = self.operand(&comprehension.element)?;
-        let op = match &comprehension.value {
-            Some(value) => {
-                Op::Data(DataOp::SetItem { of: Operand::Temp(into), index: item, from: Some(self.operand(value)?) })
-            }
-            None if comprehension.kind == ComprehensionKind::Generator => Op::Yield { to: into, from: item },
-            None => Op::Data(DataOp::Add { into, item }),
-        };
-        self.emit(op, &comprehension.element.range);
         Ok(())
     }
 }

@@ -1,11 +1,16 @@
 //! Turns a syntax tree into instructions. This file has the state: registers, labels and scopes.
 
+mod call;
+mod comprehension;
+mod constant;
 mod expression;
 mod function;
-mod get;
+mod item;
+mod log;
 mod pattern;
 mod state;
 mod statement;
+mod steady;
 
 use self::state::Compiler;
 use super::ast::{Stmt, StmtKind};

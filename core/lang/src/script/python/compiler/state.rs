@@ -6,7 +6,9 @@ use core::ops::Range;
 use allot_base::prelude::*;
 
 use crate::script::names::Known;
-use crate::script::python::code::{Code, DataOp, FlowOp, Label, Op, Operand, Scope, Site, Slot, Temp, Variable};
+use crate::script::python::code::{
+    Code, DataOp, FlowOp, Label, Op, Operand, Scope, Shortcut, Site, Slot, Temp, Variable,
+};
 use crate::value::{Name, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -26,6 +28,8 @@ const STEP: u32 = 4;
 pub(super) struct Compiler {
     pub variant: Variant,
     pub answerable: u64,
+    /// How many of the constructs around are compiled in two ways.
+    pub doubled: u32,
     pub unit: Unit,
     /// The units around `unit`, the block itself first.
     pub outer: Vec<Unit>,
@@ -132,7 +136,7 @@ impl Unit {
 
 impl Compiler {
     pub fn emit(&mut self, op: Op, range: &Range<u32>) {
-        let is_shortcut = matches!(op, Op::Get { .. } | Op::Flow(FlowOp::UnlessSetting { .. }));
+        let is_shortcut = matches!(op, Op::Get { .. } | Op::Shortcut { .. });
         let optional = is_shortcut || matches!(op, Op::Data(DataOp::Observe(_)) | Op::Answer { .. });
         self.unit.weight += u32::from(!optional);
         self.unit.code.instructions.push(op);
@@ -145,6 +149,10 @@ impl Compiler {
 
     pub fn flow(&mut self, op: FlowOp, range: &Range<u32>) {
         self.emit(Op::Flow(op), range);
+    }
+
+    pub fn shortcut(&mut self, by: Shortcut, target: Label, range: &Range<u32>) {
+        self.emit(Op::Shortcut { by, target }, range);
     }
 
     pub fn jump(&mut self, target: Label) {

@@ -7,8 +7,8 @@ use allot_base::prelude::*;
 
 use super::super::ast::{Alias, Expr, ExprKind, Handler, Identifier, Stmt, StmtKind, Try};
 use super::super::code::{DataOp, FlowOp, Label, Op, Operand, Temp};
+use super::constant::fold;
 use super::expression::namespace_call;
-use super::get::fold;
 use super::state::{Compiler, Enclosing, Loop};
 use crate::script::python::errors::{Parsed, syntax_error, too_deep, unsupported};
 use crate::value::{Operator, Value};
@@ -123,9 +123,7 @@ impl Compiler {
         if let Some(name) = namespace_call(container) {
             return Err(unsupported(&format!("changing variables through `{name}()`"), range.clone()));
         }
-        let op = DataOp::SetItem { of: self.operand(container)?, index: self.operand(index)?, from };
-        self.data(op, range);
-        Ok(())
+        self.store_item(container, index, from, range)
     }
 
     fn update(&mut self, target: &Expr, operator: Operator, value: &Expr, range: &Range<u32>) -> Parsed<()> {

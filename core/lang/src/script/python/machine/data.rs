@@ -27,7 +27,6 @@ impl Frame<'_> {
             DataOp::Slice(first) => (first, self.slice(rt, *first)),
             DataOp::Bytes { to, content } => (to, bytes::bytes(rt, content.to_vec())),
             DataOp::Ellipsis(to) => (to, rt.object(Ellipsis)),
-            DataOp::Format { value, conversion: None, spec: None } => return self.make_text(rt, *value),
             DataOp::Format { value, conversion, spec } => (value, self.format(rt, *value, *conversion, *spec)),
             DataOp::Unary { to, symbol, of } => (to, ops::unary(rt, symbol, self.get(*of))),
             DataOp::Update { target, operator, with } => {
@@ -56,6 +55,10 @@ impl Frame<'_> {
             }
             DataOp::Renew(slot) => {
                 self.held[*slot as usize] = Held::Nothing;
+                return Ok(());
+            }
+            DataOp::Remember { memo, note, result } => {
+                self.remember(rt, *memo, *note, *result);
                 return Ok(());
             }
             DataOp::Observe(value) => {

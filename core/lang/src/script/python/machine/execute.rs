@@ -167,11 +167,18 @@ impl Frame<'_> {
                     Op::Data(DataOp::Build { to, container, first, count }) => {
                         self.build(rt, *to, *container, *first..first + count)?;
                     }
+                    Op::Data(DataOp::Format { value, conversion: None, spec: None }) => self.make_text(rt, *value)?,
                     Op::Data(op) => self.data(rt, op)?,
                     Op::Flow(FlowOp::Iterate { cursor, of }) => self.iterate(rt, *cursor, *of)?,
                     Op::Flow(op) => {
                         self.flow(rt, op)?;
                         continue 'jumped;
+                    }
+                    Op::Shortcut { by, target } => {
+                        if self.takes(rt, by)? {
+                            self.go_to(*target);
+                            continue 'jumped;
+                        }
                     }
                     Op::Match { subject, test, otherwise } => {
                         if !self.matches(rt, *subject, test)? {
@@ -232,32 +239,22 @@ impl Frame<'_> {
     }
 
     #[inline(never)]
-    pub fn join(&mut self, rt: &mut Runtime, parts: &[Operand]) -> Outcome {
-        const MOST_DIGITS: usize = 20;
+    fn join(&self, rt: &mut Runtime, parts: &[Operand]) -> Outcome {
         if let [only] = parts {
             return ops::text(rt, self.get(*only)).map(Value::Str);
         }
-        let mut length = 0usize;
-        for part in parts {
-            if let Operand::Temp(temp) = *part {
-                self.make_text(rt, temp)?;
-            }
-            length = length.saturating_add(self.get(*part).as_str().map_or(MOST_DIGITS, str::len));
-        }
-        rt.allocate(length)?;
-        let mut text = String::with_capacity(length);
-        for part in parts {
-            match self.get(*part) {
-                Value::Int(number) => text.push_str(itoa::Buffer::new().format(*number)),
-                other => text.push_str(other.as_str().unwrap_or_default()),
-            }
-        }
-        Ok(Value::Str(text.into()))
+        rt.built_text(|rt, text| {
+            parts.iter().try_for_each(|part| match self.get(*part) {
+                Value::Str(part) => ops::push(rt, text, part),
+                Value::Int(number) => ops::push(rt, text, itoa::Buffer::new().format(*number)),
+                other => ops::text(rt, other).and_then(|part| ops::push(rt, text, &part)),
+            })
+        })
     }
 
     /// An integer is left for [`Frame::join`] to write.
     #[inline]
-    pub fn make_text(&mut self, rt: &mut Runtime, temp: Temp) -> Outcome<()> {
+    fn make_text(&mut self, rt: &mut Runtime, temp: Temp) -> Outcome<()> {
         match self.temp(temp) {
             Value::Str(_) | Value::Int(_) => Ok(()),
             other => ops::text(rt, other).map(|text| self.set(temp, Value::Str(text))),

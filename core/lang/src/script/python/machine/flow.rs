@@ -5,7 +5,6 @@ use allot_base::prelude::*;
 use super::super::code::{FlowOp, Label, Operand, Temp};
 use super::frame::Frame;
 use super::generator::{self, Resumed, instantiate};
-use crate::script::modules::logging;
 use crate::script::{access, classes, host, ops};
 use crate::value::exceptions::{ASSERTION_ERROR, ATTRIBUTE_ERROR, BASE_EXCEPTION, RUNTIME_ERROR};
 use crate::value::{Args, Class, Exception, Object, Outcome, Raised, Runtime, Value};
@@ -27,26 +26,12 @@ impl Frame<'_> {
     #[inline(never)]
     pub(super) fn flow(&mut self, rt: &mut Runtime, op: &FlowOp) -> Outcome<()> {
         match op {
-            FlowOp::UnlessHeard { logger, level, target } => {
-                if logging::is_unheard(rt, self.get(*logger), *level) {
-                    self.go_to(*target);
-                }
-                Ok(())
-            }
-            FlowOp::UnlessSetting { entity, place, default, target } => {
-                if let Value::Object(object) = self.temp(*entity)
-                    && let Some(found) = object.peek(&place.0, &place.1)
-                {
-                    self.set(*entity, found.unwrap_or(self.get(*default)).clone());
-                    self.go_to(*target);
-                }
-                Ok(())
-            }
             FlowOp::Iterate { cursor, of } => self.iterate(rt, *cursor, *of),
             FlowOp::Iterator(temp) => ops::iter(rt, self.temp(*temp)).map(|iterator| self.set(*temp, iterator)),
             FlowOp::Send { iterator, value, done } => self.send(rt, *iterator, *value, *done),
             FlowOp::Raise { exception, cause } => self.raise(rt, *exception, *cause),
             FlowOp::Reraise(caught) => Err(self.caught(*caught)),
+            FlowOp::LeaveGenerator(caught) => Err(generator::leaving(self.caught(Some(*caught)))),
             FlowOp::FailAssertion(message) => Err(Raised::with_args(
                 &ASSERTION_ERROR,
                 message.iter().map(|message| self.get(*message).clone()).collect(),

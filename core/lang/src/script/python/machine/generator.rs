@@ -83,12 +83,7 @@ impl Generator {
         (*next, *awaits) = (frame.next, frame.awaits);
         let has_yielded = awaits.is_some();
         self.state.set(if has_yielded { State::Paused(paused) } else { State::Done });
-        match outcome {
-            Err(raised) if raised.is(&STOP_ITERATION) => {
-                Err(Raised::new(&RUNTIME_ERROR, "generator raised StopIteration"))
-            }
-            _ => outcome.map(if has_yielded { Resumed::Yielded } else { Resumed::Returned }),
-        }
+        outcome.map(if has_yielded { Resumed::Yielded } else { Resumed::Returned }).map_err(leaving)
     }
 
     fn method(&self, rt: &mut Runtime, name: &str, args: Args) -> Outcome {
@@ -140,6 +135,11 @@ impl Object for Generator {
     fn release(&self) {
         self.state.set(State::Done);
     }
+}
+
+/// What an exception becomes on its way out of a generator.
+pub(super) fn leaving(raised: Raised) -> Raised {
+    if raised.is(&STOP_ITERATION) { Raised::new(&RUNTIME_ERROR, "generator raised StopIteration") } else { raised }
 }
 
 /// What `raise value` raises. `role` names it in the error for a value that is no exception.

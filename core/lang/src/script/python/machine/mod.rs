@@ -9,6 +9,7 @@ mod function;
 mod generator;
 mod import;
 mod opening;
+mod shortcut;
 mod variable;
 
 pub(super) use execute::run;

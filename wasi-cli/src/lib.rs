@@ -2,7 +2,6 @@
 //!
 //! Each subcommand is a file in [`commands`]; the other modules are what they share.
 
-mod allocator;
 pub mod chance;
 pub mod commands;
 pub mod editions;
@@ -42,6 +41,9 @@ use clap::Parser;
 
 pub use crate::commands::Cli;
 use crate::failure::{Answer, Failure};
+
+#[global_allocator]
+static ALLOCATOR: allot_allocator::Recycler = allot_allocator::Recycler;
 
 pub fn run() -> ExitCode {
     #[cfg(target_os = "wasi")]

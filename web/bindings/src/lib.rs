@@ -12,6 +12,9 @@ pub use convert::{Failure, clock, read, write};
 #[cfg(feature = "history")]
 pub use history::History;
 
+#[global_allocator]
+static ALLOCATOR: allot_allocator::Recycler = allot_allocator::Recycler;
+
 /// Defines the class `Engine`, whose `ask` takes these requests of the one API by their names.
 #[macro_export]
 macro_rules! engine {

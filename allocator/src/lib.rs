@@ -13,9 +13,6 @@ const GENERAL: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[cfg(target_family = "wasm")]
 const GENERAL: std::alloc::System = std::alloc::System;
 
-#[global_allocator]
-static ALLOCATOR: Recycler = Recycler;
-
 /// The alignment of every kept block, and the step between small sizes.
 const STEP: usize = 16;
 /// Above this, sizes double.
@@ -48,7 +45,7 @@ fn place(layout: Layout) -> (usize, Layout) {
     (shelf, unsafe { Layout::from_size_align_unchecked(size, STEP) })
 }
 
-struct Recycler;
+pub struct Recycler;
 
 // SAFETY: every block comes from `GENERAL` with the layout that `place` gives, and goes back with it. A block on a
 // shelf has no other owner, and is large and aligned enough for an address.

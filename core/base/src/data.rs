@@ -155,7 +155,8 @@ impl<'de> Visitor<'de> for AtDepth {
     fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Data, A::Error> {
         let inner = self.deeper()?;
         let mut entries = Vec::new();
-        while let Some((key, value)) = input.next_entry_seed(inner, inner)? {
+        let as_key = Self(inner.0.max(limits::NESTING - limits::KEY_NESTING));
+        while let Some((key, value)) = input.next_entry_seed(as_key, inner)? {
             let key = if let Data::Str(text) = key { text } else { key.to_string().into() };
             entries.push((key, value));
         }

@@ -6,6 +6,8 @@ pub const RULE_BYTES: usize = 16 << 20;
 pub const JOB_BYTES: usize = 4 << 20;
 /// Levels of nesting in YAML, JSON, code, values and `inherits`.
 pub const NESTING: usize = 100;
+/// Levels of lists and mappings as keys in YAML. Such a key becomes text, whose quoting doubles at each level.
+pub const KEY_NESTING: usize = 3;
 /// Bytes of a name in Python: of a variable, an attribute, a module or a field. Using one then takes no time to speak of.
 pub const NAME_BYTES: usize = 255;
 /// Values written in one YAML file.

@@ -26,6 +26,8 @@ pub(super) enum Failure {
 struct Measured {
     node: Node,
     depth: usize,
+    /// How deep it has lists and mappings as keys.
+    key_depth: usize,
     weight: usize,
 }
 
@@ -37,6 +39,7 @@ struct Open {
     /// Where its children start in [`Builder::children`].
     first_child: usize,
     depth: usize,
+    key_depth: usize,
     weight: usize,
 }
 
@@ -94,11 +97,11 @@ impl<'a> Builder<'a> {
             Event::DocumentStart { version, .. } => self.is_version_1_1 = version.is_some_and(|it| it.minor == 1),
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let node = self.scalar(&value, style, tag.as_deref(), span);
-                self.add(Measured { node, depth: 0, weight: 1 + value.len() / 8 }, anchor_id);
+                self.add(Measured { node, depth: 0, key_depth: 0, weight: 1 + value.len() / 8 }, anchor_id);
             }
             Event::SequenceStart { style, anchor_id, .. } => self.start(span, style, false, anchor_id)?,
             Event::MappingStart { style, anchor_id, .. } => self.start(span, style, true, anchor_id)?,
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.finish(span),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.finish(span)?,
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
             _ => {}
         }
@@ -143,11 +146,7 @@ impl<'a> Builder<'a> {
     fn marked_for_ansible(&self, text: &str, style: Style, tag: Option<&Tag>, span: Span) -> Option<Node> {
         let node = |content| Node { span, style, anchored: false, content };
         let scalar = |text: &str| node(Content::Scalar(text.into()));
-        let is_key = self
-            .open
-            .last()
-            .is_some_and(|open| open.is_map && (self.children.len() - open.first_child).is_multiple_of(2));
-        if is_key && style == Style::Quoted && text.parse::<i64>().is_ok() {
+        if self.is_at_key() && style == Style::Quoted && text.parse::<i64>().is_ok() {
             return Some(scalar(&format!("{QUOTED_KEY}{text}")));
         }
         let mark = match &*tag?.original().to_string() {
@@ -158,10 +157,15 @@ impl<'a> Builder<'a> {
         Some(node(Content::Map([(scalar(mark), scalar(text))].into())))
     }
 
+    fn is_at_key(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_map && (self.children.len() - open.first_child).is_multiple_of(2))
+    }
+
     fn start(&mut self, span: Span, style: StructureStyle, is_map: bool, anchor: usize) -> Result<(), Problem> {
         self.check_depth(1, span)?;
         let style = if matches!(style, StructureStyle::Flow) { Style::Flow } else { Style::Block };
-        self.open.push(Open { span, style, is_map, anchor, first_child: self.children.len(), depth: 0, weight: 1 });
+        let first_child = self.children.len();
+        self.open.push(Open { span, style, is_map, anchor, first_child, depth: 0, key_depth: 0, weight: 1 });
         Ok(())
     }
 
@@ -193,15 +197,21 @@ impl<'a> Builder<'a> {
             measured.node.anchored = true;
             self.anchors.insert(anchor, measured.clone());
         }
+        let key_depth = measured.key_depth + usize::from(measured.depth > 0 && self.is_at_key());
         if let Some(parent) = self.open.last_mut() {
+            parent.key_depth = parent.key_depth.max(key_depth);
             parent.depth = parent.depth.max(measured.depth);
             parent.weight += measured.weight;
         }
         self.children.push(measured.node);
     }
 
-    fn finish(&mut self, closing: Span) {
-        let Some(open) = self.open.pop() else { return };
+    fn finish(&mut self, closing: Span) -> Result<(), Problem> {
+        let Some(open) = self.open.pop() else { return Ok(()) };
+        if open.key_depth > limits::KEY_NESTING {
+            let message = format!("this has keys within keys, more than {} levels deep", limits::KEY_NESTING);
+            return Err(Problem::error("limit", open.span, message).help("if it is text, put it in quotes"));
+        }
         let children = &self.children[open.first_child..];
         let anchored = children.iter().any(|child| child.anchored);
         // The end of a block is only seen at the next token, which may be many comments later.
@@ -219,7 +229,8 @@ impl<'a> Builder<'a> {
             Content::List(self.children.drain(open.first_child..).collect())
         };
         let node = Node { span, style: open.style, anchored, content };
-        self.add(Measured { node, depth: open.depth + 1, weight: open.weight }, open.anchor);
+        self.add(Measured { node, depth: open.depth + 1, key_depth: open.key_depth, weight: open.weight }, open.anchor);
+        Ok(())
     }
 
     /// Refuses repeated keys and applies `<<`.

@@ -307,3 +307,12 @@ fn no_damage_to_a_file_makes_a_reader_panic() {
     }
     assert!(read > 2000, "{read}");
 }
+
+#[test]
+fn a_point_in_slurms_whole_seconds_groups_thousands() {
+    for (written, seconds) in [("6.243", 6243.0), ("6243.0", 6243.0), ("6.000", 6.0), ("1.006.243", 1_006_243.0)] {
+        let head = "JobID|JobName|State|Submit|ElapsedRaw|ReqMem|MaxRSS";
+        let history = read(&[&format!("{head}\n1|a|COMPLETED|2026-01-15T12:00:00|{written}|8G|1G\n")]);
+        assert_eq!(history.tools[0].runs[0].seconds, seconds, "{written}");
+    }
+}

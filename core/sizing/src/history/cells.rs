@@ -73,7 +73,10 @@ impl Row<'_> {
     fn amount(&self, column: Column, unit: f64, with_units: impl Fn(&str) -> Option<f64>) -> Amount {
         let Some(written) = self.text(column) else { return Ok(None) };
         let read = |text: &str| text.parse::<f64>().ok().map(|number| number * unit).or_else(|| with_units(text));
-        let is_grouped = self.has_decimal_comma && is_grouped_by_points(written, 1) && self.groups_with_points();
+        // Slurm's raw counts have no fractions.
+        let cannot_be_decimal = || column.name.ends_with("Raw") && !written.ends_with(".000");
+        let is_grouped = is_grouped_by_points(written, 1)
+            && (cannot_be_decimal() || (self.has_decimal_comma && self.groups_with_points()));
         let ungrouped = if is_grouped { Cow::from(written.replace('.', "")) } else { written.into() };
         match read(&ungrouped).or_else(|| read(&without_grouping(&ungrouped, self.has_decimal_comma))) {
             Some(amount) if amount < 0.0 => Err(Unusable::showing(format!("`{}` is negative", column.name), written)),

@@ -84,15 +84,15 @@ impl Editions {
             std::thread::sleep(LOOK_EVERY);
             let now = self.changes();
             if now.is_some() && now == last {
-                self.reload(false);
+                self.reload_or_keep(false);
             }
             last = now;
         }
     }
 
-    /// Whether the files had changed, and so were read again.
-    pub fn reload_if_changed(&self) -> bool {
-        self.changes().map(|_| self.reload(false)).is_some()
+    /// The new rules, if the files have changed and can be loaded.
+    pub fn reload_if_changed(&self) -> Option<Engine> {
+        self.changes().and_then(|_| self.reload(false, "requests fail until the new rules can be loaded"))
     }
 
     fn changes(&self) -> Option<Marks> {
@@ -100,25 +100,28 @@ impl Editions {
         Some(marks(read.keys().cloned())).filter(|now| *now != read)
     }
 
-    pub fn reload(&self, refreshes_urls: bool) {
+    pub fn reload_or_keep(&self, refreshes_urls: bool) {
+        self.reload(refreshes_urls, "the last good rules stay, since the new ones cannot be loaded");
+    }
+
+    fn reload(&self, refreshes_urls: bool, if_faulty: &str) -> Option<Engine> {
         let (mut args, mut marks, old) = (self.args.clone(), locked(&self.marks), self.present());
         args.reading.refresh = refreshes_urls;
-        *locked(&self.fault) = match read(&args, old.number + 1, &mut marks) {
-            Ok((new, _)) => {
+        let (engine, fault) = match read(&args, old.number + 1, &mut marks) {
+            Ok((new, engine)) => {
                 if new.pool_store != old.pool_store {
                     output::warning("`resource_pool_store` has changed, which takes a restart");
                 }
                 output::remark(format_args!("edition {} of the rules is in use", new.number));
                 *locked(&self.present) = new.into();
-                None
+                (Some(engine), None)
             }
             Err(failure) => {
-                output::error(
-                    format_args!("the last good rules stay, since the new ones cannot be loaded:\n{failure}"),
-                    None,
-                );
-                Some(failure.to_string())
+                output::error(format_args!("{if_faulty}:\n{failure}"), None);
+                (None, Some(failure.to_string()))
             }
         };
+        *locked(&self.fault) = fault;
+        engine
     }
 }

@@ -9,7 +9,7 @@ use crate::editions::Editions;
 use crate::embed::{MESSAGE_BYTES, Session};
 use crate::failure::{Answer, Outcome};
 use crate::http_args::HttpArgs;
-use crate::rule_args::{self, RuleArgs};
+use crate::rule_args::RuleArgs;
 use crate::{files, output};
 
 /// Run as a scheduler's engine: one JSON request a line on stdin, and its questions and reply on stdout; or over HTTP
@@ -41,8 +41,8 @@ pub fn run(args: Args) -> Outcome {
     let ask = Rc::new(|question: &[u8]| write_line(question).and_then(|()| read_line()).ok().flatten());
     let mut session = Session::new(engine, ask.clone());
     while let Some(request) = read_line()? {
-        if let Some(editions) = editions.as_ref().filter(|editions| editions.reload_if_changed()) {
-            session = Session::new(rule_args::load_quietly(&editions.present().rules)?, ask.clone());
+        if let Some(engine) = editions.as_ref().and_then(Editions::reload_if_changed) {
+            session = Session::new(engine, ask.clone());
         }
         match editions.as_ref().and_then(Editions::fault) {
             Some(fault) => write_line(&serde_json::to_vec(&Reply::Failed(Error::new(fault))).unwrap_or_default())?,

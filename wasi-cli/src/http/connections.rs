@@ -77,7 +77,7 @@ async fn listen(
             },
             is_to_stop = signals.next() => if !is_to_stop {
                 let service = service.clone();
-                tokio::task::spawn_blocking(move || service.editions.reload(true));
+                tokio::task::spawn_blocking(move || service.editions.reload_or_keep(true));
             } else if !service.is_draining.swap(true, Ordering::Relaxed) {
                 lingering.set(sleep(LINGER));
             },

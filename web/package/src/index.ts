@@ -1,8 +1,8 @@
 // The package's public face. Each call only converts: the work is the engine's, in web/engine.
 
-import type { Engine } from "../../generated/engine.js";
 import type { Job } from "../../generated/types.js";
 import type * as types from "../../generated/types.js";
+import { DecidingRules } from "./deciding-rules.js";
 import { about, seedOf, type DecideOptions } from "./draws.js";
 import { AllotError, ask, bare, call, checkKeys, init, plain, ruleFiles, textOf, withRules } from "./engine.js";
 import type { RuleFile, Variables } from "./engine.js";
@@ -70,37 +70,11 @@ function dataOf(document: unknown): unknown {
 }
 
 /** Loaded rules. Wherever a job is taken, its JSON or YAML text will do too. */
-export class RuleSet {
-  #rules?: Engine;
-  readonly #files: readonly RuleFile[];
-  readonly #positions: Positions;
-
-  /** @internal */
-  constructor(files: readonly RuleFile[], variables?: Variables, earlier = bare()) {
-    this.#rules = call(files, () => earlier.load(ruleFiles(files, variables)));
-    this.#files = files.map(plain);
-    this.#positions = new Positions(this.#files);
-  }
-
+export class RuleSet extends DecidingRules {
   /** What {@link load} gives for these files, but sooner after a small edit. This rule set stays as it is. */
   reload(files: readonly RuleFile[], options: LoadOptions = {}): RuleSet {
     checkKeys(options, ["variables"]);
-    return new RuleSet(files, options.variables, this.#rules);
-  }
-
-  /** What loading found doubtful. */
-  get warnings(): Located<types.Diagnostic>[] {
-    return this.#positions.locate<types.Diagnostic[]>(this.#held().warnings());
-  }
-
-  /** What the job gets. A malformed job gets a decision too, whose `status` is `error`. */
-  decide(job: Job | string, options?: DecideOptions): types.Decision {
-    return call(this.#files, () => this.#held().decide(textOf(job), seedOf(options, true)));
-  }
-
-  /** The decision, with the entries, rules and destinations behind it and the line that set each value. */
-  explain(job: Job | string, options?: DecideOptions): Located<types.Explanation> {
-    return this.#positions.locate(this.#ask<types.Explanation>("explain", about(job, options)));
+    return new RuleSet(files, options.variables, this.engine);
   }
 
   /** Why a rule did or did not fire. Name it by its id, which several rules may share, or by `FILE:LINE`. */
@@ -115,75 +89,60 @@ export class RuleSet {
 
   /** The job's decision as its input grows from nothing to 2 TiB, with each threshold found to the byte. */
   sweep(job: Job | string, options?: DecideOptions): types.Sweep {
-    return this.#ask("sweep", about(job, options));
+    return this.ask("sweep", about(job, options));
   }
 
   /** The job's decision, and the same in a scheduler's own language, or what that scheduler cannot express. */
   render(job: Job | string, target: types.Target, settings?: RenderSettings, options?: DecideOptions): types.Rendering {
-    return this.#ask("render", { ...about(job, options), target: String(target), settings: dataOf(settings) });
+    return this.ask("render", { ...about(job, options), target: String(target), settings: dataOf(settings) });
   }
 
   /** A `nextflow.config` for a pipeline's processes. Use it only if `unplaced` is empty. */
   nextflowConfig(pipeline: Pipeline, settings?: RenderSettings, options?: DecideOptions): types.NextflowConfig {
     checkKeys(pipeline, ["files", "configs", "profiles", "params", "scripts", "processes", "attempts"]);
     const [files, params] = [pipeline.files?.map(plain), dataOf(pipeline.params)];
-    return this.#ask("nextflow", { ...pipeline, files, params, settings: dataOf(settings), seed: seedOf(options) });
+    return this.ask("nextflow", { ...pipeline, files, params, settings: dataOf(settings), seed: seedOf(options) });
   }
 
   /** `answers` that take a `needs_host` job to a decision: those of a server on which nothing is going on. */
   standIns(job: Job | string): Record<string, types.Data> {
-    return this.#ask("idle_answers", { job: textOf(job) });
+    return this.ask("idle_answers", { job: textOf(job) });
   }
 
   /** A job for which the rule that starts at this line fires, or null if none can be found. */
   jobFiring(rule: { file: string; line: number }): Job | null {
-    return this.#ask("job_firing", { file: String(rule.file), line: rule.line });
+    return this.ask("job_firing", { file: String(rule.file), line: rule.line });
   }
 
   /** What each tool gets, with a row for each condition that changes it. */
   query(options: QueryOptions = {}): types.QueryTable {
     checkKeys(options, ["tools", "where", "without", "user", "roles"]);
-    return this.#ask("query", { ...options, tools: options.tools?.map(plain) }, options.tools);
+    return this.ask("query", { ...options, tools: options.tools?.map(plain) }, options.tools);
   }
 
   /** Runs a YAML test suite against these rules, whichever files it names. */
   test(suite: RuleFile): Located<types.TestReport> {
-    const report = this.#ask<types.TestReport>("test", { suite: plain(suite) }, [suite]);
-    return new Positions([...this.#files, suite]).locate(report);
+    const report = this.ask<types.TestReport>("test", { suite: plain(suite) }, [suite]);
+    return new Positions([...this.files, suite]).locate(report);
   }
 
   /** The suite's text, with each failed test expecting what is decided now. */
   updateTests(suite: RuleFile): string {
-    return this.#ask("update_tests", { suite: plain(suite) }, [suite]);
+    return this.ask("update_tests", { suite: plain(suite) }, [suite]);
   }
 
   /** The suite's text, with one more test that expects the job's present decision. Empty text starts a suite. */
   addTest(suite: RuleFile, name: string, job: Job | string): string {
-    return this.#ask("add_test", { suite: plain(suite), name: String(name), job: textOf(job) }, [suite]);
+    return this.ask("add_test", { suite: plain(suite), name: String(name), job: textOf(job) }, [suite]);
   }
 
   /** The merged rules. */
   dump(): types.Data {
-    return this.#ask("dump", {});
-  }
-
-  /** Gives the memory back now, rather than when the garbage collector gets to it. */
-  free(): void {
-    this.#rules?.free();
-    this.#rules = undefined;
-  }
-
-  #held(): Engine {
-    if (!this.#rules) throw new AllotError("these rules have been freed; load them again");
-    return this.#rules;
-  }
-
-  #ask<T>(name: string, keys: object, files = this.#files): T {
-    return ask(this.#held(), name, keys, files);
+    return this.ask("dump", {});
   }
 
   #why(keys: object): Located<types.Why>[] {
-    return this.#positions.locate(this.#ask<{ why: types.Why[] }>("why", keys).why);
+    return this.positions.locate(this.ask<{ why: types.Why[] }>("why", keys).why);
   }
 }
 

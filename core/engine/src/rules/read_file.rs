@@ -4,7 +4,7 @@ use allot_base::data::Data;
 use allot_base::prelude::*;
 use allot_base::source::yaml::{Node, Style};
 use allot_base::source::{Problem, Span, nearest};
-use allot_lang::script::Language;
+use allot_lang::script::{HAS_RHAI, Language, Mode};
 use allot_lang::value::Name;
 
 use super::entity::Entity;
@@ -92,7 +92,13 @@ impl Reader<'_> {
                 ("resource_pool_store", _) if value.as_map().is_none() => self.wrong_type(key, value, "a mapping"),
                 ("resource_pool_store", _) => globals.resource_pool_store = Some(value.to_data()),
                 ("language", Some(name)) if name.eq_ignore_ascii_case("python") => self.language = Language::Python,
-                ("language", Some(name)) if name.eq_ignore_ascii_case("rhai") => self.language = Language::Rhai,
+                ("language", Some(name)) if name.eq_ignore_ascii_case("rhai") => {
+                    self.language = Language::Rhai;
+                    if !HAS_RHAI && let Err(refusal) = self.language.parse("", Mode::Expression) {
+                        let problem = Problem::error("wrong-type", value.span, refusal.message);
+                        self.problems.push(problem.maybe_help(refusal.help));
+                    }
+                }
                 ("language", _) => {
                     let message = format!("unknown language `{}`", value.key_text());
                     let problem = Problem::error("wrong-type", value.span, message);

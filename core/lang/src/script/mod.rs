@@ -23,5 +23,7 @@ pub mod rhai;
 pub mod rhai;
 pub mod version;
 
+pub const HAS_RHAI: bool = cfg!(all(feature = "rhai", not(feature = "python-only")));
+
 pub use self::code::{Code, Compiler};
 pub use self::program::{CompileError, Language, Mode, Program};

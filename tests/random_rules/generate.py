@@ -41,6 +41,7 @@ CONDITIONS = [
     "kind = job.get_param_values(app).get('mode', {}).get('kind')\nkind in ('deep', 'wide')\n",
     "any((d.max_accepted_cores or 0) > factor * 4 for d in mapper.destinations.values())",
     "entity.params and entity.params.get('queue') == 'edited'", "entity.context.get('absent', []) == []",
+    "result = False\nif big is not None:\n  result = big\nresult\n",
 ]  # fmt: skip
 LATE_CONDITIONS = ["cores > 4", "mem and mem >= 16", "entity.mem > 8", "app.config.busy"]
 IMPORT = "from tpv.core.entities import"
@@ -78,7 +79,7 @@ TEMPLATES = [
 ]  # fmt: skip
 SIZE_TEMPLATES = ["--cores={cores}", "{mem}", "{round(mem * 1024)}M", "{gpus}"]
 SCALARS = [1, 0, 2.5, True, False, None]
-CONTEXT: dict[str, list[Any]] = {"factor": [1, 2, 3, 1.5], "queue": ["short", "long"], "big": [True, False]}
+CONTEXT: dict[str, list[Any]] = {"factor": [1, 2, 3, 1.5], "queue": ["short", "long"], "big": [True, False, False, None]}
 
 
 class Generator:

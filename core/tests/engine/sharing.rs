@@ -134,6 +134,31 @@ destinations: {{d: {{}}}}"
 }
 
 #[test]
+fn a_block_that_mostly_finds_its_options_unset_heeds_each_that_is_set() {
+    let rules = load(
+        "
+global: {default_inherits: default, context: {few: null, many: null}}
+tools:
+  default:
+    cores: |
+      from numbers import Number
+      count = 1
+      if few is not None:
+        count = few
+      many if many else count
+  few: {context: {few: 2}}
+  many: {context: {many: 8}}
+  unknown: {cores: 'missing is None'}
+destinations: {d: {params: {cores: '{cores}'}}}
+",
+    );
+    for (job, cores) in [("tool: t", 1), ("tool: few", 2), ("tool: many", 8), ("{tool: t, answers: {count: 3}}", 3)] {
+        assert_eq!(params(&rules, job), format!(r#"{{"cores":"{cores}"}}"#), "{job}");
+    }
+    assert_eq!(decide(&rules, "tool: unknown").reason().and_then(|it| it.error.as_deref()), Some("NameError"));
+}
+
+#[test]
 fn text_is_equal_only_if_every_byte_is() {
     for length in 0..70 {
         let text = "x".repeat(length);

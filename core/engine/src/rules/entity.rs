@@ -19,6 +19,8 @@ use super::tags::{Tag, Tags};
 const SHARED: usize = Field::If as usize;
 
 type Slot = Option<Rc<Setting>>;
+/// Shared, since most mergers leave them alone.
+type Slots<const N: usize> = Option<Rc<[Slot; N]>>;
 type Rules = Option<Rc<[(Name, Rc<Entity>)]>>;
 
 #[derive(Clone)]
@@ -28,9 +30,9 @@ pub struct Entity {
     /// The entry's key, or all of a rule.
     pub span: Span,
     pub is_abstract: bool,
-    fields: [Slot; SHARED],
-    /// The fields that only a rule, a destination or a pool has. Kept apart, since most mergers leave them alone.
-    own_fields: Option<Rc<[Slot; Field::COUNT - SHARED]>>,
+    fields: Slots<SHARED>,
+    /// The fields that only a rule, a destination or a pool has.
+    own_fields: Slots<{ Field::COUNT - SHARED }>,
     pub env: Env,
     pub params: Table,
     pub resubmit: Table,
@@ -58,7 +60,7 @@ impl Index<Field> for Entity {
     #[inline]
     fn index(&self, field: Field) -> &Self::Output {
         match (field as usize).checked_sub(SHARED) {
-            None => &self.fields[field as usize],
+            None => self.fields.as_ref().map_or(&None, |fields| &fields[field as usize]),
             Some(index) => self.own_fields.as_ref().map_or(&None, |own| &own[index]),
         }
     }
@@ -67,7 +69,7 @@ impl Index<Field> for Entity {
 impl IndexMut<Field> for Entity {
     fn index_mut(&mut self, field: Field) -> &mut Self::Output {
         match (field as usize).checked_sub(SHARED) {
-            None => &mut self.fields[field as usize],
+            None => &mut Rc::make_mut(self.fields.get_or_insert_default())[field as usize],
             Some(index) => &mut Rc::make_mut(self.own_fields.get_or_insert_default())[index],
         }
     }
@@ -76,14 +78,13 @@ impl IndexMut<Field> for Entity {
 impl Entity {
     pub fn new(kind: Kind, id: Str, span: Span) -> Self {
         let (env, params, resubmit, context, extras, tags, offered, rules, owner) = Default::default();
-        let (id, fields) = (Id::Text(id), [const { None }; SHARED]);
         let (is_abstract, has_written_id, is_merged) = Default::default();
         Self {
             kind,
-            id,
+            id: Id::Text(id),
             span,
             is_abstract,
-            fields,
+            fields: None,
             own_fields: None,
             env,
             params,
@@ -131,7 +132,13 @@ impl Entity {
         let tables = [&self.params, &self.resubmit, &self.context, &self.machine].into_iter().flat_map(Table::entries);
         let env = self.env.items().iter().map(|item| &item.setting);
         let own = self.own_fields.iter().flat_map(|own| own.iter());
-        self.fields.iter().chain(own).flatten().chain(env).chain(tables.map(|(_, setting)| setting))
+        self.fields
+            .iter()
+            .flat_map(|fields| fields.iter())
+            .chain(own)
+            .flatten()
+            .chain(env)
+            .chain(tables.map(|(_, setting)| setting))
     }
 
     /// Every expression, block and template of its own keys; not those of its rules.
@@ -182,10 +189,10 @@ impl Entity {
 
     fn overlay(&self, parent: &Self, id: Id, tags: Tags, offered: Option<Tags>) -> Self {
         let base = if parent.kind <= self.kind { self } else { parent };
-        let mut own_fields = match (&self.own_fields, &parent.own_fields) {
-            (Some(own), Some(inherited)) if self.kind == parent.kind => Some(Rc::new(first_of(own, inherited))),
-            (own, inherited) if self.kind == parent.kind => own.as_ref().or(inherited.as_ref()).cloned(),
-            _ => base.own_fields.clone(),
+        let mut own_fields = if self.kind == parent.kind {
+            first_of(&self.own_fields, &parent.own_fields)
+        } else {
+            base.own_fields.clone()
         };
         if base.kind == Kind::Pool {
             // Once merged, TPV counts it as written, so a parent that a later file changes no longer shows through.
@@ -229,10 +236,15 @@ impl Entity {
 }
 
 #[inline]
-fn first_of<const N: usize>(own: &[Slot; N], inherited: &[Slot; N]) -> [Slot; N] {
-    let mut merged = [const { None }; N];
-    fill(&mut merged, own, inherited);
-    merged
+fn first_of<const N: usize>(own: &Slots<N>, inherited: &Slots<N>) -> Slots<N> {
+    match (own, inherited) {
+        (Some(own), Some(inherited)) if !Rc::ptr_eq(own, inherited) => {
+            let mut merged = [const { None }; N];
+            fill(&mut merged, &own[..], &inherited[..]);
+            Some(Rc::new(merged))
+        }
+        _ => own.as_ref().or(inherited.as_ref()).cloned(),
+    }
 }
 
 /// A loop that is not unrolled, since each decision would have to fetch all of its code again.

@@ -9,9 +9,10 @@ use crate::protocol::Question;
 use crate::script::modules;
 use crate::value::{Module, Outcome, Runtime, Value};
 
-/// The host's module with this whole dotted name.
+/// The module with this whole dotted name.
 pub fn import(runtime: &mut Runtime, name: &str) -> Outcome {
-    imported(runtime, name.into(), &Question::Import { module: name.into(), member: None })
+    own_module(runtime, name)
+        .unwrap_or_else(|| ask_import(runtime, name.into(), &Question::Import { module: name.into(), member: None }))
 }
 
 /// `from module import member`, for a module of the host.
@@ -25,7 +26,8 @@ pub fn import_from(runtime: &mut Runtime, module: &str, member: &str) -> Outcome
     {
         return Ok(helper);
     }
-    imported(runtime, name.into(), &Question::Import { module: module.into(), member: Some(member.into()) })
+    let question = Question::Import { module: module.into(), member: Some(member.into()) };
+    own_module(runtime, &name).unwrap_or_else(|| ask_import(runtime, name.into(), &question))
 }
 
 /// One of the engine's modules, or a package that only leads to one. TPV's are never the host's, which may lack TPV.
@@ -40,13 +42,6 @@ pub(super) fn own_module(runtime: &mut Runtime, name: &str) -> Option<Outcome> {
     }
     let module = importable(runtime, name).or(runtime.vocabulary.helpers_named(name));
     module.map(|module| Ok(Value::Module(module)))
-}
-
-fn imported(runtime: &mut Runtime, name: Str, question: &Question) -> Outcome {
-    if let Some(module) = own_module(runtime, &name) {
-        return module;
-    }
-    ask_import(runtime, name, question)
 }
 
 /// A module that the engine has itself, so that importing it needs no host.

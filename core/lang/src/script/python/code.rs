@@ -44,14 +44,13 @@ pub(super) struct Code {
 }
 
 /// How a block starts, where `x` is its first variable.
-#[derive(Clone, Copy)]
 pub(super) enum Opening {
     /// It is the template `{x}`.
     Field,
     /// It is `x and ...`.
     And,
-    /// It is `x is not None and ...`.
-    IsNotNoneAnd,
+    /// While these variables of the context are `None`, as a site's options are for most tools, it gives `result`.
+    Unset { slots: Vec<Slot>, result: Value },
 }
 
 pub(super) struct FunctionCode {

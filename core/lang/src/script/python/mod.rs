@@ -54,8 +54,11 @@ pub fn compile(text: &str, mode: Mode) -> Result<Rc<dyn Program>, CompileError> 
 
 /// Whether a template's result is its own text, so that it need not be compiled.
 pub fn is_plain_template(text: &str) -> bool {
-    let special = text.bytes().any(|byte| matches!(byte, b'{' | b'}' | b'\\' | b'\r' | 0));
-    !special && !text.ends_with('\'') && !text.contains("'''")
+    let ends_the_string = |at: usize| matches!(text.as_bytes()[at + 1..], [] | [b'\'', b'\'', ..]);
+    text.bytes().enumerate().all(|(at, byte)| match byte {
+        b'\'' => !ends_the_string(at),
+        _ => !matches!(byte, b'{' | b'}' | b'\\' | b'\r' | 0),
+    })
 }
 
 fn compile_as(text: &str, mode: Mode, variant: Variant) -> Result<Code, CompileError> {

@@ -11,7 +11,7 @@ use crate::value::{Args, Outcome, Raised, Runtime, Value};
 
 #[inline(always)]
 pub(crate) fn run(rt: &mut Runtime, code: &Code) -> Outcome {
-    match code.opening.and_then(|opening| opening.result(rt, code)) {
+    match code.opening.as_ref().and_then(|opening| opening.result(rt, code)) {
         Some(result) => rt.step(code.cost as usize).map(|()| result),
         None => run_with(rt, code, None),
     }

@@ -10,8 +10,7 @@ use crate::value::{Outcome, Raised, Runtime, Value};
 
 /// `import a.b` gives `a`, and `import a.b as c` the `whole` of it.
 pub(super) fn module(rt: &mut Runtime, name: &str, whole: bool) -> Outcome {
-    let imported =
-        host::importable(rt, name).map_or_else(|| host::import(rt, name), |module| Ok(Value::Module(module)))?;
+    let imported = host::import(rt, name)?;
     match name.split_once('.') {
         Some((package, _)) if !whole => module(rt, package, true),
         _ => Ok(imported),

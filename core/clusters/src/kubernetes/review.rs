@@ -91,7 +91,7 @@ pub fn review(rules: &RuleSet, options: &Options, request: &Value, every_pod: bo
     reviewed
 }
 
-/// Whether each part that may be written into is a mapping or absent.
+/// Whether each part that may be written into is absent, or of the type that Kubernetes gives it.
 fn is_well_formed(pod: &Value) -> bool {
     const REQUIRED: &str = "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution";
     let are_mappings = |within: &Value, paths: &[&str]| {
@@ -99,6 +99,7 @@ fn is_well_formed(pod: &Value) -> bool {
     };
     let terms = pod.pointer(REQUIRED).and_then(|it| it["nodeSelectorTerms"].as_array());
     pod["metadata"].is_object()
+        && (deadline(pod).is_null() || deadline(pod).is_i64())
         && pod["spec"]["containers"].as_array().is_some_and(|all| !all.is_empty())
         && are_mappings(
             pod,

@@ -122,6 +122,7 @@ async function tarball() {
     });
     cpSync(`generated/${engine}_bg.wasm`, `${folder}/${engine}.wasm`);
   }
+  cpSync("generated/node/engine_bg.wasm", `${folder}/node.wasm`);
   // One set of declarations serves both kinds of module: as CommonJS, which an ES module can re-export.
   const declare = ["-p", "package", "--noEmit", "false", "--emitDeclarationOnly", "--outDir", `${folder}/types`];
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...declare], { stdio: "inherit" });

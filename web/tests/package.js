@@ -205,18 +205,16 @@ it("runs the manual's example as an ES module and as CommonJS", () => {
 it("has a lite entry that decides and explains alike, and refuses Rhai and templates", async () => {
   write("lite-entry.js", `export * from "allot/lite";`);
   const lite = await import(pathToFileURL(join(project, "lite-entry.js")));
+  let refusals = 0;
   for (const example of examples) {
     const [python, rhai] = [example.files, example.rhai_files].map((all) =>
       all.map((path) => file(`examples/${path}`)),
     );
     const job = file(`examples/${example.job}`).text;
-    // Rhai in a rule's condition is refused when a job reaches it. Some examples have no code.
-    const inRhai = await lite.load(rhai).then(
-      (rules) => rules.decide(job),
-      (error) => error,
-    );
-    if (inRhai.status === "ok" && example.id !== "gpu") assert.deepEqual(inRhai, (await allot.load(rhai)).decide(job));
-    else assert.match(inRhai.message, /not `allot\/lite`/, example.id);
+    if (rhai.some(({ name, text }) => !name.endsWith(".j2") && text.includes("language: rhai"))) {
+      await assert.rejects(lite.load(rhai), /not `allot\/lite`|cannot render Jinja/, example.id);
+      refusals += 1;
+    }
     if (example.variables) {
       await assert.rejects(lite.load(python), /cannot render Jinja/);
       continue;
@@ -225,6 +223,18 @@ it("has a lite entry that decides and explains alike, and refuses Rhai and templ
     assert.deepEqual(small.explain(job), full.explain(job));
     assert.deepEqual(small.decide(job, { seed: 1 }), full.decide(job, { seed: 1 }));
   }
+  assert.ok(refusals > 0);
+});
+
+it("starts in Node.js from the browser's engine too", () => {
+  const script = `
+    import { readFileSync } from "node:fs";
+    import { init, load } from "allot";
+    await init(readFileSync(new URL(import.meta.resolve("allot/engine.wasm"))));
+    const rules = await load([{ name: "rules.yml", text: "destinations: {here: {}}" }]);
+    console.log(rules.decide({ tool: "any" }).destination);`;
+  write("given-engine.mjs", script);
+  assert.equal(run("node", "given-engine.mjs").trim(), "here");
 });
 
 it("has the command as its bin", () => {

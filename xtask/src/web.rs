@@ -76,10 +76,20 @@ pub fn extension() -> Outcome {
 }
 
 pub fn tarball() -> Outcome {
+    node_engine()?;
     playground()?;
     typescript()?;
     wasi::build()?;
     command("node web/build.js tarball").run()
+}
+
+/// The main entry's engine once more, built for speed. Its JavaScript is that of the one for download.
+fn node_engine() -> Outcome {
+    let _lock = shell::lock("node-engine")?;
+    let profile = Some(profile()).filter(|profile| profile != "web").unwrap_or_else(|| "node".into());
+    command("cargo build --locked --package allot-web-tools").run()?;
+    let module = compile(&["engine"], &profile)?.join("allot_engine.wasm");
+    bind(&module, &format!("{GENERATED}/node"), "engine", &profile)
 }
 
 pub fn style() -> Outcome {
@@ -182,7 +192,7 @@ fn build_modules(names: &[&str], profile: &str) -> Outcome {
     });
     installed.map_err(|_| "installing the npm packages panicked")??;
     let built = built?;
-    names.iter().try_for_each(|name| bind(&built.join(format!("allot_{name}.wasm")), name, profile))
+    names.iter().try_for_each(|name| bind(&built.join(format!("allot_{name}.wasm")), GENERATED, name, profile))
 }
 
 /// Builds the modules, and gives the folder that they are in.
@@ -199,12 +209,12 @@ fn tools() -> Command {
 }
 
 /// Writes the JavaScript for a module, and shrinks it, unless that is done already.
-fn bind(module: &Path, name: &str, profile: &str) -> Outcome {
+fn bind(module: &Path, folder: &str, name: &str, profile: &str) -> Outcome {
     let built = format!("{profile} {:?}", module.metadata()?.modified()?);
-    unless_stamped(Path::new(&format!("{GENERATED}/{name}.stamp")), &built, || {
-        tools().arg("bind").arg(module).args([GENERATED, name]).run()?;
+    unless_stamped(Path::new(&format!("{folder}/{name}.stamp")), &built, || {
+        tools().arg("bind").arg(module).args([folder, name]).run()?;
         let Some(optimiser) = wasm_opt(profile) else { return Ok(()) };
-        let bound = format!("{GENERATED}/{name}_bg.wasm");
+        let bound = format!("{folder}/{name}_bg.wasm");
         let optimise = |passes: &str| {
             let flags = FEATURES.split_whitespace().chain(passes.split(' '));
             Command::new(&optimiser).args(flags).args([&bound, "-o", &bound]).run()

@@ -6,4 +6,5 @@ import { findEngineWith } from "./engine.js";
 
 export * from "./index.js";
 
-findEngineWith(() => readFile(new URL("./engine.wasm", import.meta.url)));
+// Nothing is downloaded here, so this engine is built for speed and not for size.
+findEngineWith(() => readFile(new URL("./node.wasm", import.meta.url)));

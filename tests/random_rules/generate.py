@@ -79,7 +79,11 @@ TEMPLATES = [
 ]  # fmt: skip
 SIZE_TEMPLATES = ["--cores={cores}", "{mem}", "{round(mem * 1024)}M", "{gpus}"]
 SCALARS = [1, 0, 2.5, True, False, None]
-CONTEXT: dict[str, list[Any]] = {"factor": [1, 2, 3, 1.5], "queue": ["short", "long"], "big": [True, False, False, None]}
+CONTEXT: dict[str, list[Any]] = {
+    "factor": [1, 2, 3, 1.5],
+    "queue": ["short", "long"],
+    "big": [True, False, False, None],
+}
 
 
 class Generator:

@@ -4,7 +4,7 @@ import type { Job } from "../../generated/types.js";
 import type * as types from "../../generated/types.js";
 import { DecidingRules } from "./deciding-rules.js";
 import { about, seedOf, type DecideOptions } from "./draws.js";
-import { AllotError, ask, bare, call, checkKeys, init, plain, ruleFiles, textOf, withRules } from "./engine.js";
+import { ask, bare, checkKeys, init, plain, ruleFiles, textOf, withRules } from "./engine.js";
 import type { RuleFile, Variables } from "./engine.js";
 import { Positions, type Located } from "./positions.js";
 

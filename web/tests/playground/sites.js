@@ -35,7 +35,9 @@ async function chooseModel(app, label) {
 it("finds a tool by its name, and its own menu brings the GPU", () =>
   inPlayground("", async (app) => {
     await chooseTool(app, "count", "Count reads");
-    await app.field("Count pairs").check();
+    // The box shows what the engine answers, so it is not ticked at once.
+    await app.field("Count pairs").click();
+    await app.page.getByRole("checkbox", { name: "Count pairs", checked: true }).waitFor();
     assert.deepEqual(await app.glance(), WITHOUT);
     await chooseTool(app, "LEARN omics", "Omics Learn");
     await app.type("Trees", "500");

@@ -205,16 +205,12 @@ it("runs the manual's example as an ES module and as CommonJS", () => {
 it("has a lite entry that decides and explains alike, and refuses Rhai and templates", async () => {
   write("lite-entry.js", `export * from "allot/lite";`);
   const lite = await import(pathToFileURL(join(project, "lite-entry.js")));
-  let refusals = 0;
   for (const example of examples) {
     const [python, rhai] = [example.files, example.rhai_files].map((all) =>
       all.map((path) => file(`examples/${path}`)),
     );
     const job = file(`examples/${example.job}`).text;
-    if (rhai.some(({ name, text }) => !name.endsWith(".j2") && text.includes("language: rhai"))) {
-      await assert.rejects(lite.load(rhai), /not `allot\/lite`|cannot render Jinja/, example.id);
-      refusals += 1;
-    }
+    await assert.rejects(lite.load(rhai), /not `allot\/lite`/, example.id);
     if (example.variables) {
       await assert.rejects(lite.load(python), /cannot render Jinja/);
       continue;
@@ -223,7 +219,6 @@ it("has a lite entry that decides and explains alike, and refuses Rhai and templ
     assert.deepEqual(small.explain(job), full.explain(job));
     assert.deepEqual(small.decide(job, { seed: 1 }), full.decide(job, { seed: 1 }));
   }
-  assert.ok(refusals > 0);
 });
 
 it("starts in Node.js from the browser's engine too", () => {

@@ -118,10 +118,7 @@ function faithfully(key: string, value: unknown): unknown {
 
 /** A document as the engine reads it: text is JSON or YAML already. */
 export function textOf(document: unknown): string {
-  if (typeof document === "string") return document;
-  // Most documents have neither, and then need no second, slower pass.
-  const text = JSON.stringify(document) ?? "null";
-  return /\{\}|null/.test(text) ? (JSON.stringify(document, faithfully) ?? text) : text;
+  return typeof document === "string" ? document : (JSON.stringify(document, faithfully) ?? "null");
 }
 
 export function checkKeys(options: object, known: string[]): void {

@@ -12,10 +12,6 @@ use allot_core::job::Job;
 use allot_core::rules::RuleSet;
 use allot_core::source::SourceFile;
 
-#[cfg(not(target_family = "wasm"))]
-// For the command's allocator.
-use allot_cli as _;
-
 fn main() -> Result<(), Box<dyn Error>> {
     let read = |path: String| std::fs::read_to_string(&path).map(|text| SourceFile::new(path, &text));
     let files = std::env::args().skip(1).map(read).collect::<Result<_, _>>()?;
@@ -28,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let reading = seconds_each(&lines, |line| drop(black_box(Job::from_json(line))));
     let writing = seconds_each(&decisions, |decision| {
         written.clear();
-        drop(serde_json::to_writer(black_box(&mut written), decision));
+        drop(allot_cli::output::write_json(black_box(&mut written), decision));
     });
     println!("{reading} {writing}");
     Ok(())

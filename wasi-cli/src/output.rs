@@ -7,6 +7,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+// Writing takes a tenth of a decision's time with serde_json, which looks for escapes byte by byte.
+#[cfg(target_family = "wasm")]
+pub use serde_json::to_writer as write_json;
+#[cfg(not(target_family = "wasm"))]
+pub use sonic_rs::to_writer as write_json;
+
 use crate::failure::{Failure, Outcome, cause};
 
 pub(crate) const RETRY_PAUSE: Duration = Duration::from_millis(1);

@@ -10,12 +10,6 @@ use allot_core::recorded::{Recorded, Tally};
 use allot_core::render::{Settings, Target};
 use allot_core::rules::RuleSet;
 
-// Writing takes a tenth of a decision's time with serde_json, which looks for escapes byte by byte.
-#[cfg(target_family = "wasm")]
-use serde_json::to_writer as write_json;
-#[cfg(not(target_family = "wasm"))]
-use sonic_rs::to_writer as write_json;
-
 use super::explain;
 use crate::chance::ChanceArgs;
 use crate::failure::{Answer, Failure, Outcome};
@@ -178,7 +172,7 @@ fn answer(rules: &RuleSet, chance: ChanceArgs, batch: &Batch) -> Vec<u8> {
     };
     for decision in jobs.iter().map(decide).collect::<Vec<_>>() {
         // Writing to memory fails only for a key that is not text, and a decision has none.
-        let _ = write_json(&mut lines, &decision);
+        let _ = output::write_json(&mut lines, &decision);
         lines.push(b'\n');
     }
     lines

@@ -61,7 +61,7 @@ impl Compiler {
         self.clauses(comprehension, source, Sink::Collect, to, range)
     }
 
-    /// Runs the generator as a loop of this frame, which takes a third of the time.
+    /// Runs the generator as a loop of this frame, so that it needs no function and no frame of its own.
     pub(super) fn consume(&mut self, consumed: Consumed, to: Temp, range: &Range<u32>) -> Parsed<()> {
         let Consumed { function, argument, generator } = consumed;
         if let ExprKind::Attribute { value, name } = &function.kind {
